@@ -1,0 +1,1 @@
+"""The work on cells and blocks: CUDA kernels, and their NumPy twins."""

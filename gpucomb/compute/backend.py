@@ -1,0 +1,99 @@
+"""The seam between the rules and the machine: what both backends do.
+
+A method that is named after a kernel is that kernel, or its NumPy twin.
+"""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from gpucomb.compute.records import Array, Clearing, Ending, Opened, Ripples, Sheet, Survey
+from gpucomb.glyphs import Symbol
+from gpucomb.grid import Shape
+
+
+class Board(Protocol):
+    """A board's bit planes (kernels/board.cuh gives their layout), and the work on them.
+
+    A move is `reveal` or `chord`, then `flood`, then `commit` or `cancel`, then `release`.
+    Lists of cells are flat int64 arrays on the backend's side.
+    """
+
+    shape: Shape
+    mine: Array
+    flag: Array
+    unsure: Array
+
+    def scatter(self, clearing: Clearing, invert: bool, key: int, density: int) -> int:
+        """Replace the layout with independent picks, and count them."""
+
+    def top_up(self, clearing: Clearing, invert: bool, key: int, draws: int) -> int:
+        """Pick cells at random, and count those that were not picked before."""
+
+    def pack(self, top: int, left: int, mask: Array) -> int:
+        """Store part of a layout, and count its mines. `left` starts a strip."""
+
+    def unpack(self, rows: range, columns: range) -> Array:
+        """Part of the layout, as booleans."""
+
+    def survey(self, rows: Array, columns: Array) -> Survey:
+        """Look through a list of cells, and change nothing."""
+
+    def reveal(self, rows: Array, columns: Array) -> None:
+        """Start a move at these cells."""
+
+    def chord(self, row: int, column: int) -> None:
+        """Start a move at this cell's neighbours, if its number is accounted for."""
+
+    def flood(self) -> None:
+        """Spread the move through zeros until it stops."""
+
+    def commit(self) -> Opened:
+        """Open the cells that the move reached."""
+
+    def cancel(self) -> None:
+        """Leave the cells that the move reached hidden, after `commit` too."""
+
+    def release(self) -> None:
+        """Forget the move."""
+
+    def mark(self, rows: Array, columns: Array, to: Symbol) -> int:
+        """Set the mark of the cells that are not open. Return the change in the count of flags."""
+
+    def symbols(self, rows: range, columns: range, ending: Ending) -> Array:
+        """What the cells show, as uint8."""
+
+    def hide_all(self) -> None:
+        """Make every cell hidden and unmarked."""
+
+
+class Backend(Protocol):
+    """Where boards live: the host, or one card."""
+
+    name: str
+    device: int | None
+
+    def current(self) -> AbstractContextManager[object]:
+        """Make this backend's card CuPy's current one, for the length of a block."""
+
+    def require(self, size: int, purpose: str) -> None:
+        """Raise MemoryError unless this many bytes are free here."""
+
+    def board(self, shape: Shape) -> Board:
+        """A board with no mines, all hidden. One that cannot fit is refused first."""
+
+    def adopt(self, array: Array, dtype: DTypeLike) -> Array:
+        """An array from either side as a contiguous one here, copied only if it has to be."""
+
+    def overwrite(self, target: Array, source: Array) -> None:
+        """Copy an array from either side into one here, with no third copy."""
+
+    def to_host(self, array: Array) -> NDArray[np.generic]:
+        """An array from here as a NumPy array. On CUDA this waits for the card."""
+
+    def blocks(
+        self, glyphs: Array, styles: Array, sheet: Sheet, ripples: Ripples, instances: Array
+    ) -> None:
+        """Write 35 instances for each glyph."""

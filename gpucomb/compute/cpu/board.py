@@ -1,0 +1,100 @@
+"""The bit planes as flat NumPy arrays, in the layout of kernels/board.cuh."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucomb import progress
+from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, TILE_ROWS, Tiling
+from gpucomb.grid import Shape
+
+Words = NDArray[np.uint64]
+Indices = NDArray[np.int64]
+
+ONE = np.uint64(1)
+ALL = np.uint64(ALL_COLUMNS)
+
+# Listed cells are taken this many at a time, which bounds the temporaries.
+LIST_BATCH = 1 << 18
+_FILL_BATCH = 1 << 23
+
+
+class Planes(Tiling):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.mine, self.flag, self.unsure, self.fresh = (self._plane(i) for i in range(4))
+        self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
+        self.tile_rows = min(TILE_ROWS, shape.rows)
+        # The move under way: the tiles to flood next, and all that it has reached.
+        self.queue: list[Indices] = []
+        self.touched: list[Indices] = []
+        self.is_touched = np.zeros(self.tiles, bool)
+
+    def _plane(self, number: int) -> Words:
+        # Writing the zeros claims the memory now, rather than in the middle of a move.
+        plane = np.empty(self.words, np.uint64)
+        for start in range(0, self.words, _FILL_BATCH):
+            progress.report("Making the board", number * self.words + start, 4 * self.words)
+            plane[start : start + _FILL_BATCH] = 0
+        return plane
+
+    def hide_all(self) -> None:
+        self.flag.fill(0)
+        self.unsure.fill(0)
+
+    def locate(self, rows: Indices, columns: Indices) -> tuple[Indices, Words]:
+        """The word and the bit of each cell."""
+        return (columns >> 6) * self.rows + rows, ONE << (columns & 63).astype(np.uint64)
+
+    def openable(self, words: Indices) -> Words:
+        """The cells of these words that are hidden and unmarked."""
+        cells = ~(self.flag.take(words) | self.unsure.take(words))
+        if self.last_columns != ALL:
+            cells[words >= self.words - self.rows] &= self.last_columns
+        return cells
+
+    def read(self, plane: Words, rows: range, columns: range) -> NDArray[np.uint8]:
+        """A lattice of a plane's cells, one to a byte. Cells off the board are 0."""
+        cells = np.zeros((len(rows), len(columns)), np.uint8)
+        down, across = _inside(rows, self.rows), _inside(columns, self.columns)
+        rows, columns = rows[down], columns[across]
+        if not rows or not columns:
+            return cells
+        stop = rows.stop if rows.stop >= 0 else None
+        strips = plane.reshape(self.strips, self.rows)[:, rows.start : stop : rows.step]
+        if columns.step == 1:
+            first, skipped = divmod(columns.start, STRIP_COLUMNS)
+            words = np.ascontiguousarray(strips[first : columns[-1] // STRIP_COLUMNS + 1].T, "<u8")
+            bits = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
+            cells[down, across] = bits[:, skipped : skipped + len(columns)]
+        else:
+            wanted = np.arange(columns.start, columns.stop, columns.step)
+            cells[down, across] = strips[wanted >> 6].T >> (wanted & 63).astype(np.uint64) & ONE
+        return cells
+
+
+def in_batches(rows: Indices, columns: Indices) -> Iterator[tuple[int, Indices, Indices]]:
+    """A list of cells in pieces, each after its place in the list."""
+    for start in range(0, rows.size, LIST_BATCH):
+        yield start, rows[start : start + LIST_BATCH], columns[start : start + LIST_BATCH]
+
+
+def distinct(values: Indices) -> Indices:
+    """Like np.unique, which hashes first and is several times slower."""
+    values = np.sort(values, axis=None)
+    keep = np.ones(values.size, bool)
+    keep[1:] = values[1:] != values[:-1]
+    return values[keep]
+
+
+def count_bits(words: Words) -> int:
+    return int(np.bitwise_count(words).sum(dtype=np.uint64))
+
+
+def _inside(lattice: range, size: int) -> slice:
+    """The part of a range that lies in range(size)."""
+    start, step = lattice.start, lattice.step
+    if step < 0:
+        start, step = size - 1 - start, -step
+    return slice(max(0, -(start // step)), max(0, min(len(lattice), -((start - size) // step))))

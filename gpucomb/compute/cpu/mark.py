@@ -1,0 +1,22 @@
+"""Setting the mark of many cells at once."""
+
+import numpy as np
+
+from gpucomb.compute.cpu.board import Indices, Planes, count_bits, distinct, in_batches
+from gpucomb.glyphs import Symbol
+
+
+def mark(board: Planes, rows: Indices, columns: Indices, to: Symbol) -> int:
+    change = 0
+    for _, down, across in in_batches(rows, columns):
+        words, bits = board.locate(down, across)
+        bits &= ~(board.flag[words] & board.unsure[words])
+        affected = distinct(words)
+        change -= count_bits(board.flag[affected])
+        for plane, symbol in ((board.flag, Symbol.FLAG), (board.unsure, Symbol.UNSURE)):
+            if to == symbol:
+                np.bitwise_or.at(plane, words, bits)
+            else:
+                np.bitwise_and.at(plane, words, ~bits)
+        change += count_bits(board.flag[affected])
+    return change

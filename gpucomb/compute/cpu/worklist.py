@@ -1,0 +1,35 @@
+"""The tiles that a move has reached, and those that its flood must visit next."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gpucomb.compute.cpu.board import Indices, Planes, Words, distinct
+from gpucomb.compute.tiling import TILE_ROWS
+
+# A batch of tiles has about this many words a plane, so that its temporaries stay in cache.
+_BATCH_WORDS = 1 << 14
+
+
+def reach(board: Planes, words: Indices, cells: Words) -> None:
+    """Make fresh those of the words' cells that may open, and queue the tiles that gain some."""
+    cells = cells & board.openable(words) & ~board.fresh.take(words)
+    gained = cells.nonzero()
+    words = words[gained]
+    if words.size == 0:
+        return
+    strips, rows = np.divmod(words, board.rows)
+    tiles = distinct(strips * board.tiles_down + rows // TILE_ROWS)
+    # Tiles are listed before they change, so that an interrupt leaves nothing unlisted.
+    first_visits = tiles[~board.is_touched[tiles]]
+    if first_visits.size:
+        board.touched.append(first_visits)
+        board.is_touched[first_visits] = True
+    board.queue.append(tiles)
+    np.bitwise_or.at(board.fresh, words, cells[gained])
+
+
+def batches(board: Planes, tiles: Indices) -> Iterator[Indices]:
+    size = _BATCH_WORDS // board.tile_rows
+    for start in range(0, tiles.size, size):
+        yield tiles[start : start + size]

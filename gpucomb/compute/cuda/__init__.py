@@ -1,0 +1,1 @@
+"""The CUDA backend: CuPy arrays, and launches of the kernels in kernels/."""

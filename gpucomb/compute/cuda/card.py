@@ -1,0 +1,25 @@
+"""Working on one card, without leaving the caller on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cupy
+
+from gpucomb.errors import BackendError
+
+CUDA_ERRORS = (cupy.cuda.runtime.CUDARuntimeError, cupy.cuda.driver.CUDADriverError)
+_OUT_OF_MEMORY = 2  # in the runtime and in the driver alike
+
+
+@contextmanager
+def on_card(device: int) -> Iterator[None]:
+    """Make a card current for a block, and put its failures in our terms."""
+    try:
+        with cupy.cuda.Device(device):
+            yield
+    except CUDA_ERRORS as error:
+        if error.status == _OUT_OF_MEMORY:
+            raise MemoryError(f"card {device} ran out of memory ({error})") from error
+        raise BackendError(
+            f"card {device} failed ({error}); check it with nvidia-smi, or use the cpu backend"
+        ) from error

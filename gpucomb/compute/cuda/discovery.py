@@ -1,0 +1,123 @@
+"""Finding a card and proving that it works, or else saying why not and what would help."""
+
+import ctypes
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from gpucomb.compute.backend import Backend
+from gpucomb.compute.records import Ending
+from gpucomb.errors import BackendError
+from gpucomb.grid import Shape
+
+_PCI_DEVICES = Path("/sys/bus/pci/devices")
+_NVIDIA, _DISPLAY_CLASS = "0x10de", "0x03"
+_INSUFFICIENT_DRIVER, _NO_DEVICE = 35, 100
+
+
+@cache
+def _driver() -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return None
+
+
+def driver_version() -> int:
+    """The newest CUDA that the driver runs, as 1000 * major + 10 * minor; 0 with no driver."""
+    version = ctypes.c_int(0)
+    if driver := _driver():
+        driver.cuDriverGetVersion(ctypes.byref(version))
+    return version.value
+
+
+def card_present() -> bool:
+    """Whether there seems to be an NVIDIA card. This is quick, and imports nothing."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):  # hidden on purpose
+        return False
+    if (driver := _driver()) and driver.cuInit(0) != _NO_DEVICE:
+        return True
+    with suppress(OSError):
+        return any(
+            (slot / "vendor").read_text().startswith(_NVIDIA)
+            and (slot / "class").read_text().startswith(_DISPLAY_CLASS)
+            for slot in _PCI_DEVICES.iterdir()
+        )
+    return False
+
+
+def open_card(number: int | None) -> Backend:
+    """The backend for a card, or for CuPy's current one."""
+    count = _count_cards()
+    if number is None:
+        number = _import_cupy().cuda.runtime.getDevice()
+    if number >= count:
+        raise BackendError(f"there is no card {number}; choose from cuda:0 to cuda:{count - 1}")
+    return _working_backend(number)
+
+
+def describe_cards() -> list[str]:
+    """Each card's name, architecture and memory, in CUDA's order."""
+    count = _count_cards()
+    cards = map(_import_cupy().cuda.runtime.getDeviceProperties, range(count))
+    return [
+        f"{card['name'].decode()}, sm_{card['major']}{card['minor']}, "
+        f"{card['totalGlobalMem'] / 1e9:.1f} GB"
+        for card in cards
+    ]
+
+
+def _count_cards() -> int:
+    if driver_version() == 0:
+        raise BackendError(
+            "no NVIDIA driver was found; install one (525 or newer), or use the cpu backend"
+        )
+    runtime = _import_cupy().cuda.runtime
+    try:
+        return int(runtime.getDeviceCount())
+    except runtime.CUDARuntimeError as error:
+        remedy = {
+            _INSUFFICIENT_DRIVER: "update the driver (580 for the cuda13 extra, 525 for cuda12)",
+            _NO_DEVICE: "check nvidia-smi and CUDA_VISIBLE_DEVICES",
+        }.get(error.status, "check nvidia-smi, and reboot if the driver was just updated")
+        raise BackendError(f"CUDA did not start ({error}); {remedy}") from error
+
+
+def _import_cupy() -> Any:
+    try:
+        import cupy
+    except ImportError as error:
+        missing = isinstance(error, ModuleNotFoundError) and error.name == "cupy"
+        cause = "is not installed" if missing else f"does not load ({_gist(error)})"
+        raise BackendError(f"CuPy {cause}; {_install_advice()}") from error
+    return cupy
+
+
+@cache
+def _working_backend(number: int) -> Backend:
+    from gpucomb.compute.cuda.backend import CudaBackend
+
+    try:
+        backend = CudaBackend(number)
+        board = backend.board(Shape("hex", 1, 1))
+        backend.to_host(board.symbols(range(1), range(1), Ending.UNDECIDED))
+    except Exception as error:  # a missing NVRTC, an old card and a busy one all differ in type
+        raise BackendError(
+            f"card {number} cannot run the kernels ({_gist(error)}); see that it is free, and "
+            f"{_install_advice()} (cards older than Turing need cuda12)"
+        ) from error
+    return backend
+
+
+def _install_advice() -> str:
+    extra = "cuda13" if driver_version() >= 13_000 else "cuda12"
+    return f'install the {extra} extra: `make setup`, or `pip install ".[{extra}]"` in the checkout'
+
+
+def _gist(error: BaseException) -> str:
+    """One line of a message that may run to pages."""
+    lines = [line.strip() for line in str(error).splitlines() if any(map(str.isalpha, line))]
+    return next((line for line in lines if "error" in line.lower()), (lines or [repr(error)])[0])

@@ -1,0 +1,39 @@
+"""The files in kernels/, joined into one translation unit.
+
+CuPy caches a module by its text and would miss an edited header, so includes are resolved here.
+That also spares NVRTC a search path.
+"""
+
+import re
+from functools import cache
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+OPTIONS = ("--std=c++17",)
+
+_INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+
+
+def kernel_folder() -> Traversable:
+    try:
+        return resources.files("gpucomb.kernels")
+    except ModuleNotFoundError:  # run from a checkout, where kernels/ lies beside the package
+        return Path(__file__).parents[3] / "kernels"
+
+
+@cache
+def kernel_source() -> str:
+    folder = kernel_folder()
+    texts: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        if name not in texts:
+            text = (folder / name).read_text(encoding="utf-8")
+            for header in _INCLUDE.findall(text):
+                add(header)
+            texts[name] = _INCLUDE.sub("", text).replace("#pragma once", "")
+
+    for name in sorted(file.name for file in folder.iterdir() if file.name.endswith(".cu")):
+        add(name)
+    return "".join(f'#line 1 "{name}"\n{text}' for name, text in texts.items())

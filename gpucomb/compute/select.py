@@ -1,0 +1,41 @@
+"""From the name of a backend to a working one."""
+
+import re
+import warnings
+
+from gpucomb.compute.backend import Backend
+from gpucomb.compute.cpu.backend import CpuBackend
+from gpucomb.compute.cuda.discovery import card_present, open_card
+from gpucomb.errors import BackendError
+
+_warned: set[str] = set()
+
+
+def check_backend_name(name: object) -> str:
+    accepted = 'backend must be "auto", "cpu", "cuda" or "cuda:N"'
+    if not isinstance(name, str):
+        raise TypeError(f"{accepted}, not {name!r}")
+    if not re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,9})?", name):
+        raise ValueError(f"{accepted}, not {name!r}")
+    return name
+
+
+def open_backend(name: str, preferred_card: int | None = None) -> Backend:
+    """Where the name gives no card, take the preferred one, or else CuPy's current one."""
+    kind, _, number = check_backend_name(name).partition(":")
+    if kind == "cuda":
+        return open_card(int(number) if number else preferred_card)
+    if kind == "auto" and card_present():
+        try:
+            return open_card(preferred_card)
+        except BackendError as error:
+            if str(error) not in _warned:
+                _warned.add(str(error))
+                message = f"running on the CPU, although an NVIDIA card is present: {error}"
+                warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return CpuBackend()
+
+
+def name_of(kind: str, device: int | None) -> str:
+    """The name that opens this very backend again."""
+    return kind if device is None else f"{kind}:{device}"

@@ -1,0 +1,1 @@
+"""Minesweeper: the rules, which know no window."""

@@ -1,0 +1,28 @@
+"""The named board sizes."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+
+class Level(NamedTuple):
+    rows: int
+    columns: int
+    mines: int
+
+    def mines_for(self, cells: int) -> int:
+        """The count that keeps this level's density on a board of another size."""
+        return min(nearest_count(Fraction(self.mines, self.rows * self.columns), cells), cells - 1)
+
+
+LEVELS = {
+    "comb": Level(8, 21, 30),
+    "beginner": Level(9, 9, 10),
+    "intermediate": Level(16, 16, 40),
+    "expert": Level(16, 30, 99),
+}
+DEFAULT_LEVEL = "comb"
+
+
+def nearest_count(density: Fraction, cells: int) -> int:
+    """Exact at any size, with halves rounded up."""
+    return int(density * cells + Fraction(1, 2))

@@ -1,0 +1,1 @@
+"""The CUDA sources, installed as gpucomb.kernels."""

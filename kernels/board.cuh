@@ -1,0 +1,84 @@
+// The board: four planes of one bit a cell.
+//
+// A word holds 64 cells of one row, with column c at bit c % 64. The words of the same 64 columns
+// make a strip, stored from top to bottom: word = strip * rows + row. So a warp that takes
+// consecutive rows reads consecutive memory. Bits past the last column are always 0.
+//
+//   flag  unsure
+//    0      0     hidden         mine    the layout
+//    1      0     flagged        fresh   what the move under way has reached; 0 between moves
+//    0      1     unsure
+//    1      1     open (exploded, on a mine)
+#pragma once
+#include "common.cuh"
+
+constexpr int STRIP_COLUMNS = 64;
+
+struct Board {
+  u64* mine;
+  u64* flag;
+  u64* unsure;
+  u64* fresh;
+  i64 rows;
+  i64 columns;
+  i64 strips;
+  // The columns whose cells touch the diagonals below them, and above them. On a square grid
+  // that is all of them. On hex, even columns slant down and odd ones slant up.
+  u64 slant_down;
+  u64 slant_up;
+};
+
+// A lattice of cells, as two slices pick it. Its results are stored row by row.
+struct Window {
+  i64 top;
+  i64 row_step;
+  i64 rows;
+  i64 left;
+  i64 column_step;
+  i64 columns;
+};
+
+struct Cell {
+  i64 row;
+  i64 column;
+};
+
+enum Symbol : u8 { HIDDEN = 9, FLAG, UNSURE, MINE, EXPLODED, WRONG_FLAG };
+
+__device__ inline Cell cell_in(const Window& window, i64 index) {
+  return {window.top + index / window.columns * window.row_step,
+          window.left + index % window.columns * window.column_step};
+}
+
+__device__ inline bool has_cell(const Board& board, Cell cell) {
+  return u64(cell.row) < u64(board.rows) && u64(cell.column) < u64(board.columns);
+}
+
+__device__ inline bool has_word(const Board& board, i64 strip, i64 row) {
+  return u64(row) < u64(board.rows) && u64(strip) < u64(board.strips);
+}
+
+__device__ inline i64 strip_of(Cell cell) { return u64(cell.column) / STRIP_COLUMNS; }
+__device__ inline u64 bit_of(Cell cell) { return 1ull << u64(cell.column) % STRIP_COLUMNS; }
+
+__device__ inline i64 word_of(const Board& board, Cell cell) {
+  return strip_of(cell) * board.rows + cell.row;
+}
+
+// Whether a plane has this cell set. Off the board, it has not.
+__device__ inline bool is_set(const Board& board, const u64* plane, Cell cell) {
+  return has_cell(board, cell) && (plane[word_of(board, cell)] & bit_of(cell));
+}
+
+// The bits of a strip's words that are cells: all but the padding of the last strip.
+__device__ inline u64 real_columns(const Board& board, i64 strip) {
+  const i64 remaining = board.columns - strip * STRIP_COLUMNS;
+  return remaining < STRIP_COLUMNS ? (1ull << remaining) - 1 : ~0ull;
+}
+
+// The cells of a word that are hidden and unmarked: those that a move may open.
+__device__ inline u64 openable(const Board& board, i64 strip, i64 row) {
+  if (!has_word(board, strip, row)) return 0;
+  const i64 word = strip * board.rows + row;
+  return ~(board.flag[word] | board.unsure[word]) & real_columns(board, strip);
+}

@@ -1,0 +1,54 @@
+// Neighbours and their counts. Counts are never stored: they are read off the planes when needed.
+#pragma once
+#include "board.cuh"
+
+// Calls visit(neighbour) for the six or eight neighbours of a cell, on the board or off it.
+template <class Visit>
+__device__ inline void for_neighbours(const Board& board, Cell cell, Visit visit) {
+  visit(Cell{cell.row - 1, cell.column});
+  visit(Cell{cell.row + 1, cell.column});
+#pragma unroll
+  for (int side = -1; side <= 1; side += 2) {
+    visit(Cell{cell.row, cell.column + side});
+    if (board.slant_up & bit_of(cell)) visit(Cell{cell.row - 1, cell.column + side});
+    if (board.slant_down & bit_of(cell)) visit(Cell{cell.row + 1, cell.column + side});
+  }
+}
+
+__device__ inline int count_mines(const Board& board, Cell cell) {
+  int count = 0;
+  for_neighbours(board, cell, [&](Cell near) { count += is_set(board, board.mine, near); });
+  return count;
+}
+
+// Three words of one strip, from consecutive rows. The functions below answer for the middle row.
+struct Stack {
+  u64 above;
+  u64 middle;
+  u64 below;
+};
+
+// The columns in which a set cell touches the middle row of the columns on either side.
+__device__ inline u64 sideways(const Board& board, Stack set) {
+  return set.middle | (set.above & board.slant_down) | (set.below & board.slant_up);
+}
+
+// The cells that are set or touch a set cell, as far as this strip can tell.
+__device__ inline u64 spread(const Board& board, Stack set) {
+  const u64 beside = sideways(board, set);
+  return set.above | set.middle | set.below | beside << 1 | beside >> 1;
+}
+
+__device__ inline Stack mines_around(const Board& board, i64 strip, i64 row) {
+  const auto load = [&](i64 at) {
+    return has_word(board, strip, at) ? board.mine[strip * board.rows + at] : 0;
+  };
+  return {load(row - 1), load(row), load(row + 1)};
+}
+
+// The cells of a word that would open as 0.
+__device__ inline u64 zeros(const Board& board, i64 strip, i64 row) {
+  return ~(spread(board, mines_around(board, strip, row)) |
+           sideways(board, mines_around(board, strip - 1, row)) >> 63 |
+           sideways(board, mines_around(board, strip + 1, row)) << 63);
+}

@@ -1,0 +1,25 @@
+// The start of a reveal. Cells come as two arrays of the same length, their rows and columns.
+#include "worklist.cuh"
+
+// Finds the first listed cell that is off the board, and the first that may open. Each goes into
+// `found` as its distance from the end of the list, so that 0 can mean none.
+extern "C" __global__ void survey(Board board, const i64* rows, const i64* columns, i64 count,
+                                  u64* found) {
+  u64 off_board = 0, may_open = 0;
+  for (i64 i = thread_index(); i < count; i += thread_count()) {
+    const Cell cell = {rows[i], columns[i]};
+    if (!has_cell(board, cell))
+      off_board = max(off_board, u64(count - i));
+    else if (openable(board, strip_of(cell), cell.row) & bit_of(cell))
+      may_open = max(may_open, u64(count - i));
+  }
+  if (off_board != 0) atomicMax(found, off_board);
+  if (may_open != 0) atomicMax(found + 1, may_open);
+}
+
+// Makes the cells fresh, and queues their tiles for the flood.
+extern "C" __global__ void reveal(Board board, Worklist work, const i64* rows, const i64* columns,
+                                  i64 count) {
+  for (i64 i = thread_index(); i < count; i += thread_count())
+    start_at(board, work, {rows[i], columns[i]});
+}
