@@ -1,0 +1,269 @@
+"""A strict cupy.ndarray. NumPy does the arithmetic; this refuses what CuPy would, and counts."""
+
+import math
+import operator
+from types import SimpleNamespace
+
+import numpy as np
+
+from tests.simt.machine import CARDS, Allocation, CUDARuntimeError, Fault, Stream, machine
+
+DLPACK_CUDA = 2
+
+
+class Device:
+    def __init__(self, device=None):
+        self.id = machine.thread.device if device is None else int(device)
+        self._outer = []
+
+    def __int__(self):
+        return self.id
+
+    def __eq__(self, other):
+        return isinstance(other, Device) and other.id == self.id
+
+    def use(self):
+        if not 0 <= self.id < CARDS:
+            raise CUDARuntimeError(101)
+        machine.thread.device = self.id
+        return self
+
+    def __enter__(self):
+        outer = machine.thread.device
+        self.use()
+        self._outer.append(outer)
+        return self
+
+    def __exit__(self, *_):
+        machine.thread.device = self._outer.pop()
+
+    def synchronize(self):
+        with self:
+            for stream in list(Stream.by_handle.values()):
+                stream.synchronize()
+
+    @property
+    def attributes(self):
+        return {"MultiProcessorCount": machine.multiprocessors}
+
+
+class UnownedMemory:
+    def __init__(self, ptr, size, owner, device_id=-1):
+        self.ptr, self.size = operator.index(ptr), operator.index(size)
+        self.allocation = machine.allocations.get(self.ptr)
+        if self.allocation is None or self.size > self.allocation.size:
+            raise Fault("UnownedMemory over memory that no card has")
+        if device_id not in (-1, self.allocation.device_id):
+            raise Fault(f"UnownedMemory names card {device_id} for memory on another")
+
+
+class MemoryPointer:
+    def __init__(self, mem, offset):
+        self.allocation = getattr(mem, "allocation", mem)
+        self.mem, self.ptr, self.device_id = mem, mem.ptr + offset, self.allocation.device_id
+
+
+class ndarray:
+    __array_ufunc__ = None  # so that host + device comes here, and is refused
+    __hash__ = None
+
+    def __init__(self, shape, dtype=float, memptr=None):
+        shape = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+        dtype = np.dtype(dtype)
+        if dtype.kind not in "biufcV" or dtype.shape or not dtype.isnative:
+            raise ValueError(f"Unsupported dtype {dtype}")
+        size = math.prod(shape) * dtype.itemsize
+        if memptr is None:
+            memptr = MemoryPointer(Allocation(size), 0)
+            memptr.allocation.grain = grain_of(dtype)
+        offset = memptr.ptr - memptr.mem.ptr
+        if offset + size > memptr.mem.size:
+            raise Fault(f"an array of {size} bytes over only {memptr.mem.size - offset}")
+        self._memory = memptr.allocation
+        self._values = self._memory.bytes[offset : offset + size].view(dtype).reshape(shape)
+
+    shape, dtype, size, ndim, nbytes, itemsize, strides = (
+        property(operator.attrgetter(f"_values.{name}"))
+        for name in ("shape", "dtype", "size", "ndim", "nbytes", "itemsize", "strides")
+    )
+
+    @property
+    def flags(self):
+        flags = self._values.flags
+        return SimpleNamespace(c_contiguous=flags.c_contiguous, f_contiguous=flags.f_contiguous)
+
+    @property
+    def data(self):
+        return MemoryPointer(self._memory, self._values.ctypes.data - self._memory.ptr)
+
+    @property
+    def device(self):
+        return Device(self._memory.device_id)
+
+    @property
+    def T(self):
+        return self._view(self._values.T)
+
+    def __len__(self):
+        return len(self._values)
+
+    def __array__(self, *args, **kwargs):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed. Please use `.get()`")
+
+    def __dlpack_device__(self):
+        return DLPACK_CUDA, self._memory.device_id
+
+    def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
+        if self._memory.device_id != machine.thread.device:
+            raise Fault("a DLPack export from a card that is not current")
+        return SimpleNamespace(exported=self)  # opaque to NumPy, as device memory is
+
+    # Across the bus.
+
+    def get(self):
+        with self.device:
+            values = self._here().copy()
+            machine.traffic.add(to_host=values.nbytes)
+            machine.stream().synchronize()
+        return values
+
+    def set(self, arr):
+        if not isinstance(arr, np.ndarray):
+            raise TypeError("Only numpy.ndarray can be set to cupy.ndarray")
+        if arr.dtype != self.dtype:
+            raise TypeError(f"{arr.dtype} array cannot be set to {self.dtype} array")
+        if arr.shape != self.shape:
+            raise ValueError(f"Shape mismatch. Old shape: {self.shape}, new shape: {arr.shape}")
+        if not self.flags.c_contiguous:
+            raise RuntimeError("Cannot set to non-contiguous array")
+        with self.device:
+            self._here()[...] = arr
+        machine.traffic.add(to_card=arr.nbytes)
+
+    def item(self):
+        return self.get().item()
+
+    def tolist(self):
+        return self.get().tolist()
+
+    def __bool__(self):
+        return bool(self.get())
+
+    def __int__(self):
+        return int(self.get())
+
+    def __float__(self):
+        return float(self.get())
+
+    def __repr__(self):
+        return repr(self.get())
+
+    # On the card.
+
+    def fill(self, value):
+        if not (value == 0 and self._memory.is_zero):
+            self._here()[...] = operand(value)
+
+    def reshape(self, *shape):
+        return self._view_or_copy(self._values.reshape(*shape))
+
+    def ravel(self):
+        return self._view_or_copy(self._values.ravel())
+
+    def view(self, dtype):
+        return self._view(self._values.view(dtype))
+
+    def __getitem__(self, key):
+        if isinstance(key, str) and self.dtype[key].shape:
+            raise ValueError("CuPy does not yet support accessing nested subarrays")
+        if isinstance(key, str):
+            return self._view(self._values[key])
+        parts = key if isinstance(key, tuple) else (key,)
+        keep_array = () if any(part is Ellipsis for part in parts) else (Ellipsis,)
+        return self._view_or_copy(self._values[(*map(_index, parts), *keep_array)])
+
+    def __setitem__(self, key, value):
+        key = tuple(map(_index, key)) if isinstance(key, tuple) else _index(key)
+        self._here()[key] = operand(value)
+
+    def _here(self):
+        """The values, for work on the current card."""
+        if self._memory.device_id != machine.thread.device:
+            raise ValueError(
+                f"The device where the array resides ({self._memory.device_id}) is different "
+                f"from the current device ({machine.thread.device})"
+            )
+        self._memory.use()
+        return self._values
+
+    def _view(self, values):
+        view = object.__new__(ndarray)
+        view._memory, view._values = self._memory, values
+        return view
+
+    def _view_or_copy(self, values):
+        if values.size == 0 or np.may_share_memory(values, self._values):
+            return self._view(values)
+        self._here()
+        return result(values)
+
+
+def grain_of(dtype):
+    """The smallest piece of an element that a thread could write alone."""
+    if dtype.names:
+        return min(grain_of(dtype[name].base) for name in dtype.names)
+    return dtype.itemsize
+
+
+def operand(value):
+    """What NumPy should compute with. Like CuPy, this takes no host array."""
+    if isinstance(value, ndarray):
+        return value._here()
+    if isinstance(value, np.ndarray):
+        raise TypeError(f"Unsupported type {type(value)}")
+    if isinstance(value, tuple | list):
+        return type(value)(map(operand, value))
+    return value
+
+
+def result(values):
+    """Put what NumPy computed on the card."""
+    if isinstance(values, tuple | list):
+        return tuple(map(result, values))
+    values = np.asarray(values)
+    array = ndarray(values.shape, values.dtype)
+    array._here()[...] = values
+    return array
+
+
+def on_card(function):
+    def call(*args, **kwargs):
+        kwargs = {name: operand(value) for name, value in kwargs.items()}
+        return result(function(*map(operand, args), **kwargs))
+
+    return call
+
+
+def _index(part):
+    if isinstance(part, np.ndarray | list):  # CuPy uploads host indices
+        machine.traffic.add(to_card=np.asarray(part).nbytes)
+        return part
+    return operand(part)
+
+
+def _in_place(name):
+    def update(self, other):
+        getattr(self._here(), name)(operand(other))
+        return self
+
+    return update
+
+
+for _name in ("astype", "copy", "sum", "all", "any", "min", "max", "mean", "argmax", "nonzero"):
+    setattr(ndarray, _name, on_card(getattr(np.ndarray, _name)))
+for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):
+    setattr(ndarray, f"__{_name}__", on_card(getattr(operator, _name)))
+for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
+    setattr(ndarray, f"__{_name}__", on_card(getattr(np.ndarray, f"__{_name}__")))
+    setattr(ndarray, f"__r{_name}__", on_card(getattr(np.ndarray, f"__r{_name}__")))
+    setattr(ndarray, f"__i{_name}__", _in_place(f"__i{_name}__"))

@@ -1,0 +1,154 @@
+"""The part of CuPy's namespace that the stand-in has. Any other name is an AttributeError."""
+
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+import numpy as np
+
+from tests.simt import array as arrays
+from tests.simt import driver, kernel
+from tests.simt.array import Device, ndarray, on_card, result
+from tests.simt.build import CompileException
+from tests.simt.machine import (
+    CARDS,
+    CUDADriverError,
+    CUDARuntimeError,
+    OutOfMemoryError,
+    Stream,
+    machine,
+)
+
+CARD_NAME = b"CPU stand-in (emulated)"
+
+_COMPUTED = """
+    abs all any arange argwhere array_equal broadcast_arrays concatenate cos count_nonzero divmod
+    flatnonzero full linspace maximum minimum nonzero ones sin sqrt stack sum where zeros_like
+"""
+_DTYPES = "bool_ dtype float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
+
+
+def empty(shape, dtype=float):
+    return ndarray(shape, dtype)
+
+
+def zeros(shape, dtype=float):
+    array = ndarray(shape, dtype)
+    if not array._memory.is_zero:
+        array._here().reshape(-1).view(np.uint8)[:] = 0
+    return array
+
+
+def asarray(a, dtype=None, order=None):
+    if not isinstance(a, ndarray):
+        values = np.asarray(a, dtype)
+        array = empty(values.shape, values.dtype.newbyteorder("="))
+        array.set(values.astype(array.dtype))
+        return array
+    if a.device != Device():
+        with a.device:
+            values = a._here()
+        a = result(values)
+    if (dtype is None or a.dtype == dtype) and (order != "C" or a.flags.c_contiguous):
+        return a
+    return a.astype(dtype or a.dtype)
+
+
+def array(obj, dtype=None):
+    return asarray(obj, dtype).copy()
+
+
+def ascontiguousarray(a, dtype=None):
+    return asarray(_device_only(a), dtype, order="C")
+
+
+def asnumpy(a):
+    return a.get() if isinstance(a, ndarray) else np.asarray(a)
+
+
+def broadcast_to(array, shape):
+    return _device_only(array)._view(np.broadcast_to(array._values, shape))
+
+
+def copyto(dst, src):
+    np.copyto(_device_only(dst)._here(), arrays.operand(src))
+
+
+def from_dlpack(array):
+    if array.__dlpack_device__()[0] != arrays.DLPACK_CUDA:
+        raise TypeError("CPU arrays cannot be directly imported to CuPy")
+    return array.__dlpack__(stream=machine.stream().ptr or 1).exported
+
+
+def _device_only(value):
+    if not isinstance(value, ndarray):
+        raise TypeError(f"Expected cupy.ndarray, got {type(value)}")
+    return value
+
+
+class _Pool:
+    def free_all_blocks(self):
+        machine.work()
+
+    def get_limit(self):
+        return machine.pool_limit
+
+    def set_limit(self, size=None):
+        machine.pool_limit = size or 0
+
+    def total_bytes(self):
+        return machine.used[machine.thread.device]
+
+    used_bytes = total_bytes
+
+
+def _memory_info():
+    machine.work()
+    return machine.capacity - machine.used[machine.thread.device], machine.capacity
+
+
+def _properties(device):
+    return {"name": CARD_NAME, "major": 0, "minor": 0, "totalGlobalMem": machine.capacity}
+
+
+def modules():
+    """What goes into sys.modules, by name."""
+    tree = {
+        "cupy.cuda.runtime": {
+            "CUDARuntimeError": CUDARuntimeError,
+            "deviceSynchronize": lambda: Device().synchronize(),
+            "driverGetVersion": lambda: driver.VERSION,
+            "getDevice": lambda: machine.thread.device,
+            "getDeviceCount": lambda: CARDS,
+            "getDeviceProperties": _properties,
+            "memGetInfo": _memory_info,
+            "runtimeGetVersion": lambda: driver.VERSION,
+            "setDevice": lambda device: Device(device).use() and None,
+        },
+        "cupy.cuda.driver": {"CUDADriverError": CUDADriverError},
+        "cupy.cuda.memory": {"OutOfMemoryError": OutOfMemoryError},
+        "cupy.cuda.compiler": {"CompileException": CompileException},
+        "cupy.cuda": {
+            "Device": Device,
+            "MemoryPointer": arrays.MemoryPointer,
+            "Stream": Stream,
+            "UnownedMemory": arrays.UnownedMemory,
+            "get_current_stream": machine.stream,
+        },
+        "cupy": {
+            **{name: on_card(getattr(np, name)) for name in _COMPUTED.split()},
+            **{name: getattr(np, name) for name in _DTYPES.split()},
+            **{f.__name__: f for f in (array, asarray, ascontiguousarray, asnumpy, broadcast_to)},
+            **{f.__name__: f for f in (copyto, empty, from_dlpack, ndarray, zeros)},
+            "RawKernel": kernel.RawKernel,
+            "RawModule": kernel.RawModule,
+            "get_default_memory_pool": _Pool,
+            "__version__": "stand-in",
+        },
+    }
+    built = {name: ModuleType(name) for name in tree}
+    for name, contents in tree.items():
+        vars(built[name]).update(contents, __path__=[], __spec__=ModuleSpec(name, None))
+        parent, _, child = name.rpartition(".")
+        if parent:
+            setattr(built[parent], child, built[name])
+    return built

@@ -1,0 +1,253 @@
+"""A libcuda for the real cuda.bindings: the OpenGL interop calls, in their proper order only.
+
+Mapping a resource really maps its OpenGL buffer, so a kernel's writes are what is drawn.
+Misuse returns the driver's error code, and is noted in `machine.violations`.
+"""
+
+import ctypes
+import itertools
+import traceback
+from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
+from dataclasses import dataclass
+
+from tests.simt import build
+from tests.simt.machine import POISON, Allocation, Fault, Stream, machine
+
+VERSION = 13_000
+ERRORS = {
+    1: b"CUDA_ERROR_INVALID_VALUE",
+    3: b"CUDA_ERROR_NOT_INITIALIZED",
+    201: b"CUDA_ERROR_INVALID_CONTEXT",
+    205: b"CUDA_ERROR_MAP_FAILED",
+    206: b"CUDA_ERROR_UNMAP_FAILED",
+    208: b"CUDA_ERROR_ALREADY_MAPPED",
+    211: b"CUDA_ERROR_NOT_MAPPED",
+    219: b"CUDA_ERROR_INVALID_GRAPHICS_CONTEXT",
+    304: b"CUDA_ERROR_OPERATING_SYSTEM",
+    400: b"CUDA_ERROR_INVALID_HANDLE",
+    999: b"CUDA_ERROR_UNKNOWN",
+}
+_WRITE_DISCARD = 2
+
+
+class _Misuse(Exception):
+    pass
+
+
+@dataclass
+class Resource:
+    buffer: int
+    size: int
+    discard: bool
+    card: int
+    gl_context: int
+    mapped: Allocation | None = None
+
+
+class State:
+    def __init__(self):
+        self.initialised = False
+        self.gl_card = 0
+        self.failures = {}  # a call's name, and the code that it should fail with
+        self.calls = []
+        self.resources = {}
+
+
+state = State()
+_entries = {}
+_handles = itertools.count(0x7000, 0x10)
+
+
+def load():
+    library = ctypes.CDLL(str(build.driver_library()), ctypes.RTLD_GLOBAL)
+    library.simt_set_finder(_find)
+
+
+@ctypes.CFUNCTYPE(c_void_p, c_char_p)
+def _find(name):
+    entry = _entries.get(name.decode())
+    return entry and ctypes.cast(entry, c_void_p).value
+
+
+def _entry(*types):
+    def add(function):
+        name = function.__name__
+
+        def call(*arguments):
+            state.calls.append(name)
+            try:
+                return state.failures.get(name) or function(*arguments) or 0
+            except _Misuse as misuse:
+                code, what = misuse.args
+            except BaseException:  # ctypes would print it and return 0, which means success
+                code, what = 999, traceback.format_exc()
+            machine.violations.append(f"{name}: {what}")
+            return code
+
+        _entries[name] = ctypes.CFUNCTYPE(c_int, *types)(call)
+
+    return add
+
+
+def _require(condition, code, what):
+    if not condition:
+        raise _Misuse(code, what)
+
+
+def _gl():
+    from OpenGL import GL
+
+    return GL
+
+
+def _gl_context():
+    from OpenGL import platform
+
+    return platform.GetCurrentContext()
+
+
+def _require_contexts(cuda=True):
+    _require(state.initialised, 3, "cuInit was not called")
+    _require(_gl_context(), 219, "no OpenGL context is current")
+    has_context = machine.thread.device in machine.thread.has_context
+    _require(has_context or not cuda, 201, "no CUDA context is current")
+
+
+def _resource(handle):
+    _require_contexts()
+    _require(handle in state.resources, 400, "the resource is not registered")
+    resource = state.resources[handle]
+    _require(resource.card == machine.thread.device, 201, "another card is current")
+    _require(resource.gl_context == _gl_context(), 219, "another OpenGL context is current")
+    return resource
+
+
+def _bind(buffer):
+    """Bind where VisPy does not look, and give the target and the buffer's size."""
+    GL = _gl()
+    _require(GL.glIsBuffer(buffer), 1, f"OpenGL has no buffer {buffer}")
+    GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, buffer)
+    size = GL.glGetBufferParameteriv(GL.GL_COPY_WRITE_BUFFER, GL.GL_BUFFER_SIZE)
+    return GL.GL_COPY_WRITE_BUFFER, int(size)
+
+
+@_entry(c_uint)
+def cuInit(flags):
+    state.initialised = True
+
+
+@_entry(POINTER(c_int))
+def cuDriverGetVersion(version):
+    version[0] = VERSION
+
+
+@_entry(c_int, POINTER(c_char_p))
+def cuGetErrorName(code, name):
+    name[0] = ERRORS[code]
+
+
+@_entry(POINTER(c_uint), POINTER(c_int), c_uint, c_int)
+def cuGLGetDevices(count, devices, room, which):
+    _require_contexts(cuda=False)
+    _require(room >= 1, 1, "there is no room for the answer")
+    count[0], devices[0] = 1, state.gl_card
+
+
+@_entry(POINTER(c_void_p), c_uint, c_uint)
+def cuGraphicsGLRegisterBuffer(handle, buffer, flags):
+    _require_contexts()
+    if machine.thread.device != state.gl_card:
+        return 999
+    size = _bind(buffer)[1]
+    _require(size > 0, 1, "the buffer has no storage")
+    _require(_registered(buffer) is None, 1, "the buffer is registered already")
+    _watch_vispy()
+    handle[0] = next(_handles)
+    state.resources[handle[0]] = Resource(
+        buffer, size, flags == _WRITE_DISCARD, machine.thread.device, _gl_context()
+    )
+    return 0
+
+
+@_entry(c_uint, POINTER(c_void_p), c_void_p)
+def cuGraphicsMapResources(count, handles, stream):
+    GL = _gl()
+    for resource in map(_resource, handles[:count]):
+        _require(resource.mapped is None, 208, "the resource is mapped already")
+        target, size = _bind(resource.buffer)
+        _require(size == resource.size, 205, "the buffer was resized while registered")
+        address = GL.glMapBufferRange(target, 0, size, GL.GL_MAP_READ_BIT | GL.GL_MAP_WRITE_BIT)
+        resource.mapped = Allocation(size, ctypes.cast(address, c_void_p).value)
+        resource.mapped.use(Stream.by_handle[stream or 0])
+        if resource.discard:
+            resource.mapped.bytes[:] = POISON
+
+
+@_entry(POINTER(c_uint64), POINTER(c_size_t), c_void_p)
+def cuGraphicsResourceGetMappedPointer(pointer, size, handle):
+    memory = _resource(handle).mapped
+    _require(memory, 211, "the resource is not mapped")
+    pointer[0], size[0] = memory.ptr, memory.size
+
+
+@_entry(c_uint, POINTER(c_void_p), c_void_p)
+def cuGraphicsUnmapResources(count, handles, stream):
+    for resource in map(_resource, handles[:count]):
+        memory, resource.mapped = resource.mapped, None
+        _require(memory, 211, "the resource is not mapped")
+        _gl().glUnmapBuffer(_bind(resource.buffer)[0])
+        try:
+            memory.use(Stream.by_handle[stream or 0])
+        except Fault:
+            raise _Misuse(206, "work on another stream may still be writing") from None
+        finally:
+            memory.lost = "its buffer was unmapped"
+
+
+@_entry(c_void_p)
+def cuGraphicsUnregisterResource(handle):
+    _require(_resource(handle).mapped is None, 208, "the resource is still mapped")
+    del state.resources[handle]
+
+
+def _registered(buffer):
+    here = (r for r in state.resources.values() if r.gl_context == _gl_context())
+    return next((resource for resource in here if resource.buffer == buffer), None)
+
+
+def _watch_vispy():
+    """Mesa lets these pass, where NVIDIA's driver leaves the result undefined."""
+    from vispy.gloo import glir
+
+    def guard(owner, method, is_misuse, what):
+        original = getattr(owner, method)
+
+        def guarded(self, *arguments):
+            if is_misuse(self, *arguments):
+                raise Fault(f"OpenGL {what}")
+            return original(self, *arguments)
+
+        if original.__name__ != "guarded":
+            setattr(owner, method, guarded)
+
+    def is_mapped(buffer):
+        return getattr(_registered(buffer), "mapped", None)
+
+    guard(
+        glir.GlirProgram,
+        "_pre_draw",
+        lambda program: any(is_mapped(attribute[0]) for attribute in program._attributes.values()),
+        "draws from a buffer that CUDA has mapped",
+    )
+    guard(
+        glir.GlirBuffer,
+        "set_size",
+        lambda buffer, size: _registered(buffer.handle) and size != buffer._buffer_size,
+        "resizes a registered buffer",
+    )
+    guard(
+        glir.GlirBuffer,
+        "delete",
+        lambda buffer: _registered(buffer.handle),
+        "deletes a registered buffer",
+    )

@@ -1,0 +1,173 @@
+"""cupy.RawModule and cupy.RawKernel.
+
+Arguments become bytes as they do in CuPy. Unlike CuPy, this then holds them against the kernel's
+parameters, as the compiler reports them.
+"""
+
+import ctypes
+import math
+import re
+import threading
+from ctypes import c_bool, c_char, c_char_p, c_size_t, c_uint, c_uint64, c_void_p
+from functools import cache
+
+import numpy as np
+
+from tests.simt import build
+from tests.simt.array import grain_of, ndarray
+from tests.simt.machine import CUDADriverError, Fault, machine
+
+_NOT_FOUND, _INVALID_VALUE = 500, 1
+_MOST_ARGUMENT_BYTES = 4096
+_one_at_a_time = threading.Lock()  # ctypes lets go of the GIL, and the scheduler is global
+
+
+class _Region(ctypes.Structure):
+    _fields_ = (
+        ("base", c_void_p),
+        ("size", c_size_t),
+        ("grain", c_size_t),
+        ("name", c_char_p),
+        ("shared", c_bool),
+    )
+
+
+class _Launch(ctypes.Structure):
+    _fields_ = (
+        ("kernel", c_void_p),
+        ("arguments", ctypes.POINTER(c_void_p)),
+        ("grid", c_uint * 3),
+        ("block", c_uint * 3),
+        ("regions", ctypes.POINTER(_Region)),
+        ("region_count", c_size_t),
+        ("seed", c_uint64),
+        ("access_budget", c_uint64),
+        ("fault", c_char * 512),
+        ("sites", c_void_p * 2),
+    )
+
+
+class _Parameter(ctypes.Structure):
+    _fields_ = (("pointer", c_bool), ("kind", c_char), ("size", c_size_t))
+
+    def __str__(self):
+        return f"{self.kind.decode()}{self.size}{'*' * self.pointer}"
+
+
+class _Library:
+    def __init__(self, source, options, checked):
+        self.path = build.kernel_library(source, options, checked)
+        self.code = ctypes.CDLL(str(self.path))
+        symbols = re.findall(
+            r"^(\w+) (\w+) (\w) (.+)$", build.run("nm", "-SC", self.path), re.MULTILINE
+        )
+        self.shared = []
+        for offset, _, _, name in symbols:
+            if name.startswith("simt_call_"):
+                self.base = ctypes.cast(self.code[name], c_void_p).value - int(offset, 16)
+        for offset, size, section, name in symbols:
+            if section in "bBvV" and int(offset, 16) % 4096 == 0 and "::" in name:
+                place = self.base + int(offset, 16), int(size, 16)
+                self.shared.append(_Region(*place, 1, f"shared {name}".encode(), True))
+
+    @cache  # noqa: B019  (libraries are never unloaded)
+    def function(self, name):
+        if not hasattr(self.code, f"simt_call_{name}"):
+            raise CUDADriverError(_NOT_FOUND)
+        parameters = (_Parameter * 64)()
+        count = self.code[f"simt_describe_{name}"](parameters)
+        return ctypes.cast(self.code[f"simt_call_{name}"], c_void_p), parameters[:count]
+
+    def source_line(self, site):
+        inlined = build.run("addr2line", "-i", "-e", self.path, hex(site - self.base))
+        return next(iter(re.findall(r"[^/\n]+\.cuh?:\d+", inlined)), "?")
+
+
+_library = cache(_Library)
+
+
+class RawModule:
+    def __init__(self, code=None, *, options=()):
+        if not isinstance(code, str) or not isinstance(options, tuple):
+            raise TypeError("code must be a str, and options a tuple")
+        self.code, self.options = code, options
+
+    def get_function(self, name):
+        machine.work()
+        _library(self.code, self.options, machine.checked).function(name)
+        return RawKernel(self.code, name, self.options)
+
+
+class RawKernel:
+    def __init__(self, code, name, options=()):
+        self.code, self.name, self.options = code, name, options
+
+    def __call__(self, grid, block, args):
+        library = _library(self.code, self.options, machine.checked)
+        entry, parameters = library.function(self.name)
+        grid, block = self._dimensions(grid, block)
+        if len(args) != len(parameters):
+            raise Fault(f"{self.name} takes {len(parameters)} arguments, and got {len(args)}")
+        regions = list(library.shared)
+        values = [
+            self._as_bytes(argument, parameter, f"argument {number}", regions)
+            for number, (argument, parameter) in enumerate(zip(args, parameters, strict=True))
+        ]
+        sent = sum(value.nbytes for value in values)
+        if sent > _MOST_ARGUMENT_BYTES:
+            raise Fault(f"{self.name}: {sent} bytes of arguments are too many for older cards")
+        machine.traffic.add(to_card=sent)
+        machine.traffic.launches += 1
+
+        pointers = (c_void_p * len(values))(*(value.ctypes.data for value in values))
+        launch = _Launch(entry, pointers, grid, block, (_Region * len(regions))(*regions))
+        launch.region_count, launch.access_budget = len(regions), machine.access_budget
+        launch.seed = machine.order.getrandbits(64)
+        with _one_at_a_time:
+            library.code.simt_launch(ctypes.byref(launch))
+        if launch.fault:
+            lines = " against ".join(library.source_line(site) for site in launch.sites if site)
+            raise Fault(f"{self.name}, {launch.fault.decode()}" + f" ({lines})" * bool(lines))
+
+    def _dimensions(self, grid, block):
+        if not isinstance(grid, tuple) or not isinstance(block, tuple):
+            raise TypeError("grid and block must be tuples")
+        grid, block = (*grid, 1, 1)[:3], (*block, 1, 1)[:3]
+        if min(grid + block) < 1:
+            raise Fault(f"{self.name}: CuPy would run this empty launch, {grid} x {block}, anyway")
+        if grid[0] >= 2**31 or max(grid[1:]) > 65_535 or math.prod(block) > 1024 or block[2] > 64:
+            raise CUDADriverError(_INVALID_VALUE)
+        return grid, block
+
+    def _as_bytes(self, argument, parameter, label, regions):
+        """The argument as the kernel gets it. The memory that it opens joins the regions."""
+        is_array = isinstance(argument, ndarray)
+        if isinstance(argument, np.ndarray) and argument.size != 1:
+            raise TypeError("You are trying to pass a numpy.ndarray as a kernel parameter")
+        value = argument if is_array else np.array(argument)  # int is int64, and float is double
+        dtype = value.dtype
+        if parameter.kind == b"V":  # a struct, which an array of plain numbers may fill too
+            fits = parameter.size == dtype.itemsize or (is_array and not dtype.names)
+        else:
+            fits = (parameter.kind.decode(), parameter.size) == (dtype.kind, dtype.itemsize)
+        if not fits or is_array != parameter.pointer:
+            raise Fault(f"{self.name}: {label} must be {parameter}, not {dtype}{'*' * is_array}")
+
+        if is_array:
+            if not argument.flags.c_contiguous:
+                raise Fault(f"{self.name}: {label} is strided, which a kernel cannot know")
+            self._open(argument._memory, label)
+            place = argument.data.ptr, argument.nbytes, grain_of(dtype)
+            regions.append(_Region(*place, label.encode()))
+            return np.array(argument.data.ptr, np.uint64)
+        for field in dtype.names or ():
+            is_word = dtype[field] == np.uint64
+            if memory := is_word and machine.allocations.get(value[field].item()):
+                self._open(memory, field)
+                regions.append(_Region(memory.ptr, memory.size, memory.grain, field.encode()))
+        return value
+
+    def _open(self, memory, label):
+        if memory.device_id != machine.thread.device:
+            raise Fault(f"{self.name}: {label} is on a card that is not the current one")
+        memory.use()

@@ -1,0 +1,168 @@
+"""The state of the pretended machine: two cards, their memory, their streams and the bus."""
+
+import ctypes
+import itertools
+import mmap
+import random
+import threading
+import weakref
+from dataclasses import dataclass
+
+import numpy as np
+import psutil
+
+CARDS = 2
+POISON = 0xA5
+_MOST_POISONED = 1 << 26
+_GAP = 1 << 16  # around an allocation, so that an overrun does not land in the next
+
+
+class Fault(AssertionError):
+    """Something that a real card would get wrong, perhaps silently."""
+
+
+class CUDARuntimeError(RuntimeError):
+    def __init__(self, status):
+        names = {2: "MemoryAllocation", 35: "InsufficientDriver", 100: "NoDevice"}
+        super().__init__(f"cudaError{names.get(status, status)}")
+        self.status = status
+
+
+class CUDADriverError(RuntimeError):
+    def __init__(self, status):
+        super().__init__(f"CUDA_ERROR_{status}")
+        self.status = status
+
+
+class OutOfMemoryError(MemoryError):
+    def __init__(self, size, total, limit=0):
+        super().__init__(f"Out of memory allocating {size:,} bytes (allocated so far: {total:,})")
+
+
+@dataclass
+class Traffic:
+    """What has crossed the bus. A launch's arguments count as sent."""
+
+    to_card: int = 0
+    to_host: int = 0
+    launches: int = 0
+    largest: int = 0
+
+    def add(self, to_card=0, to_host=0):
+        self.to_card += to_card
+        self.to_host += to_host
+        self.largest = max(self.largest, to_card, to_host)
+
+
+class _PerThread(threading.local):
+    def __init__(self):
+        self.device = 0
+        self.has_context = set()  # the cards on which this thread has done real work
+        self.streams = {}
+
+
+class Machine:
+    def __init__(self):
+        self.installed = False
+        self.checked = True
+        self.access_budget = 2_000_000_000
+        self.multiprocessors = 1
+        self.capacity = psutil.virtual_memory().total // 3
+        self.pool_limit = 0
+        self.used = [0] * CARDS
+        self.allocations = weakref.WeakValueDictionary()
+        self.traffic = Traffic()
+        self.violations = []
+        self.order = random.Random(0)
+        self.thread = _PerThread()
+
+    def work(self):
+        """Any real work makes the current card's context current, as CUDA's runtime does."""
+        self.thread.has_context.add(self.thread.device)
+
+    def stream(self):
+        return self.thread.streams.get(self.thread.device, Stream.null)
+
+
+machine = Machine()
+
+
+class Stream:
+    """Work is done at once, but counts as pending until its stream is waited for."""
+
+    _handles = itertools.count(0x1000, 0x10)
+    by_handle = weakref.WeakValueDictionary()
+
+    def __init__(self, null=False, non_blocking=False, ptds=False):
+        self.ptr = 0 if null else next(self._handles)
+        self.is_non_blocking = non_blocking
+        self.device_id = -1 if null else machine.thread.device
+        self.waits = 0
+        self._outer = []
+        self.by_handle[self.ptr] = self
+
+    def synchronize(self):
+        machine.work()
+        self.waits += 1
+
+    def __enter__(self):
+        if self.device_id not in (-1, machine.thread.device):
+            raise RuntimeError("This stream was not created on the current device")
+        self._outer.append(machine.stream())
+        machine.thread.streams[machine.thread.device] = self
+        return self
+
+    def __exit__(self, *_):
+        machine.thread.streams[machine.thread.device] = self._outer.pop()
+
+
+Stream.null = Stream(null=True)
+
+
+class Allocation:
+    """Memory on a card: fresh and full of rubbish, or, at an address, lent by the driver."""
+
+    def __init__(self, size, address=None):
+        self.size, self.device_id = size, machine.thread.device
+        self.grain = 4
+        self.lost = None  # why it may no longer be used
+        self._pending = None
+        machine.work()
+        if address is None:
+            address = self._reserve()
+        self.ptr = address
+        self.bytes = np.frombuffer((ctypes.c_uint8 * size).from_address(address), np.uint8)
+        self.is_zero = hasattr(self, "_pages")
+        if self.is_zero and size <= _MOST_POISONED:  # larger ones stay untouched, and cost nothing
+            self.bytes[:], self.is_zero = POISON, False
+        machine.allocations[address] = self
+
+    def _reserve(self):
+        used = machine.used[self.device_id]
+        if used + self.size > min(machine.capacity, machine.pool_limit or machine.capacity):
+            raise OutOfMemoryError(self.size, used)
+        self._pages = mmap.mmap(-1, self.size + 2 * _GAP, flags=mmap.MAP_PRIVATE)
+        _count_use(self.device_id, self.size)
+        weakref.finalize(self, _count_use, self.device_id, -self.size)
+        return ctypes.addressof(ctypes.c_char.from_buffer(self._pages)) + _GAP
+
+    def use(self, stream=None):
+        """Note work on this memory, and refuse it if it could overlap work on another stream."""
+        if self.lost:
+            raise Fault(f"device memory used after {self.lost}")
+        machine.work()
+        stream = stream or machine.stream()
+        if self._pending:
+            other, waits = self._pending
+            # Only the null stream orders itself against others, and only against blocking ones.
+            ordered = Stream.null in (other, stream) and not (
+                other.is_non_blocking or stream.is_non_blocking
+            )
+            if other is not stream and other.waits == waits and not ordered:
+                raise Fault("device memory used on two streams, with no wait between them")
+        self._pending = stream, stream.waits
+        self.is_zero = False
+
+
+def _count_use(device, size):
+    machine.used[device] += size

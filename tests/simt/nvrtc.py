@@ -1,0 +1,29 @@
+"""NVIDIA's own compiler, which needs no card."""
+
+from cuda.bindings import nvrtc
+
+
+class CompileException(Exception):
+    pass
+
+
+def compile_cubin(source, architecture, options=()):
+    """The cubin, and the log with ptxas's report. The options are those that CuPy would use."""
+    # NVRTC's cache lives in the driver: the stand-in has none, and a hit would have no log.
+    flags = [f"-arch={architecture}", "-ftz=true", "--no-cache", "--ptxas-options=-v", *options]
+    _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"module.cu", 0, [], [])
+    try:
+        (status,) = nvrtc.nvrtcCompileProgram(program, len(flags), [f.encode() for f in flags])
+        log = _fetch(nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, program)
+        text = log.rstrip(b"\0").decode()
+        if status != nvrtc.nvrtcResult.NVRTC_SUCCESS:
+            raise CompileException(text)
+        return _fetch(nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, program), text
+    finally:
+        nvrtc.nvrtcDestroyProgram(program)
+
+
+def _fetch(get_size, get, program):
+    buffer = bytearray(get_size(program)[1])
+    get(program, buffer)
+    return bytes(buffer)
