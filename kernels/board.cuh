@@ -9,19 +9,30 @@
 //    1      0     flagged        fresh   what the move under way has reached; 0 between moves
 //    0      1     unsure
 //    1      1     open (exploded, on a mine)
+//
+// A tile is 64 rows of one strip: tile = strip * tiles_down + row / 64. Each keeps a census.
 #pragma once
 #include "common.cuh"
 
 constexpr int STRIP_COLUMNS = 64;
+constexpr int TILE_ROWS = 64;
+
+struct Census {
+  u32 safe;  // open safe cells
+  u32 exploded;
+  u32 flags;
+};
 
 struct Board {
   u64* mine;
   u64* flag;
   u64* unsure;
   u64* fresh;
+  Census* census;
   i64 rows;
   i64 columns;
   i64 strips;
+  i64 tiles_down;
   // The columns whose cells touch the diagonals below them, and above them. On a square grid
   // that is all of them. On hex, even columns slant down and odd ones slant up.
   u64 slant_down;
@@ -74,6 +85,13 @@ __device__ inline bool is_set(const Board& board, const u64* plane, Cell cell) {
 __device__ inline u64 real_columns(const Board& board, i64 strip) {
   const i64 remaining = board.columns - strip * STRIP_COLUMNS;
   return remaining < STRIP_COLUMNS ? (1ull << remaining) - 1 : ~0ull;
+}
+
+// The census of some of a word's cells.
+__device__ inline Census census_of(const Board& board, i64 word, u64 cells) {
+  const u64 flag = board.flag[word] & cells, unsure = board.unsure[word];
+  const u64 open = flag & unsure, exploded = open ? open & board.mine[word] : 0;
+  return {u32(__popcll(open ^ exploded)), u32(__popcll(exploded)), u32(__popcll(flag ^ open))};
 }
 
 // The cells of a word that are hidden and unmarked: those that a move may open.

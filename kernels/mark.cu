@@ -1,14 +1,12 @@
 // Setting the mark of many cells at once, with one thread a cell.
 //
-// A cell may be listed twice. Its old bit is cleared before its new one is set, and a flag is
-// counted by the one thread whose atomic changed it. A thread that sees the old bit and then the
-// new one takes the cell for open and leaves it, which is right: it is already done.
-#include "board.cuh"
+// A cell may be listed twice. Its old bit is cleared before its new one is set. A thread that
+// sees the old bit and then the new one takes the cell for open and leaves it, which is right:
+// it is already done.
+#include "worklist.cuh"
 
-// Counts the flags that were set or cleared into `changed`.
-extern "C" __global__ void mark(Board board, const i64* rows, const i64* columns, i64 count, u8 to,
-                                u64* changed) {
-  u64 flags = 0;
+extern "C" __global__ void mark(Board board, Worklist work, const i64* rows, const i64* columns,
+                                i64 count, u8 to) {
   for (i64 i = thread_index(); i < count; i += thread_count()) {
     const Cell cell = {rows[i], columns[i]};
     const u64 bit = bit_of(cell);
@@ -16,10 +14,10 @@ extern "C" __global__ void mark(Board board, const i64* rows, const i64* columns
     u64* unsure = board.unsure + word_of(board, cell);
     if (peek(flag) & peek(unsure) & bit) continue;
 
-    if (to != FLAG) flags += (atomicAnd(flag, ~bit) & bit) != 0;
+    if (to != FLAG) atomicAnd(flag, ~bit);
     if (to != UNSURE) atomicAnd(unsure, ~bit);
-    if (to == FLAG) flags += (atomicOr(flag, bit) & bit) == 0;
+    if (to == FLAG) atomicOr(flag, bit);
     if (to == UNSURE) atomicOr(unsure, bit);
+    wake(board, work, strip_of(cell), cell.row, 1);  // for the census; no flood follows
   }
-  add_up(changed, flags);
 }

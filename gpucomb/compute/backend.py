@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gpucomb.compute.records import Array, Clearing, Ending, Opened, Ripples, Sheet, Survey
+from gpucomb.compute.records import Array, Census, Clearing, Ending, Palette, Ripples, Sheet, Survey
 from gpucomb.glyphs import Symbol
 from gpucomb.grid import Shape
 
@@ -17,7 +17,9 @@ from gpucomb.grid import Shape
 class Board(Protocol):
     """A board's bit planes (kernels/board.cuh gives their layout), and the work on them.
 
-    A move is `reveal` or `chord`, then `flood`, then `commit` or `cancel`, then `release`.
+    A move is `reveal` or `chord`, `flood`, and `commit` or `cancel`; or else it is `mark`.
+    Either kind ends with `recount` and `release`.
+
     Lists of cells are flat int64 arrays on the backend's side.
     """
 
@@ -25,6 +27,7 @@ class Board(Protocol):
     mine: Array
     flag: Array
     unsure: Array
+    census: Array
 
     def scatter(self, clearing: Clearing, invert: bool, key: int, density: int) -> int:
         """Replace the layout with independent picks, and count them."""
@@ -50,20 +53,29 @@ class Board(Protocol):
     def flood(self) -> None:
         """Spread the move through zeros until it stops."""
 
-    def commit(self) -> Opened:
+    def commit(self) -> None:
         """Open the cells that the move reached."""
 
     def cancel(self) -> None:
         """Leave the cells that the move reached hidden, after `commit` too."""
 
+    def recount(self) -> Census:
+        """Take the census of the tiles that the move touched, and return how the totals changed."""
+
     def release(self) -> None:
         """Forget the move."""
 
-    def mark(self, rows: Array, columns: Array, to: Symbol) -> int:
-        """Set the mark of the cells that are not open. Return the change in the count of flags."""
+    def mark(self, rows: Array, columns: Array, to: Symbol) -> None:
+        """Set the mark of the cells that are not open."""
 
     def symbols(self, rows: range, columns: range, ending: Ending) -> Array:
         """What the cells show, as uint8."""
+
+    def summarise(self, rows: range, columns: range) -> Array:
+        """Square bins' shares of open, exploded, flagged and other cells, as float32 fours.
+
+        The ranges give each bin's first cell. Their step, a power of two, divides their starts.
+        """
 
     def hide_all(self) -> None:
         """Make every cell hidden and unmarked."""
@@ -97,3 +109,11 @@ class Backend(Protocol):
         self, glyphs: Array, styles: Array, sheet: Sheet, ripples: Ripples, instances: Array
     ) -> None:
         """Write 35 instances for each glyph."""
+
+    def tiles(self, glyphs: Array, sheet: Sheet, ripples: Ripples, instances: Array) -> None:
+        """Write one instance for each glyph."""
+
+    def overview(
+        self, shares: Array, palette: Palette, sheet: Sheet, ripples: Ripples, texels: Array
+    ) -> None:
+        """Write one texel, four float32, for each bin."""

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 # A NumPy or a CuPy array.
 Array: TypeAlias = Any
+Colour: TypeAlias = tuple[float, float, float]
 
 MAX_RIPPLES = 10
 RIPPLE_WIDTH = 10.0
 
+CENSUS = np.dtype([("safe", "u4"), ("exploded", "u4"), ("flags", "u4")])
 INSTANCE = np.dtype([("place", "f4", 4), ("paint", "f4", 4)])
 STYLE = np.dtype(
     [
@@ -33,9 +35,12 @@ class Ending(IntEnum):
     LOST = 2
 
 
-class Opened(NamedTuple):
+class Census(NamedTuple):
+    """Counts of open safe cells, exploded mines and flags; or changes in them."""
+
     safe: int
-    mines: int
+    exploded: int
+    flags: int
 
 
 class Survey(NamedTuple):
@@ -60,7 +65,7 @@ class Clearing:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A rectangle of glyphs, and its place on the stage. See kernels/blocks.cu."""
+    """A rectangle of glyphs, and its place on the stage. See kernels/sheet.cuh."""
 
     rows: int
     columns: int
@@ -77,3 +82,15 @@ class Ripples:
     count: int = 0
     unit: float = 1.0
     rings: NDArray[np.float32] = field(default_factory=lambda: np.zeros((MAX_RIPPLES, 4), "f4"))
+
+
+@dataclass(frozen=True)
+class Palette:
+    """The colours of the overview. See kernels/overview.cu."""
+
+    open: Colour
+    exploded: Colour
+    flagged: Colour
+    closed: Colour
+    shore: Colour
+    tint: Colour

@@ -27,9 +27,9 @@ class Tiling:
 
 
 def board_bytes(shape: Shape) -> int:
-    """The memory of a board: four planes, and for each tile a stamp and three list entries."""
+    """Four planes, and for each tile a census, a stamp and three list entries."""
     tiling = Tiling(shape)
-    return 4 * 8 * tiling.words + (4 + 3 * 8) * tiling.tiles
+    return 4 * 8 * tiling.words + (12 + 4 + 3 * 8) * tiling.tiles
 
 
 def bands(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:

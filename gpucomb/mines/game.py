@@ -4,15 +4,15 @@ import copy
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
-from typing import Any, Self, overload
+from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gpucomb import progress
 from gpucomb.compute import memory
-from gpucomb.compute.backend import Backend
-from gpucomb.compute.records import Array, Ending
+from gpucomb.compute.backend import Backend, Board
+from gpucomb.compute.records import Array, Census, Ending
 from gpucomb.compute.select import name_of, open_backend
 from gpucomb.compute.tiling import bands
 from gpucomb.errors import BackendError
@@ -24,7 +24,7 @@ from gpucomb.mines.layout import STARTS, copy_mines, lay_mines
 Integer = int | np.integer[Any]
 
 _EVERYTHING = slice(None)
-_PLANES = ("mine", "flag", "unsure")
+_PLANES = ("mine", "flag", "unsure", "census")
 
 
 class Status(StrEnum):
@@ -69,8 +69,8 @@ class Game:
         lives: How many exploded mines lose the game; None never loses.
         backend: "auto", "cpu", "cuda" (CuPy's current card) or "cuda:N".
 
-    A call that raises, or is stopped by Ctrl+C, leaves the game as it was. On CUDA, a move uses
-    the current stream and waits for it.
+    A mistake leaves the game as it was. So does Ctrl+C, unless the move was just being completed:
+    no move is ever half made. On CUDA, a move uses the current stream and waits for it.
     """
 
     def __init__(
@@ -97,6 +97,7 @@ class Game:
     def _set_up(self, backend: Backend, shape: Shape, terms: _Terms, score: _Score) -> None:
         self._backend, self._shape, self._terms, self._score = backend, shape, terms, score
         self._board = backend.board(shape)
+        self._revision = 0
 
     @classmethod
     def from_mines(
@@ -155,8 +156,8 @@ class Game:
         rows, columns, _ = self._cells(row, column)
         if not self._over:
             with progress.uninterrupted():
-                flags = self._score.flags + self._board.mark(rows, columns, to)
-                self._score = replace(self._score, flags=flags)
+                self._board.mark(rows, columns, to)
+                self._finish(self._board.recount())
         single = arguments.is_integer(row) and arguments.is_integer(column)
         return self._symbol_at(int(row), int(column)) if single else None
 
@@ -165,6 +166,7 @@ class Game:
         with progress.uninterrupted():
             self._board.hide_all()
             self._score = _Score(laid=self._score.laid)
+            self._revision += 1
 
     def symbols(
         self, rows: slice = _EVERYTHING, columns: slice = _EVERYTHING, on_device: bool = False
@@ -173,7 +175,7 @@ class Game:
 
         It is a NumPy array or, with `on_device` on CUDA, a CuPy array that never visits the host.
         """
-        ending = Ending[self.status.name] if self._over else Ending.UNDECIDED
+        ending = self._ending
         window = self._window(rows, columns, on_device)
         return self._copy_out(lambda *part: self._board.symbols(*part, ending), *window, np.uint8)
 
@@ -304,23 +306,37 @@ class Game:
     def _over(self) -> bool:
         return self.status in (Status.WON, Status.LOST)
 
+    @property
+    def _ending(self) -> Ending:
+        return Ending[self.status.name] if self._over else Ending.UNDECIDED
+
     def _move(self, begin: Callable[[], None]) -> int:
         """Play a reveal or a chord, whole or not at all."""
-        before = self._score
         try:
             begin()
             self._board.flood()
-            safe, mines = self._board.commit()
+            self._board.commit()
+            change = self._board.recount()
             with progress.uninterrupted():
-                self._board.release()
-                revealed, exploded = before.revealed + safe, before.exploded + mines
-                self._score = replace(before, laid=True, revealed=revealed, exploded=exploded)
+                self._finish(change, laid=True)
         except BaseException:
             with progress.uninterrupted():
                 self._board.cancel()
-                self._board.release()
+                self._board.recount()
+                self._finish(Census(0, 0, 0))
             raise
-        return safe
+        return change.safe
+
+    def _finish(self, change: Census, laid: bool = False) -> None:
+        self._board.release()
+        self._revision += 1
+        self._score = replace(
+            self._score,
+            laid=self._score.laid or laid,
+            revealed=self._score.revealed + change.safe,
+            exploded=self._score.exploded + change.exploded,
+            flags=self._score.flags + change.flags,
+        )
 
     def _cells(self, row: Any, column: Any) -> tuple[Array, Array, Cell | None]:
         """Checked cells on the backend's side, and the first of them that may open."""
@@ -366,3 +382,25 @@ class Game:
             progress.report("Reading the board", down.start, len(rows))
             whole[down, across] = self._backend.to_host(read(rows[down], columns[across]))
         return whole
+
+
+class Inside(NamedTuple):
+    """What the renderer needs of a game, beyond its public face."""
+
+    backend: Backend
+    board: Board
+    ending: Ending
+    revision: int  # changes whenever a cell may have
+
+
+def inside(game: Game) -> Inside:
+    return Inside(game._backend, game._board, game._ending, game._revision)
+
+
+def deal_again(game: Game, seed: int | None) -> None:
+    """Make a game a new one of its kind, in the same memory: a large board would not fit twice."""
+    start = "opening" if game.seed is None else game.start
+    with progress.uninterrupted():
+        game.restart()
+        game._terms = replace(game._terms, seed=arguments.seed(seed), start=start)
+        game._score = _Score()

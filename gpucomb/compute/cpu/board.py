@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import progress
+from gpucomb.compute.records import CENSUS
 from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, TILE_ROWS, Tiling
 from gpucomb.grid import Shape
 
@@ -24,6 +25,7 @@ class Planes(Tiling):
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.mine, self.flag, self.unsure, self.fresh = (self._plane(i) for i in range(4))
+        self.census = np.zeros(self.tiles, CENSUS)
         self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
         self.tile_rows = min(TILE_ROWS, shape.rows)
         # The move under way: the tiles to flood next, and all that it has reached.
@@ -42,6 +44,7 @@ class Planes(Tiling):
     def hide_all(self) -> None:
         self.flag.fill(0)
         self.unsure.fill(0)
+        self.census.fill(0)
 
     def locate(self, rows: Indices, columns: Indices) -> tuple[Indices, Words]:
         """The word and the bit of each cell."""
@@ -52,6 +55,17 @@ class Planes(Tiling):
         cells = ~(self.flag.take(words) | self.unsure.take(words))
         if self.last_columns != ALL:
             cells[words >= self.words - self.rows] &= self.last_columns
+        return cells
+
+    def census_cells(self, words: Indices | slice) -> Words:
+        """The open safe, the exploded and the flagged cells of these words, along a first axis."""
+        flag = self.flag[words]
+        cells = np.empty((3, *flag.shape), np.uint64)
+        safe, exploded, flags = cells
+        np.bitwise_and(flag, self.unsure[words], out=safe)
+        np.bitwise_xor(flag, safe, out=flags)
+        np.bitwise_and(safe, self.mine[words], out=exploded)
+        safe ^= exploded
         return cells
 
     def read(self, plane: Words, rows: range, columns: range) -> NDArray[np.uint8]:

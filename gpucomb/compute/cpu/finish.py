@@ -1,58 +1,71 @@
 """The end of a move, over the tiles that it touched."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.cpu.board import Indices, Planes, count_bits
+from gpucomb.compute.cpu.board import Indices, Planes
 from gpucomb.compute.cpu.worklist import batches
-from gpucomb.compute.records import Opened
+from gpucomb.compute.records import Census
 from gpucomb.compute.tiling import TILE_ROWS
 
 
-def commit(board: Planes) -> Opened:
-    cells = mines = 0
-    for words in _touched_words(board):
+class _Batch(NamedTuple):
+    tiles: Indices
+    words: Indices | slice  # a slice where the tiles are all in a row, which is much faster
+    starts: Indices  # of each tile, among those words
+
+
+def commit(board: Planes) -> None:
+    for _, words, _ in _touched(board, "Finishing the move"):
         fresh = board.fresh[words]
         board.flag[words] |= fresh
         board.unsure[words] |= fresh
-        cells += count_bits(fresh)
-        mines += count_bits(fresh & board.mine[words])
-    return Opened(cells - mines, mines)
 
 
 def cancel(board: Planes) -> None:
-    for words in _touched_words(board):
+    for _, words, _ in _touched(board, "Taking the move back"):
         stale = ~board.fresh[words]
         board.flag[words] &= stale
         board.unsure[words] &= stale
 
 
+def recount(board: Planes) -> Census:
+    changes = np.zeros(3, np.int64)
+    census = board.census.view(np.uint32).reshape(-1, 3)
+    for tiles, words, starts in _touched(board, "Counting"):
+        by_word = np.bitwise_count(board.census_cells(words))
+        counts = np.add.reduceat(by_word, starts, axis=1, dtype=np.int64).T
+        changes += (counts - census[tiles]).sum(axis=0)
+        census[tiles] = counts
+    return Census(*changes.tolist())
+
+
 def release(board: Planes) -> None:
-    for words in _touched_words(board):
+    for tiles, words, _ in _touched(board, "Tidying up"):
         board.fresh[words] = 0
-    for tiles in board.touched:
         board.is_touched[tiles] = False
     board.touched.clear()
     board.queue.clear()
 
 
-def _touched_words(board: Planes) -> Iterator[Indices | slice]:
-    """The words of the touched tiles, in batches, and as a slice where they are all in a row."""
+def _touched(board: Planes, task: str) -> Iterator[_Batch]:
     if not board.touched:
         return
-    tiles = np.sort(np.concatenate(board.touched))
-    board.touched[:] = [tiles]
+    if len(board.touched) > 1:
+        board.touched[:] = [np.sort(np.concatenate(board.touched))]
     done = 0
-    for batch in batches(board, tiles):
-        progress.report("Finishing the move", done, tiles.size)
-        done += batch.size
-        strips, places = np.divmod(batch, board.tiles_down)
-        starts = strips * board.rows + places * TILE_ROWS
-        stops = np.minimum(starts + TILE_ROWS, (strips + 1) * board.rows)
-        if batch[-1] - batch[0] == batch.size - 1:
-            yield slice(starts[0], stops[-1])
+    for tiles in batches(board, board.touched[0]):
+        progress.report(task, done, board.touched[0].size)
+        done += tiles.size
+        strips, places = np.divmod(tiles, board.tiles_down)
+        firsts = strips * board.rows + places * TILE_ROWS
+        sizes = np.minimum(TILE_ROWS, board.rows - places * TILE_ROWS)
+        starts = sizes.cumsum() - sizes
+        if tiles[-1] - tiles[0] == tiles.size - 1:
+            yield _Batch(tiles, slice(firsts[0], firsts[-1] + sizes[-1]), starts)
         else:
-            words = starts[:, None] + np.arange(board.tile_rows)
-            yield words[words < stops[:, None]]
+            words = np.repeat(firsts - starts, sizes)
+            yield _Batch(tiles, words + np.arange(words.size), starts)

@@ -2,21 +2,18 @@
 
 import numpy as np
 
-from gpucomb.compute.cpu.board import Indices, Planes, count_bits, distinct, in_batches
+from gpucomb.compute.cpu.board import Indices, Planes, in_batches
+from gpucomb.compute.cpu.worklist import wake
 from gpucomb.glyphs import Symbol
 
 
-def mark(board: Planes, rows: Indices, columns: Indices, to: Symbol) -> int:
-    change = 0
+def mark(board: Planes, rows: Indices, columns: Indices, to: Symbol) -> None:
     for _, down, across in in_batches(rows, columns):
         words, bits = board.locate(down, across)
         bits &= ~(board.flag[words] & board.unsure[words])
-        affected = distinct(words)
-        change -= count_bits(board.flag[affected])
+        wake(board, words)  # for the census; no flood follows
         for plane, symbol in ((board.flag, Symbol.FLAG), (board.unsure, Symbol.UNSURE)):
             if to == symbol:
                 np.bitwise_or.at(plane, words, bits)
             else:
                 np.bitwise_and.at(plane, words, ~bits)
-        change += count_bits(board.flag[affected])
-    return change

@@ -18,15 +18,19 @@ def reach(board: Planes, words: Indices, cells: Words) -> None:
     words = words[gained]
     if words.size == 0:
         return
+    wake(board, words)
+    np.bitwise_or.at(board.fresh, words, cells[gained])
+
+
+def wake(board: Planes, words: Indices) -> None:
+    """Queue the words' tiles. Call it before they change, so that an interrupt misses none."""
     strips, rows = np.divmod(words, board.rows)
     tiles = distinct(strips * board.tiles_down + rows // TILE_ROWS)
-    # Tiles are listed before they change, so that an interrupt leaves nothing unlisted.
     first_visits = tiles[~board.is_touched[tiles]]
     if first_visits.size:
         board.touched.append(first_visits)
         board.is_touched[first_visits] = True
     board.queue.append(tiles)
-    np.bitwise_or.at(board.fresh, words, cells[gained])
 
 
 def batches(board: Planes, tiles: Indices) -> Iterator[Indices]:

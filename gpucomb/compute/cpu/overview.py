@@ -1,0 +1,31 @@
+"""The far level of detail: one texel for each bin that `summarise` counted."""
+
+import numpy as np
+
+from gpucomb.compute.cpu.sheet import Floats, cell_corners, ripple_sum, shade_of, tint_of
+from gpucomb.compute.records import Palette, Ripples, Sheet
+
+# One cell among a million must still show, so any at all take at least this much of a texel.
+_LEAST_SHARES = (0.05, 0.5, 0.1)
+
+
+def overview(shares: Floats, palette: Palette, sheet: Sheet, ripples: Ripples, texels: Floats) -> None:
+    shares = shares.reshape(-1, 4)
+    weights = np.empty((6, len(shares)), np.float32)
+    weights[:4] = shares.T
+    for weight, least in zip(weights, _LEAST_SHARES, strict=False):
+        np.maximum(weight, np.float32(least) * (weight > 0), out=weight)
+    np.multiply(weights[0], weights[3], out=weights[4])
+    weights[5] = 1
+
+    colours = np.zeros((6, 4), np.float32)
+    colours[:5, :3] = palette.open, palette.exploded, palette.flagged, palette.closed, palette.shore
+    colours[5, 3] = 1
+    np.matmul(weights.T, colours, out=texels)
+
+    if ripples.count:
+        wave = ripple_sum(ripples, *cell_corners(sheet))
+        (moved,) = wave.nonzero()
+        wave = wave[moved, None]
+        tint = np.array(palette.tint, np.float32)
+        texels[moved, :3] = texels[moved, :3] * shade_of(wave) + tint * tint_of(wave)

@@ -1,0 +1,59 @@
+// A sheet of glyphs on the stage, and the ripples that run over it: what every level of detail
+// shares. Space is OpenGL's: x to the right, y up out of the board, and z down the board's rows.
+#pragma once
+#include "common.cuh"
+
+constexpr int MAX_RIPPLES = 10;
+constexpr float RIPPLE_WIDTH = 10.0f;
+
+struct Instance {
+  float4 place;  // the centre, and the length of an edge
+  float4 paint;  // linear RGB, and how much of it is the block's own light
+};
+
+// Where the glyphs go. The sheet's own units are blocks, from the centre of its first one.
+struct Sheet {
+  u32 rows;
+  u32 columns;
+  float pitch[2];
+  float drop[2];    // how far its even and its odd columns are moved down
+  float origin[3];  // its place on the stage,
+  float scale;      // and the size of a block there
+};
+
+// Each ring is x, z, the distance that its front has travelled, and its strength.
+struct Ripples {
+  u32 count;
+  float unit;  // the sheet's units in one unit of a ripple's distances
+  float rings[MAX_RIPPLES][4];
+};
+
+__device__ inline float ripple_sum(const Ripples& ripples, float x, float z) {
+  const float per_unit = 1.0f / ripples.unit;
+  float sum = 0.0f;
+#pragma unroll  // constant indices keep the rings in the launch's parameters
+  for (u32 i = 0; i < MAX_RIPPLES; i++) {
+    if (i >= ripples.count) break;
+    const float dx = x - ripples.rings[i][0], dz = z - ripples.rings[i][1];
+    const float behind = ripples.rings[i][2] - sqrtf(dx * dx + dz * dz) * per_unit;
+    if (0.0f < behind && behind < RIPPLE_WIDTH)
+      sum += (1.0f - cospif(behind * (2.0f / RIPPLE_WIDTH))) * ripples.rings[i][3];
+  }
+  return sum;
+}
+
+// Where a cell starts, in the sheet's units.
+__device__ inline float2 corner_of(const Sheet& sheet, u32 cell) {
+  const u32 row = cell / sheet.columns, column = cell % sheet.columns;
+  const float drop = column % 2 ? sheet.drop[1] : sheet.drop[0];
+  return make_float2(column * sheet.pitch[0], row * sheet.pitch[1] + drop);
+}
+
+__device__ inline float4 on_stage(const Sheet& sheet, float x, float y, float z, float size) {
+  return make_float4(sheet.origin[0] + sheet.scale * x, sheet.origin[1] + sheet.scale * y,
+                     sheet.origin[2] + sheet.scale * z, sheet.scale * size);
+}
+
+// What a ripple sum does to a colour: it is multiplied by `shade`, and gains this much tint.
+__device__ inline float shade_of(float wave) { return 1.0f - 0.05f * wave; }
+__device__ inline float tint_of(float wave) { return 0.25f * wave * wave; }
