@@ -1,0 +1,1 @@
+"""The ways to play and look: the window, the terminal, and the commands behind them."""

@@ -1,0 +1,1 @@
+"""GLSL 120, which every OpenGL that VisPy runs on accepts."""
