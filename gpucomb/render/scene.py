@@ -1,0 +1,114 @@
+"""A frame: kernels bring the buffers up to date, if anything has changed, and VisPy draws them."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from gpucomb import progress
+from gpucomb.compute.records import STYLE, Array, Ripples
+from gpucomb.glyphs import spell
+from gpucomb.mines.game import inside
+from gpucomb.render.blocks import Blocks, Run
+from gpucomb.render.bloom import Target
+from gpucomb.render.canvas import Canvas
+from gpucomb.render.chart import Minimap, Overview
+from gpucomb.render.film import Film
+from gpucomb.render.tiles import Tiles
+from gpucomb.render.view import Detail, View
+
+_ATTRIBUTES = 8  # more than any program here has
+
+
+class Scene:
+    """Draws a view in a canvas. Close it before the canvas."""
+
+    def __init__(self, canvas: Canvas, view: View) -> None:
+        canvas.set_current()
+        self._canvas, self._view = canvas, view
+        self._backend = backend = inside(view.game).backend
+        self._film = Film(canvas, view.theme, view.quality)
+        self._blocks = Blocks(backend, view.theme, view.quality)
+        self._tiles = Tiles(backend, view.theme, view.quality)
+        self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
+        self._styles = {
+            backed: backend.adopt(view.theme.styles(backed), STYLE) for backed in (False, True)
+        }
+        # What the buffers, and the symbols that they were written from, stand for.
+        self._written: object = None
+        self._read: object = None
+        self._symbols: Array = None
+
+    def draw(self, now: float) -> None:
+        """Draw into the window."""
+        self._expose(now)
+        self._film.develop()
+
+    def picture(self, now: float) -> NDArray[np.uint8]:
+        """Draw, and return the RGB rows from top to bottom."""
+        self._expose(now)
+        self._print.resize(*self._view.camera.size)
+        with self._print.framebuffer:
+            self._film.develop()
+            return np.asarray(self._print.framebuffer.read(alpha=False))
+
+    def update(self, now: float) -> None:
+        """The kernels' part of a frame."""
+        view, revision = self._view, inside(self._view.game).revision
+        moment = revision, view.camera.state, None if view.pond.is_still(now) else now
+        if moment == self._written:
+            return
+        self._canvas.set_current()
+        self._written, runs = None, []
+        with progress.watched_by(None):  # a watcher may itself be drawing this frame
+            if view.detail is Detail.OVERVIEW:
+                self._overview.write(now)
+            else:
+                cells = view.camera.cells_in_view()
+                symbols, (sheet, ripples) = self._symbols_of(*cells), view.sheet(*cells, now)
+                if view.detail is Detail.TILES:
+                    self._tiles.write(symbols, sheet, ripples)
+                else:
+                    runs.append(Run(symbols, self._styles[False], sheet, ripples))
+            self._blocks.write([*runs, self._counter()])
+            if view.minimap:
+                self._minimap.write()
+        self._written = moment
+
+    def close(self) -> None:
+        self._canvas.set_current()
+        for part in (self._blocks, self._tiles, self._overview, self._minimap, self._film):
+            part.close()
+        # VisPy leaves them enabled, and some drivers would read on from the deleted buffers.
+        for attribute in range(_ATTRIBUTES):
+            GL.glDisableVertexAttribArray(attribute)
+
+    @cached_property
+    def _print(self) -> Target:
+        return Target("rgba8")
+
+    def _expose(self, now: float) -> None:
+        view = self._view
+        self._canvas.set_current()
+        self.update(now)
+        with self._film.exposing(view.camera.size):
+            if view.detail is Detail.OVERVIEW:
+                self._overview.draw()
+            elif view.detail is Detail.TILES:
+                self._tiles.draw(view.camera)
+            self._blocks.draw(view.camera)
+            if view.minimap:
+                self._minimap.draw()
+
+    def _symbols_of(self, rows: range, columns: range) -> Array:
+        _, board, ending, revision = inside(self._view.game)
+        if (revision, rows, columns) != self._read:
+            self._symbols = board.symbols(rows, columns, ending)
+            self._read = revision, rows, columns
+        return self._symbols
+
+    def _counter(self) -> Run:
+        view = self._view
+        glyphs = self._backend.adopt(np.array(spell(view.counter)), np.uint8)
+        return Run(glyphs, self._styles[not view.camera.fits], view.counter_sheet(), Ripples())

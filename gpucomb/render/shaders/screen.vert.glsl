@@ -1,0 +1,10 @@
+// One triangle that covers the target, for passes over a whole picture.
+
+attribute vec2 corner;
+
+varying vec2 here;
+
+void main() {
+  here = corner * 0.5 + 0.5;
+  gl_Position = vec4(corner, 0.0, 1.0);
+}
