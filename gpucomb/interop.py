@@ -257,7 +257,7 @@ def _call(name: str, *arguments: object) -> list[Any]:
         raise _DriverError(f"{name} cannot be called: {error}") from error
     if status != 0:
         raise _DriverError(f"{name} failed with {status.name}")
-    return results
+    return list(results)
 
 
 def _explain_once(cause: str) -> None:

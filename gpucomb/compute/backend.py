@@ -90,6 +90,9 @@ class Backend(Protocol):
     def current(self) -> AbstractContextManager[object]:
         """Make this backend's card CuPy's current one, for the length of a block."""
 
+    def free_bytes(self) -> int:
+        """How much more could be allocated here."""
+
     def require(self, size: int, purpose: str) -> None:
         """Raise MemoryError unless this many bytes are free here."""
 

@@ -148,7 +148,9 @@ def layout(mask: object) -> Array:
     if array.dtype.kind not in "biuf":
         raise TypeError(_refusal("mask", accepts, mask))
     if array.ndim != 2 or array.size == 0:
-        raise ValueError(f"mask must be {accepts}, with at least one cell, not of shape {array.shape}")
+        raise ValueError(
+            f"mask must be {accepts}, with at least one cell, not of shape {array.shape}"
+        )
     return array
 
 

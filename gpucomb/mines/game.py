@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
+from functools import partial
 from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
@@ -105,7 +106,8 @@ class Game:
     ) -> Self:
         """A game on a given layout: a 2-D array of booleans or 0/1, on the host or a card."""
         mask = arguments.layout(mask)
-        game = cls(*mask.shape, mines=0, grid=grid, start="any", lives=lives, backend=backend)
+        rows, columns = mask.shape
+        game = cls(rows, columns, 0, grid=grid, start="any", lives=lives, backend=backend)
         mines = copy_mines(game._backend, game._board, mask)
         if mines == mask.size:
             raise ValueError("mask must leave at least one safe cell, but it is all mines")
@@ -138,7 +140,7 @@ class Game:
         return self._move(lambda: self._board.chord(*cell))
 
     @overload
-    def mark(self, row: Integer, column: Integer, to: Symbol | None = None) -> Symbol: ...  # type: ignore[overload-overlap]
+    def mark(self, row: Integer, column: Integer, to: Symbol | None = None) -> Symbol: ...
     @overload
     def mark(self, row: ArrayLike, column: ArrayLike, to: Symbol) -> None: ...
     def mark(self, row: Any, column: Any, to: Symbol | None = None) -> Symbol | None:
@@ -177,7 +179,7 @@ class Game:
         """
         ending = self._ending
         window = self._window(rows, columns, on_device)
-        return self._copy_out(lambda *part: self._board.symbols(*part, ending), *window, np.uint8)
+        return self._copy_out(partial(self._board.symbols, ending=ending), *window, np.uint8)
 
     def mine_mask(
         self, rows: slice = _EVERYTHING, columns: slice = _EVERYTHING, on_device: bool = False
@@ -371,7 +373,10 @@ class Game:
         on_device: bool,
         dtype: type[np.generic],
     ) -> Array:
-        size, purpose = len(rows) * len(columns), f"a copy of {len(rows):,} x {len(columns):,} cells"
+        size, purpose = (
+            len(rows) * len(columns),
+            f"a copy of {len(rows):,} x {len(columns):,} cells",
+        )
         if on_device or self.device is None:
             self._backend.require(size, purpose)
             return read(rows, columns)

@@ -23,7 +23,9 @@ def board_text(symbols: NDArray[np.uint8], grid: str, top: int = 0, left: int = 
     if len(labels[-1]) <= 2:
         header = [labels]
     else:  # long numbers read downward
-        header = list(map(list, zip(*(label.rjust(len(labels[-1])) for label in labels), strict=True)))
+        header = list(
+            map(list, zip(*(label.rjust(len(labels[-1])) for label in labels), strict=True))
+        )
 
     def line(label: object, cells: list[str]) -> str:
         return (f"{label:>{margin}} " + "".join(cell.rjust(width) for cell in cells)).rstrip()

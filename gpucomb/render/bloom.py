@@ -2,46 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-from vispy import gloo
-
-from gpucomb.render import shaders
 from gpucomb.render.quality import Quality
+from gpucomb.render.target import Target, screen_pass
 from gpucomb.render.themes import Glow
 
 # A taller picture is bloomed as if it were this tall, so the glow keeps its width on the board.
 _TALLEST = 720
-
-
-def screen_pass(fragment: str, quality: Quality, **macros: object) -> Any:
-    program = shaders.program("screen", fragment, quality, **macros)
-    program["corner"] = np.array([(-1, -1), (3, -1), (-1, 3)], np.float32)
-    return program
-
-
-class Target:
-    """A texture to draw into."""
-
-    def __init__(self, storage: str = "rgba16f", interpolation: str = "linear") -> None:
-        self.size, self._storage = (1, 1), storage
-        self.texture = gloo.Texture2D(
-            shape=(1, 1, 4), internalformat=storage, interpolation=interpolation
-        )
-        self.framebuffer = gloo.FrameBuffer(self.texture)
-
-    def resize(self, width: float, height: float) -> None:
-        self.size = max(1, round(width)), max(1, round(height))
-        self.texture.resize((*self.size[::-1], 4), internalformat=self._storage)
-
-    def fill(self, program: Any, **inputs: object) -> None:
-        for name, value in inputs.items():
-            program[name] = value
-        with self.framebuffer:
-            gloo.set_viewport(0, 0, *self.size)
-            program.draw("triangles")
-
-    def texels(self, count: float) -> tuple[float, float]:
-        return count / self.size[0], count / self.size[1]
 
 
 class Bloom:

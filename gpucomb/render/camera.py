@@ -37,6 +37,7 @@ class Camera:
         sine, cosine = math.sin(math.radians(lens.pitch)), math.cos(math.radians(lens.pitch))
         self._axes = np.array([(1, 0, 0), (0, cosine, -sine), (0, sine, cosine)])  # right, up, back
         self._slope = math.tan(math.radians(lens.field_of_view) / 2)
+        self._seen_from: object = None
         self.fit()
 
     @property
@@ -70,8 +71,8 @@ class Camera:
         self._keep_fitted = True
 
     def resize(self, size: tuple[int, int]) -> None:
-        self.size = size
-        if self._keep_fitted or self.scale <= self.fitting_scale:
+        changed, self.size = size != self.size, size
+        if changed and (self._keep_fitted or self.scale <= self.fitting_scale):
             self.fit()
 
     def frame(self, row: int, column: int, columns: float) -> None:
@@ -126,11 +127,18 @@ class Camera:
 
     def bounds(self) -> tuple[Vector, Vector]:
         """The least and the greatest board position in the picture."""
-        corners = np.array([self.point_at(x, y) for x in (0, self.size[0]) for y in (0, self.size[1])])
+        corners = np.array(
+            [self.point_at(x, y) for x in (0, self.size[0]) for y in (0, self.size[1])]
+        )
         return corners.min(axis=0), corners.max(axis=0)
 
     def cells_in_view(self) -> tuple[range, range]:
         """The rows and columns in the picture, and a margin for blocks that lean into it."""
+        if self._seen_from != self.state:  # a frame asks many times
+            self._seen_from, self._seen = self.state, self._find_cells_in_view()
+        return self._seen
+
+    def _find_cells_in_view(self) -> tuple[range, range]:
         pitch, limit = (COLUMN_PITCH, ROW_PITCH), np.array((self.shape.columns, self.shape.rows))
         least, greatest = self.bounds()
         left, top = (least // pitch - 1).clip(0, limit - 1).astype(int).tolist()

@@ -25,7 +25,7 @@ class Canvas(gloo.context.FakeCanvas):  # type: ignore[misc]
         gloo.context.set_current_canvas(self)
 
     def name_of(self, thing: Any) -> int:
-        """OpenGL's name for a VisPy object. All queued commands are run, so raw calls may follow."""
+        """OpenGL's name for a VisPy object. Queued commands are run, so raw calls may follow."""
         self.context.glir.associate(thing.glir)
         self.context.flush_commands()
         return int(self.context.shared.parser.get_object(thing.id).handle)

@@ -28,7 +28,9 @@ class Bins(NamedTuple):
 
     @classmethod
     def over(cls, rows: range, columns: range, side: int) -> "Bins":
-        return cls(*(range(cells.start // side * side, cells.stop, side) for cells in (rows, columns)))
+        return cls(
+            *(range(cells.start // side * side, cells.stop, side) for cells in (rows, columns))
+        )
 
     def covers(self, other: "Bins") -> bool:
         return all(
@@ -103,7 +105,9 @@ class Overview(_Chart):
 
         rows, columns = self._bins
         least = np.array((columns.start, rows.start)) * _PITCH
-        greatest = np.minimum(least + np.array((len(columns), len(rows))) * _PITCH * side, camera.extent)
+        greatest = np.minimum(
+            least + np.array((len(columns), len(rows))) * _PITCH * side, camera.extent
+        )
         self._program["covered"] = (greatest - least) / (_PITCH * side)
         self._program["drop"] = np.array(sheet.drop) / ROW_PITCH * (side == 1)
         # A board of one row must not vanish between two rows of pixels.

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from OpenGL import GL
 from vispy import gloo
 
 from gpucomb.errors import GraphicsError
-from gpucomb.render.bloom import Bloom, Target, screen_pass
+from gpucomb.render.bloom import Bloom
 from gpucomb.render.canvas import Canvas
 from gpucomb.render.quality import Quality
+from gpucomb.render.target import Target, screen_pass
 from gpucomb.render.themes import Theme
 
 
@@ -21,19 +23,21 @@ class Film:
         self._target = Target("rgba16f" if quality.samples else "rgba8")
         self._bloom = Bloom(theme.glow, quality)
         self._develop = screen_pass("develop", quality, TONE_MAP=theme.tone_map)
-        self._develop["film"] = self._target.texture
         self._develop["intensity"] = theme.glow.intensity
         blank = np.array(theme.background) / (1 + max(theme.background))  # see shaders/film.glsl
         self._blank = (*(blank if quality.samples else np.sqrt(blank)).tolist(), 1.0)
+        texel = np.array([[self._blank]], np.float32)
+        self._blank_texture = gloo.Texture2D(texel, internalformat="rgba16f")
+        self.bloom: Any = None
+        self.exposures = 0
         # VisPy has no multisampled buffers, and only 16 bits of depth.
         self._multisampled = GL.glGenFramebuffers(1)
         self._colour, self._depth = GL.glGenRenderbuffers(2)
 
     @contextmanager
-    def exposing(self, size: tuple[int, int]) -> Iterator[None]:
+    def exposing(self) -> Iterator[None]:
         """Inside this block, draws go on the film, which starts blank."""
-        if size != self._size:
-            self._resize(*size)
+        size = self._size
         with self._target.framebuffer:
             resolved = self._canvas.name_of(self._target.framebuffer)
             if self._samples:
@@ -46,19 +50,28 @@ class Film:
             if self._samples:
                 self._canvas.flush()
                 GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, resolved)
-                GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
-        self._develop["bloom"] = self._bloom.of(self._target)
+                GL.glBlitFramebuffer(
+                    0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
+                )
+        self.bloom = self._bloom.of(self._target)
+        self.exposures += 1
 
     def develop(self) -> None:
         """Draw the last exposure into the current framebuffer."""
-        gloo.set_viewport(0, 0, *self._size)
-        self._develop.draw("triangles")
+        self._print(self._target.texture, upright=1)
+
+    def develop_backdrop(self) -> None:
+        """Draw only its background and its bloom, and upside down."""
+        self._print(self._blank_texture, upright=-1)
 
     def close(self) -> None:
         GL.glDeleteFramebuffers(1, [self._multisampled])
         GL.glDeleteRenderbuffers(2, [self._colour, self._depth])
 
-    def _resize(self, width: int, height: int) -> None:
+    def resize(self, size: tuple[int, int]) -> None:
+        if size == self._size:
+            return
+        width, height = size
         limits = GL.GL_MAX_TEXTURE_SIZE, GL.GL_MAX_RENDERBUFFER_SIZE
         if max(width, height) > (most := min(map(int, map(GL.glGetIntegerv, limits)))):
             raise GraphicsError(
@@ -88,3 +101,9 @@ class Film:
             )
             GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, role, GL.GL_RENDERBUFFER, name)
         return bool(GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) == GL.GL_FRAMEBUFFER_COMPLETE)
+
+    def _print(self, film: Any, upright: int) -> None:
+        self._develop["film"], self._develop["upright"] = film, upright
+        self._develop["bloom"] = self.bloom
+        gloo.set_viewport(0, 0, *self._size)
+        self._develop.draw("triangles")

@@ -11,10 +11,11 @@ from gpucomb.compute.records import STYLE, Array, Ripples
 from gpucomb.glyphs import spell
 from gpucomb.mines.game import inside
 from gpucomb.render.blocks import Blocks, Run
-from gpucomb.render.bloom import Target
 from gpucomb.render.canvas import Canvas
 from gpucomb.render.chart import Minimap, Overview
 from gpucomb.render.film import Film
+from gpucomb.render.sketch import Sketch
+from gpucomb.render.target import Target
 from gpucomb.render.tiles import Tiles
 from gpucomb.render.view import Detail, View
 
@@ -30,36 +31,38 @@ class Scene:
         self._backend = backend = inside(view.game).backend
         self._film = Film(canvas, view.theme, view.quality)
         self._blocks = Blocks(backend, view.theme, view.quality)
+        self._film.resize(view.camera.size)
+        self._sketch = Sketch(canvas, self._film, self._blocks)
         self._tiles = Tiles(backend, view.theme, view.quality)
         self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
         self._styles = {
             backed: backend.adopt(view.theme.styles(backed), STYLE) for backed in (False, True)
         }
-        # What the buffers, and the symbols that they were written from, stand for.
+        # What the film, the buffers and the symbols were last made from.
+        self._exposed: object = None
         self._written: object = None
         self._read: object = None
         self._symbols: Array = None
 
     def draw(self, now: float) -> None:
         """Draw into the window."""
-        self._expose(now)
-        self._film.develop()
+        self._canvas.set_current()
+        self._draw(now)
 
     def picture(self, now: float) -> NDArray[np.uint8]:
         """Draw, and return the RGB rows from top to bottom."""
-        self._expose(now)
+        self._canvas.set_current()
         self._print.resize(*self._view.camera.size)
         with self._print.framebuffer:
-            self._film.develop()
+            self._draw(now)
             return np.asarray(self._print.framebuffer.read(alpha=False))
 
     def update(self, now: float) -> None:
-        """The kernels' part of a frame."""
-        view, revision = self._view, inside(self._view.game).revision
-        moment = revision, view.camera.state, None if view.pond.is_still(now) else now
+        """The kernels' part of a frame. The canvas must be current."""
+        view = self._view
+        moment = self._still_life, None if view.pond.is_still(now) else now
         if moment == self._written:
             return
-        self._canvas.set_current()
         self._written, runs = None, []
         with progress.watched_by(None):  # a watcher may itself be drawing this frame
             if view.detail is Detail.OVERVIEW:
@@ -86,13 +89,28 @@ class Scene:
 
     @cached_property
     def _print(self) -> Target:
-        return Target("rgba8")
+        return Target("rgba8", depth=True)
 
-    def _expose(self, now: float) -> None:
+    @property
+    def _still_life(self) -> object:
+        """Stands for all of a frame but its ripples."""
+        return inside(self._view.game).revision, self._view.camera.state
+
+    def _draw(self, now: float) -> None:
         view = self._view
-        self._canvas.set_current()
         self.update(now)
-        with self._film.exposing(view.camera.size):
+        only_ripples_move = self._exposed == self._still_life and not view.pond.is_still(now)
+        only_blocks = view.detail is Detail.BLOCKS and not view.minimap
+        if view.quality.sketches_ripples and only_ripples_move and only_blocks:
+            self._sketch.draw(view.camera)
+        else:
+            self._expose()
+            self._film.develop()
+
+    def _expose(self) -> None:
+        view, self._exposed = self._view, self._still_life
+        self._film.resize(view.camera.size)
+        with self._film.exposing():
             if view.detail is Detail.OVERVIEW:
                 self._overview.draw()
             elif view.detail is Detail.TILES:

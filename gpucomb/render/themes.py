@@ -53,10 +53,10 @@ class Theme:
     emissive: bool
     ambient: float
     sun: float
-    bevel: float
+    bevel: float  # how much darker a face is at its edge
     ripple_tint: Colour
     glow: Glow
-    tone_map: str  # a function in shaders/develop.frag.glsl
+    tone_map: str  # a function in shaders/tone.glsl
     overview: Palette
 
     def styles(self, backed: bool = False) -> NDArray[np.void]:
@@ -115,7 +115,7 @@ NEON = Theme(
     emissive=True,
     ambient=0.3,
     sun=1.1,
-    bevel=1,
+    bevel=0.42,
     ripple_tint=(0.07, 0.21, 0.434),
     glow=Glow(threshold=0.7, intensity=0.6, scatter=0.6),
     tone_map="keep_hue",
@@ -124,7 +124,7 @@ NEON = Theme(
         exploded=(14, 3.4, 0.4),
         flagged=(0.9, 0.1, 0.02),
         closed=(0.07, 0.092, 0.16),
-        shore=(0.1, 1.9, 3.4),
+        shore=(0.4, 7, 13),
         tint=(0.07, 0.21, 0.434),
     ),
 )
@@ -166,7 +166,7 @@ MINECOMB = Theme(
         exploded=(50, 2, 0),
         flagged=(0.9, 0.1, 0.1),
         closed=(0.24, 0.24, 0.24),
-        shore=(-0.9, 0.6, 1.2),
+        shore=(0, 5, 5),
         tint=(0.3, 0.3, 0.3),  # from this far, a ripple's shading alone would not show
     ),
 )

@@ -14,7 +14,7 @@ from gpucomb.render.camera import Camera
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme, raised_blocks
 
-_MEAN_BEVEL = 0.14  # what shaders/blocks.frag.glsl takes from a face
+_MEAN_BEVEL = 1 / 3  # the rim's share of a face, in shaders/blocks.frag.glsl
 
 
 class Tiles:

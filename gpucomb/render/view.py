@@ -94,7 +94,9 @@ class View:
             return None
         width, height = self.camera.size
         room, margin = 0.22 * min(width, height), 0.02 * min(width, height)
-        across, down = (room * self.camera.extent / self.camera.extent.max()).clip(room / 8).tolist()
+        across, down = (
+            (room * self.camera.extent / self.camera.extent.max()).clip(room / 8).tolist()
+        )
         return Box(width - margin - across, height - margin - down, width - margin, height - margin)
 
     def point_on_minimap(self, x: float, y: float) -> Vector | None:
@@ -102,7 +104,7 @@ class View:
         if (box := self.minimap) is None:
             return None
         share = (x - box.left) / (box.right - box.left), (y - box.top) / (box.bottom - box.top)
-        return self.camera.extent * share
+        return self.camera.extent * np.array(share, float)
 
     def pick(self, x: float, y: float) -> Hit | None:
         """The cell that is drawn at a pixel."""
@@ -119,4 +121,6 @@ class View:
         x, y, z = sheet.origin
         half, y = sheet.scale / 2, y + sheet.scale / 2
         top_left = self.camera.pixel_of((x - half, y, z - half))
-        return Box(*top_left, *self.camera.pixel_of((half - x, y, z - half + CELL_DEPTH * sheet.scale)))
+        return Box(
+            *top_left, *self.camera.pixel_of((half - x, y, z - half + CELL_DEPTH * sheet.scale))
+        )

@@ -7,6 +7,7 @@ import random
 import threading
 import weakref
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import psutil
@@ -91,7 +92,7 @@ class Stream:
     """Work is done at once, but counts as pending until its stream is waited for."""
 
     _handles = itertools.count(0x1000, 0x10)
-    by_handle = weakref.WeakValueDictionary()
+    by_handle: ClassVar = weakref.WeakValueDictionary()
 
     def __init__(self, null=False, non_blocking=False, ptds=False):
         self.ptr = 0 if null else next(self._handles)

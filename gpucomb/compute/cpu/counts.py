@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.cpu.board import Planes, Words
+from gpucomb.compute.cpu.board import ONE, Planes, Words
 
 
 def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]:
@@ -32,15 +32,18 @@ def sideways(board: Planes, cells: Words) -> Words:
     The first axis is the rows, and the result has none for the first and the last.
     """
     if board.shape.grid == "square":
-        return cells[1:-1] | cells[:-2] | cells[2:]
-    down, up = np.uint64(board.slant_down), np.uint64(board.slant_up)
-    return cells[1:-1] | (cells[:-2] & down) | (cells[2:] & up)
+        beside: Words = cells[:-2] | cells[2:]
+    else:
+        beside = cells[:-2] & np.uint64(board.slant_down)
+        beside |= cells[2:] & np.uint64(board.slant_up)
+    beside |= cells[1:-1]
+    return beside
 
 
 def spread(board: Planes, cells: Words, beside: Words) -> Words:
     """The cells that are set or touch a set cell, given `sideways` of them."""
-    near = beside << 1
-    near |= beside >> 1
+    near = beside << ONE
+    near |= beside >> ONE
     if board.shape.grid == "square":
         near |= beside
     else:

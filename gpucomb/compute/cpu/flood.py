@@ -89,7 +89,7 @@ def _run_across(wet: Words, path: Words) -> None:
     wet |= (path + wet ^ path) & path
     for stride in _STRIDES:
         wet |= wet >> stride & path
-        path = path & path >> stride
+        path = path & path >> np.uint64(stride)
 
 
 def _run_up_and_down(wet: Words, path: Words) -> None:

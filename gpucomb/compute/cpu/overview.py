@@ -9,13 +9,15 @@ from gpucomb.compute.records import Palette, Ripples, Sheet
 _LEAST_SHARES = (0.05, 0.5, 0.1)
 
 
-def overview(shares: Floats, palette: Palette, sheet: Sheet, ripples: Ripples, texels: Floats) -> None:
+def overview(
+    shares: Floats, palette: Palette, sheet: Sheet, ripples: Ripples, texels: Floats
+) -> None:
     shares = shares.reshape(-1, 4)
     weights = np.empty((6, len(shares)), np.float32)
     weights[:4] = shares.T
     for weight, least in zip(weights, _LEAST_SHARES, strict=False):
         np.maximum(weight, np.float32(least) * (weight > 0), out=weight)
-    np.multiply(weights[0], weights[3], out=weights[4])
+    weights[4] = weights[0] * weights[3] * weights[3] * weights[3]
     weights[5] = 1
 
     colours = np.zeros((6, 4), np.float32)

@@ -53,7 +53,7 @@ def _count_from_planes(board: Planes, rows: range, columns: range, out: NDArray[
 def _count_fields(words: NDArray[np.uint64], side: int) -> NDArray[np.uint8]:
     """The set bits in each run of `side` bits, along a new last axis."""
     if side >= 8:
-        return np.bitwise_count(words[..., None].view(f"<u{side // 8}"))
+        return np.asarray(np.bitwise_count(words[..., None].view(f"<u{side // 8}")))
     bits = np.unpackbits(words[..., None].view(np.uint8), axis=-1, bitorder="little")
     return bits if side == 1 else np.bitwise_count(bits.view(f"u{side}"))
 

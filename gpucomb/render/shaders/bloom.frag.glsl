@@ -2,6 +2,7 @@
 //
 // GATHER takes what is bright from the film. SHRINK halves the picture. GROW doubles it again, and
 // mixes it with the picture that SHRINK left at that size.
+#include "film.glsl"
 
 uniform sampler2D source;
 uniform vec2 reach;

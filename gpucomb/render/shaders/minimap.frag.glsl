@@ -1,4 +1,5 @@
 // The whole board, with an outline around it and another around the part in view.
+#include "film.glsl"
 
 uniform sampler2D bins;
 uniform vec2 texture_size;

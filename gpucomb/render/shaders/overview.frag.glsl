@@ -1,4 +1,5 @@
 // The far level of detail. A texel is a bin of cells, coloured by kernels/overview.cu.
+#include "film.glsl"
 
 uniform sampler2D bins;
 uniform vec2 texture_size;

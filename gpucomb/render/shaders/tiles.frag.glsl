@@ -1,4 +1,5 @@
 // The atlas holds the light from the top of each block, and in alpha whether ripples tint it.
+#include "film.glsl"
 
 uniform sampler2D atlas;
 uniform vec3 tint;

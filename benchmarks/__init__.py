@@ -1,0 +1,1 @@
+"""Benchmarks against peers. docs/performance.md says how to run them."""

@@ -1,0 +1,132 @@
+"""The part of the window that shows the board: it draws frames, and takes the pointer."""
+
+import math
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
+from PySide6.QtOpenGL import QOpenGLWindow
+
+from gpucomb.app.mouse import Button, Click, Mouse, Pixel
+from gpucomb.render.canvas import Canvas
+from gpucomb.render.scene import Scene
+from gpucomb.render.view import View
+
+_BUTTONS = {
+    Qt.MouseButton.LeftButton: Button.LEFT,
+    Qt.MouseButton.MiddleButton: Button.MIDDLE,
+    Qt.MouseButton.RightButton: Button.RIGHT,
+}
+# On macOS, Qt calls the Control key Meta.
+_MARKING_KEYS = (
+    Qt.KeyboardModifier.ControlModifier
+    | Qt.KeyboardModifier.AltModifier
+    | Qt.KeyboardModifier.MetaModifier
+)
+_ZOOM_PER_NOTCH, _NOTCH = 1.3, 120
+_SLACK = 8
+
+
+class Stage(QOpenGLWindow):
+    """It draws only when asked, or while ripples run. So an idle one costs nothing."""
+
+    def __init__(self, view: View, on_click: Callable[[Click], None]) -> None:
+        super().__init__()
+        self.setFlag(Qt.WindowType.WindowDoesNotAcceptFocus)  # keys are the main window's
+        self.view = view
+        self._mouse = Mouse(view, on_click)
+        self._scene: Scene | None = None
+        self._drawn = view.camera.state
+
+    def close_scene(self) -> None:
+        """Call this while the context lives."""
+        scene, self._scene = self._scene, None
+        if scene:
+            scene.close()
+            self._canvas.close()
+
+    def zoom(self, factor: float, about: Pixel | None = None) -> None:
+        width, height = self.view.camera.size
+        self.view.camera.zoom(factor, *(about or (width / 2, height / 2)))
+        self.update()
+
+    def pan(self, right: float, down: float) -> None:
+        """Look further right and down, by shares of the window's height."""
+        width, height = self.view.camera.size
+        middle = width / 2, height / 2
+        self.view.camera.drag((middle[0] + right * height, middle[1] + down * height), middle)
+        self.update()
+
+    def initializeGL(self) -> None:
+        self._canvas = Canvas(self.makeCurrent)
+        self._scene = Scene(self._canvas, self.view)
+
+    def paintGL(self) -> None:
+        if self._scene:
+            self._follow_size()
+            now = time.monotonic()
+            self._scene.draw(now)
+            if not self.view.pond.is_still(now):
+                self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # A QWindow gets the second press of a double click as a press, besides the double click.
+        if button := _BUTTONS.get(event.button()):
+            self._mouse.forget_all_but(_held(event))
+            self._mouse.slack = _SLACK * self.devicePixelRatio()
+            marks = bool(event.modifiers() & _MARKING_KEYS)
+            self._mouse.press(button, self._pixel(event.position()), time.monotonic(), marks)
+            self._redraw_if_moved()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._mouse.forget_all_but(_held(event))
+        self._mouse.move(self._pixel(event.position()))
+        self._redraw_if_moved()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if button := _BUTTONS.get(event.button()):
+            self._mouse.release(button, self._pixel(event.position()))
+            self._redraw_if_moved()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if notches := event.angleDelta().y() / _NOTCH:
+            self.zoom(_ZOOM_PER_NOTCH**notches, self._pixel(event.position()))
+
+    def touchEvent(self, event: QTouchEvent) -> None:
+        if len(points := event.points()) != 2:
+            event.ignore()  # Qt makes a mouse of one finger
+            return
+        self._mouse.forget_all_but(set())
+        before = [self._pixel(point.lastPosition()) for point in points]
+        after = [self._pixel(point.position()) for point in points]
+        self.view.camera.drag(_midpoint(*before), _midpoint(*after))
+        self.zoom(max(math.dist(*after), 1) / max(math.dist(*before), 1), _midpoint(*after))
+
+    def event(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom(max(1 + event.value(), 0.1), self._pixel(event.position()))
+            return True
+        return super().event(event)
+
+    def _follow_size(self) -> None:
+        size = self.size() * self.devicePixelRatio()
+        self.view.camera.resize((max(1, size.width()), max(1, size.height())))
+        self._drawn = self.view.camera.state
+
+    def _redraw_if_moved(self) -> None:
+        if self._scene and self.view.camera.state != self._drawn:
+            self.update()
+
+    def _pixel(self, position: QPointF) -> Pixel:
+        ratio = self.devicePixelRatio()
+        return position.x() * ratio + 0.5, position.y() * ratio + 0.5
+
+
+def _held(event: QMouseEvent) -> set[Button]:
+    return {button for code, button in _BUTTONS.items() if event.buttons() & code}
+
+
+def _midpoint(first: Pixel, second: Pixel) -> Pixel:
+    return (first[0] + second[0]) / 2, (first[1] + second[1]) / 2

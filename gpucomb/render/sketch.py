@@ -1,0 +1,49 @@
+"""Ripples on a software renderer, where one pass over the picture takes half a frame's time.
+
+While only ripples move, the glow hardly changes. So the last exposure's bloom is kept, and its
+empty background is developed once. A frame is then a copy of that, and the blocks' tops, which
+add the bloom and the tone map at their corners rather than in every pixel.
+"""
+
+from OpenGL import GL
+from vispy import gloo
+
+from gpucomb.render.blocks import Blocks
+from gpucomb.render.camera import Camera
+from gpucomb.render.canvas import Canvas
+from gpucomb.render.film import Film
+from gpucomb.render.target import Target
+
+
+class Sketch:
+    def __init__(self, canvas: Canvas, film: Film, blocks: Blocks) -> None:
+        self._canvas, self._film, self._blocks = canvas, film, blocks
+        self._backdrop = Target("rgba8")
+        self._exposure = -1
+
+    def draw(self, camera: Camera) -> None:
+        """Draw into the current framebuffer, which must have depth."""
+        width, height = camera.size
+        if self._exposure != self._film.exposures:
+            self._develop_backdrop(width, height)
+        backdrop = self._canvas.name_of(self._backdrop.framebuffer)
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, backdrop)
+        GL.glBlitFramebuffer(
+            0, 0, width, height, 0, height, width, 0, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
+        )
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, int(GL.glGetIntegerv(GL.GL_FRAMEBUFFER_BINDING)))
+        gloo.set_state(depth_test=True)
+        gloo.clear(color=False, depth=True)
+        self._blocks.sketch(camera, self._film.bloom)
+        gloo.set_state(depth_test=False)
+
+    def _develop_backdrop(self, width: int, height: int) -> None:
+        """Store it as a window is, in BGRA and top row first. Mesa then copies it with memcpy."""
+        if self._backdrop.size != (width, height):
+            self._backdrop.resize(width, height)
+            GL.glBindTexture(GL.GL_TEXTURE_2D, self._canvas.name_of(self._backdrop.texture))
+            layout = GL.GL_RGBA, width, height, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE
+            GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, *layout, None)
+        with self._backdrop.framebuffer:
+            self._film.develop_backdrop()
+        self._exposure = self._film.exposures

@@ -1,0 +1,78 @@
+from types import SimpleNamespace
+
+import cupy
+import numpy as np
+import pytest
+
+from gpucomb.compute.cuda.launcher import Launcher
+from gpucomb.compute.cuda.signatures import Signatures
+from gpucomb.compute.cuda.source import OPTIONS, kernel_source
+from gpucomb.compute.records import CENSUS, INSTANCE, STYLE
+
+SOURCE = """
+typedef unsigned int u32;
+typedef long long i64;
+struct Step { u32 by; float scale; i64* extra; };
+extern "C" __global__ void fill(Step step, u32 count, bool twice, float* out) {
+  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+    out[i] = (i * step.by * step.scale + *step.extra) * (twice ? 2 : 1);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def launch():
+    return Launcher(SOURCE)
+
+
+def arguments(**changes):
+    step = SimpleNamespace(by=2, scale=0.5, extra=cupy.ones(1, "i8"))
+    return {"step": step, "count": 4, "twice": True, "out": cupy.zeros(4, "f4")} | changes
+
+
+def test_python_values_arrive_as_the_kernel_declares_them(launch):
+    given = arguments()
+    launch("fill", 4, *given.values())
+    assert given["out"].tolist() == [2, 4, 6, 8]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "error", "message"),
+    [
+        ("count", lambda: 4.0, TypeError, "count must be u32"),
+        ("count", lambda: True, TypeError, "count must be u32"),
+        ("count", lambda: -1, ValueError, "does not fit"),
+        ("count", lambda: 2**32, ValueError, "does not fit"),
+        ("twice", lambda: 1, TypeError, "twice must be bool"),
+        ("out", lambda: np.zeros(4, "f4"), TypeError, "must be a CuPy array"),
+        ("out", lambda: cupy.zeros(4, "f8"), TypeError, "must hold float"),
+        ("out", lambda: cupy.zeros(8, "f4")[::2], ValueError, "contiguous"),
+        ("step", lambda: SimpleNamespace(by=1), TypeError, "Step.scale is missing"),
+        ("one_more", lambda: 0, TypeError, "but got 5 arguments"),
+    ],
+)
+def test_a_wrong_argument_never_reaches_the_card(launch, name, make, error, message):
+    with pytest.raises(error, match=message):
+        launch("fill", 4, *arguments(**{name: make()}).values())
+
+
+def test_no_work_is_no_launch(launch):
+    given = arguments()
+    launch("fill", 0, *given.values())
+    assert not given["out"].any()
+
+
+def test_structs_are_laid_out_as_the_compiler_does():
+    types = Signatures(kernel_source()).types
+    structs = [type_ for type_ in types.values() if type_.fields]
+    facts = {f"sizeof({struct.name})": struct.dtype.itemsize for struct in structs}
+    for struct in structs:
+        for name, (_, offset) in struct.dtype.fields.items():
+            facts[f"(char*)&a{struct.name}.{name} - (char*)&a{struct.name}"] = offset
+    body = "".join(f"{struct.name} a{struct.name};" for struct in structs)
+    body += "".join(f"out[{i}] = {fact};" for i, fact in enumerate(facts))
+    probe = kernel_source() + f'extern "C" __global__ void probe(i64* out) {{ {body} }}'
+    out = cupy.empty(len(facts), "i8")
+    cupy.RawKernel(probe, "probe", OPTIONS)((1,), (1,), (out,))
+    assert dict(zip(facts, out.tolist(), strict=True)) == facts
+    assert [types[n].dtype for n in ("Census", "Instance", "Style")] == [CENSUS, INSTANCE, STYLE]

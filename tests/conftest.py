@@ -1,0 +1,61 @@
+"""CUDA tests run on the machine's card if it has one, and otherwise on the stand-in."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests import simt
+from tests.hardware import EMULATED
+
+if EMULATED:
+    simt.install()
+
+
+def pytest_report_header():
+    return f"CUDA runs on {'the CPU stand-in (emulated)' if EMULATED else 'a real card'}"
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(params=["hex", "square"])
+def grid(request):
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def no_driver_misuse():
+    yield
+    violations, simt.machine.violations = simt.machine.violations, []
+    assert not violations
+
+
+@pytest.fixture
+def unchecked(monkeypatch):
+    """Lets the stand-in skip its overrun and race checks, which a large board cannot afford."""
+    monkeypatch.setattr(simt.machine, "checked", False)
+
+
+@pytest.fixture
+def canvas():
+    from gpucomb.render.headless import headless_canvas
+
+    with headless_canvas(card=0) as canvas:
+        yield canvas
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The name of an X display of our own."""
+    reader, writer = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "2600x1600x24", "-noreset"]
+    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
+        os.close(writer)
+        with os.fdopen(reader) as announcement:
+            number = announcement.readline().strip()
+        assert number, "Xvfb did not start"
+        yield f":{number}"
+        server.terminate()

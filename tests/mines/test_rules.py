@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+
+from gpucomb import Game, Status, Symbol
+from tests.reference import Reference
+
+# Around the edges of words and tiles, and thin.
+SHAPES = [(1, 2), (8, 21), (3, 64), (64, 3), (65, 66), (1, 200), (131, 1), (20, 129), (129, 20)]
+
+
+def layout(text):
+    return np.array([[dot == "*" for dot in line] for line in text.split()])
+
+
+def assert_same(game, reference):
+    for name in ("status", "revealed", "exploded", "mines_left"):
+        assert getattr(game, name) == getattr(reference, name), name
+    np.testing.assert_array_equal(game.symbols(), reference.symbols())
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+@pytest.mark.parametrize(("density", "lives"), [(0.02, 1), (0.1, None), (0.25, 3)])
+def test_random_play_follows_the_reference(backend, grid, shape, density, lives):
+    chance = np.random.default_rng([*shape, int(density * 100)])
+    mask = chance.random(shape) < density
+    mask[0, 0] = False
+    game, reference = Game.from_mines(mask, grid, lives, backend), Reference(mask, grid, lives)
+
+    def cells(count):
+        rows, columns = (chance.integers(size, size=count) for size in shape)
+        return rows, columns, list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+    for step in range(30):
+        (cell,) = cells(1)[2]
+        kind = "marks" if step == 0 else chance.choice(["reveal", "many", "mark", "marks", "chord"])
+        if kind == "reveal":
+            assert game.reveal(*cell) == reference.reveal([cell])
+        elif kind == "many":
+            rows, columns, listed = cells(4)
+            assert game.reveal(rows, columns) == reference.reveal(listed)
+        elif kind == "mark":
+            reference.mark(cell)
+            assert game.mark(*cell) == reference.symbols()[cell]
+        elif kind == "marks":
+            (rows, columns, listed), to = cells(1 + mask.size // 60), Symbol(chance.integers(9, 12))
+            assert game.mark(rows, columns, to) is None
+            for cell in listed:
+                reference.mark(cell, to)
+        elif reference.open:
+            cell = sorted(reference.open)[chance.integers(len(reference.open))]
+            for near in reference.around(cell):  # mostly right flags, so that chords do fire
+                if (near in reference.mines) != (chance.random() < 0.1):
+                    game.mark(*near, Symbol.FLAG)
+                    reference.mark(near, Symbol.FLAG)
+            assert game.chord(*cell) == reference.chord(cell)
+        assert game.status == reference.status
+        if step % 10 == 9:
+            assert_same(game, reference)
+
+    game.restart()
+    assert_same(game, Reference(mask, grid, lives))
+
+
+@pytest.mark.parametrize("density", [0, 0.05, 0.09, 0.115])
+def test_floods_across_many_tiles(backend, grid, density):
+    mask = np.random.default_rng(1).random((150, 200)) < density
+    mask[70:80, 120:135] = False
+    game, reference = Game.from_mines(mask, grid, backend=backend), Reference(mask, grid)
+    assert game.reveal(75, 127) == reference.reveal([(75, 127)])
+    assert_same(game, reference)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_flood_follows_a_serpentine(backend, grid, turned):
+    mask = np.zeros((70, 140), bool)
+    mask[5::12, :-6] = mask[11::12, 6:] = True
+    mask = mask.T if turned else mask
+    game, reference = Game.from_mines(mask, grid, backend=backend), Reference(mask, grid)
+    assert game.reveal(0, 0) == reference.reveal([(0, 0)]) > 0.85 * mask.size
+    assert_same(game, reference)
+
+
+def test_a_flood_does_not_travel_through_cells_already_open(backend):
+    game = Game.from_mines(layout("......*"), "square", backend=backend)
+    game.mark([0, 0], [1, 3], Symbol.FLAG)
+    assert game.reveal(0, 2) == 1
+    game.mark([0, 0], [1, 3], Symbol.HIDDEN)
+    assert game.reveal(0, 0) == 2
+    assert game.symbols().tolist() == [[0, 0, 0, 9, 9, 9, 9]]
+    assert game.chord(0, 2) == 3
+
+
+def test_a_loss_outranks_a_win_in_the_same_move(backend):
+    game = Game.from_mines(layout(".*"), backend=backend)
+    assert game.reveal([0, 0], [0, 1]) == 1
+    assert game.status == Status.LOST
+
+
+def test_the_symbols_of_each_ending(backend):
+    mask = layout("***.*..")
+    lost, won = (Game.from_mines(mask, "square", n, backend) for n in (1, 2))
+    for game in (lost, won):
+        game.mark([0, 0], [0, 5], Symbol.FLAG)
+        game.mark([0, 0], [1, 6], Symbol.UNSURE)
+        game.reveal(0, 2)
+    assert lost.symbols().tolist() == [[10, 12, 13, 9, 12, 14, 11]]
+    won.mark([0, 0], [5, 6], Symbol.HIDDEN)
+    won.reveal([0, 0], [3, 6])
+    assert won.symbols().tolist() == [[10, 10, 13, 2, 10, 1, 0]]
+    assert (won.status, won.mines_left) == ("won", 0)
+
+
+def test_a_marked_first_cell_lays_no_mines(backend):
+    game = Game(seed=1, backend=backend)
+    game.mark(0, 0)
+    assert (game.reveal(0, 0), game.chord(0, 0), game.status) == (0, 0, Status.READY)
+    game.reveal(4, 10)
+    assert game.symbols()[0, 0] == Symbol.FLAG
+    assert game.mines_left == 29
+
+
+@pytest.mark.parametrize(
+    "window",
+    [np.s_[:, :], np.s_[3:, 60:70], np.s_[::-1, ::-3], np.s_[5:2, :], np.s_[-2:999, 1::64]],
+    ids=str,
+)
+def test_slices_follow_numpy(backend, grid, window):
+    game = Game(70, 140, "9%", grid=grid, seed=2, backend=backend)
+    game.reveal(30, 64)
+    for read in (game.symbols, game.mine_mask):
+        np.testing.assert_array_equal(read(*window), read()[window], strict=True)
+
+
+def test_print_shows_a_small_board_and_sums_up_a_large_one(backend):
+    game = Game.from_mines(layout("..* ..."), "square", backend=backend)
+    game.reveal(0, 0)
+    assert str(game).splitlines() == ["   0 1 2", "  ------", "0  0 1 #", "1  0 1 #"]
+    assert str(Game(100, 100, 7, backend=backend)).startswith("<Game 100 x 100 hex, ready")
