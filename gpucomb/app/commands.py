@@ -35,8 +35,7 @@ def play(board: BoardOptions, theme: Theme, in_terminal: bool) -> None:
                 card = None if board.backend == "cpu" else card_behind_opengl()
         except GraphicsError as error:
             obstacle = error
-    with terminal_progress():
-        table = Table(board.game(card), seed_was_chosen=board.seed is not None)
+    table = Table(board.game(card), seed_was_chosen=board.seed is not None)
     if quality:
         from gpucomb.app.window import play_in_window
 
@@ -55,7 +54,7 @@ def render(
     for cell in filter(None, (*reveals, framing.centre)):
         arguments.cell(board.shape, *cell)
     # All that can be refused is tried before a long flood.
-    with replacing(out) as draft, terminal_progress():
+    with replacing(out) as draft:
         game = board.game()
         with offscreen_canvas(game.device) as canvas:
             from vispy.io import write_png
@@ -64,8 +63,9 @@ def render(
 
             view = _framed(game, framing, theme)
             with closing(Scene(canvas, view)) as scene:
-                for cell in reveals:
-                    game.reveal(*cell)
+                with terminal_progress():
+                    for cell in reveals:
+                        game.reveal(*cell)
                 if reveals and framing.time is not None:
                     view.pond.drop(np.array(board.shape.centre(*reveals[-1])), 0)
                 write_png(draft, scene.picture(framing.time or 0))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gpucomb.app.meter import terminal_progress
 from gpucomb.compute.select import name_of, open_backend
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.game import Game
@@ -33,16 +34,17 @@ class BoardOptions(NamedTuple):
     def game(self, preferred_card: int | None = None) -> Game:
         shape, level = self.shape, LEVELS[self.level or DEFAULT_LEVEL]
         backend = open_backend(self.backend_name, preferred_card)
-        return Game(
-            shape.rows,
-            shape.columns,
-            level.mines_for(shape.cells) if self.mines is None else self.mines,
-            grid=shape.grid,
-            seed=self.seed,
-            start=self.start or "opening",
-            lives=None if isinstance(self.lives, str) else self.lives or 1,
-            backend=name_of(backend.name, backend.device),
-        )
+        with terminal_progress():
+            return Game(
+                shape.rows,
+                shape.columns,
+                level.mines_for(shape.cells) if self.mines is None else self.mines,
+                grid=shape.grid,
+                seed=self.seed,
+                start=self.start or "opening",
+                lives=None if isinstance(self.lives, str) else self.lives or 1,
+                backend=name_of(backend.name, backend.device),
+            )
 
 
 class Framing(NamedTuple):

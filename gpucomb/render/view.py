@@ -104,7 +104,7 @@ class View:
         if (box := self.minimap) is None:
             return None
         share = (x - box.left) / (box.right - box.left), (y - box.top) / (box.bottom - box.top)
-        return self.camera.extent * np.array(share, float)
+        return np.array(self.camera.extent * share)
 
     def pick(self, x: float, y: float) -> Hit | None:
         """The cell that is drawn at a pixel."""

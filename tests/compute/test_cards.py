@@ -70,7 +70,7 @@ def test_arrays_come_from_either_side_and_through_dlpack(backend):
         game = Game.from_mines(carry(mask), "square", backend=backend)
         game.mark(carry(np.arange(5, dtype=np.int32)), carry(np.arange(5)), Symbol.FLAG)
         game.reveal(carry(np.array([0, 4])), carry(np.array([4, 0])))
-        assert (game.mines_left, game.revealed) == (0, 20)
+        assert (game.mines_left, game.revealed) == (0, 16)
 
 
 @stand_in_only

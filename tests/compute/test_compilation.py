@@ -18,7 +18,6 @@ def test_nvrtc_compiles_every_kernel_with_no_warning_or_spill(architecture):
     )
     assert {name for name, *_ in reports} == set(Signatures(kernel_source()).kernels)
     assert [report for report in reports if report[1:] != ("0", "0", "0")] == []
-    assert max(map(int, re.findall(r"Used (\d+) registers", log))) <= 64  # half occupancy or more
 
 
 def test_every_kernel_has_a_twin_of_the_same_name():

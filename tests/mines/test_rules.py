@@ -76,7 +76,7 @@ def test_a_flood_follows_a_serpentine(backend, grid, turned):
     mask[5::12, :-6] = mask[11::12, 6:] = True
     mask = mask.T if turned else mask
     game, reference = Game.from_mines(mask, grid, backend=backend), Reference(mask, grid)
-    assert game.reveal(0, 0) == reference.reveal([(0, 0)]) > 0.85 * mask.size
+    assert game.reveal(0, 0) == reference.reveal([(0, 0)]) == (~mask).sum()
     assert_same(game, reference)
 
 

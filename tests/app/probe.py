@@ -1,0 +1,40 @@
+"""Runs the command line, and answers questions about its window: one expression a line."""
+
+import sys
+
+from PySide6.QtCore import QPoint, QSocketNotifier, QTimer
+
+from gpucomb.app import stage
+from gpucomb.app.window import Window
+from gpucomb.cli import main
+from tests.render.scenes import pixel_of
+
+frames = []
+
+
+def watch(window):
+    def on_screen(x, y):
+        corner = window.stage.mapToGlobal(QPoint(0, 0)) * window.devicePixelRatio()
+        return int(corner.x() + x), int(corner.y() + y)
+
+    def answer():
+        names = {"window": window, "view": window.view, "game": window.view.game, "frames": frames}
+        names["cell"] = lambda *cell: on_screen(*pixel_of(window.view, cell))
+        question = sys.stdin.readline()
+        print(repr(eval(question, names)) if question else window.close(), flush=True)
+
+    def start():
+        QSocketNotifier(0, QSocketNotifier.Type.Read, window).activated.connect(answer)
+
+    show(window)
+    QTimer.singleShot(0, start)
+
+
+def counted_paint(self):
+    paint(self)
+    frames.append(None)
+
+
+show, Window.show = Window.show, watch
+paint, stage.Stage.paintGL = stage.Stage.paintGL, counted_paint
+sys.exit(main())

@@ -1,0 +1,115 @@
+import signal
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from gpucomb import Game
+from tests.app.desktop import Desktop
+from tests.hardware import PYTHON_WITH_CARD, stand_in_only
+
+pytestmark = pytest.mark.needs_display
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_real_clicks_play_a_game(display, scale):
+    twin = Game(seed=3, backend="cpu")
+    with Desktop(display, "--seed", 3, "--backend", "cpu", QT_SCALE_FACTOR=str(scale)) as desk:
+        assert desk.ask("view.camera.size") == (1280 * scale, 720 * scale)
+
+        def agree():
+            desk.until(f"str(game) == {str(twin)!r}")
+
+        for cell in [(0, 0), (7, 0), (0, 20)]:
+            desk.click(*cell, 3)
+            twin.mark(*cell)
+        desk.click(6, 6, 3, "--repeat", 2, "--delay", 30)  # a double click is two marks
+        desk.do(
+            "keydown", "ctrl", "mousemove", *desk.ask("cell(7, 5)"), "click", 1, "keyup", "ctrl"
+        )
+        for cell in [(6, 6), (6, 6), (7, 5)]:
+            twin.mark(*cell)
+        agree()
+        desk.settle()
+        screen = desk.screenshot()
+        for cell in [(0, 0), (7, 0), (0, 20)]:  # the flag is drawn under the pointer
+            x, y = desk.ask(f"cell{cell}")
+            assert screen[y, x, 0] > 200 > 2 * int(screen[y, x, 2])
+
+        desk.click(3, 4)
+        twin.reveal(3, 4)
+        agree()
+        for cell, button in [((4, 2), 3), ((5, 3), 3), ((4, 3), 2)]:
+            desk.click(*cell, button)
+            (twin.mark if button == 3 else twin.chord)(*cell)
+        agree()
+        desk.do("key", "F2")
+        desk.until("(game.seed, game.status) == (4, 'ready')")
+
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.click(*np.argwhere(desk.ask("game.mine_mask().tolist()"))[0])
+        desk.until("view.counter == 'FAILURE'")
+        time.sleep(1.1)
+        desk.click(5, 5)
+        desk.until("(game.seed, game.status) == (5, 'playing')")
+
+
+def test_an_idle_window_uses_no_cpu_and_ctrl_c_closes_it(display):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.settle()
+        process = psutil.Process(desk.process.pid)
+        wakes = process.num_ctx_switches().voluntary
+        time.sleep(1)
+        assert process.num_ctx_switches().voluntary - wakes <= 2
+        process.send_signal(signal.SIGINT)
+        assert desk.process.wait(30) == 0
+
+
+@stand_in_only
+def test_the_window_plays_on_cuda_through_the_shared_buffer(display):
+    with Desktop(display, "--seed", 3, python=PYTHON_WITH_CARD) as desk:
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
+        desk.until("view.camera.size[0] == 500")
+        desk.click(0, 0, 3)
+        desk.until("game.symbols()[0, 0] == 10")
+        assert desk.ask("game.backend, window.stage._scene._blocks._instances.zero_copy") == (
+            "cuda",
+            True,
+        )
+
+
+def test_flying_over_a_large_board(display):
+    with Desktop(display, "--rows", 3000, "--columns", 3000, "--backend", "cpu") as desk:
+        desk.do("mousemove", 700, 300, "click", "--repeat", 22, "--delay", 5, 4)
+        desk.until("view.detail.value == 'blocks'")
+        desk.settle()
+        x, z = desk.ask("view.camera.focus.tolist()")
+        desk.do("mousedown", 1, "mousemove", 500, 300, "mouseup", 1, "key", "Down")
+        desk.until(f"view.camera.focus[0] > {x + 9} and view.camera.focus[1] > {z + 4}")
+        assert desk.ask("str(game.status)") == "ready"
+
+        desk.do("key", "ctrl+g")
+        desk.focus("Go to cell")
+        desk.do("type", "2999, 2999\n")
+        desk.until("view.pick(640, 360).cell == (2999, 2999)")
+        desk.click(2998, 2997, 3)
+        desk.until("game.symbols(slice(2998, 2999), slice(2997, 2998)) == 10")
+        desk.focus("gpucomb: ")
+        desk.do("key", "Home")
+        desk.until("view.camera.fits")
+
+
+def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
+    board = "--rows", 30_000, "--columns", 30_000, "--mines", "10%", "--seed", 1, "--backend", "cpu"
+    with Desktop(display, *board) as desk:
+        desk.click(15_000, 15_000)
+        desk.until("'Opening cells' in window.statusBar().currentMessage()")
+        desk.do("key", "Escape")
+        desk.until("'Stopped' in window.statusBar().currentMessage()")
+        assert desk.ask("str(game.status), game.revealed") == ("ready", 0)

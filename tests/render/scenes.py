@@ -1,0 +1,51 @@
+"""Games and views that several tests draw."""
+
+from contextlib import closing
+
+import numpy as np
+
+from gpucomb import Game, Symbol
+from gpucomb.render.quality import FULL
+from gpucomb.render.scene import Scene
+from gpucomb.render.themes import NEON
+from gpucomb.render.view import View
+
+SIZE = 640, 360
+
+
+def lost_game(backend="cpu", grid="hex"):
+    """The default board, showing every kind of symbol."""
+    game = Game(mines=42, grid=grid, seed=3, backend=backend)
+    game.reveal(3, 4)
+    mines = game.mine_mask()
+    game.mark(*np.nonzero(mines[:, :13]), Symbol.FLAG)
+    game.reveal(*np.nonzero(~mines[:, :13]))
+    safe = np.argwhere(~mines & (game.symbols() == Symbol.HIDDEN))
+    game.mark(*safe[-1], Symbol.FLAG)
+    game.mark(*safe[-9], Symbol.UNSURE)
+    game.reveal(*np.argwhere(mines & (game.symbols() == Symbol.HIDDEN))[4])
+    return game
+
+
+def large_game(backend="cpu"):
+    game = Game(300, 500, "11.5%", seed=4, backend=backend)
+    game.reveal(150, 250)
+    return game
+
+
+def rippling(game, theme=NEON, quality=FULL, columns=None):
+    view = View(game, theme, quality, SIZE)
+    if columns:
+        view.camera.frame(game.rows // 2, game.columns // 2, columns)
+    view.pond.drop(view.camera.point_at(400, 200), -0.4)
+    return view
+
+
+def picture(canvas, view, now=0):
+    with closing(Scene(canvas, view)) as scene:
+        return scene.picture(now).astype(int)
+
+
+def pixel_of(view, cell, across=2.5, down=3.5, height=0.5):
+    x, z = view.camera.shape.corner(*cell)
+    return view.camera.pixel_of(view.camera.on_stage(x + across, height, z + down))

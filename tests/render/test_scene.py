@@ -1,0 +1,157 @@
+import os
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from vispy import gloo
+
+from gpucomb import Game, Symbol, interop
+from gpucomb.errors import GraphicsError
+from gpucomb.mines.game import inside
+from gpucomb.render.quality import FULL, LIGHT, quality_for
+from gpucomb.render.scene import Scene
+from gpucomb.render.themes import MINECOMB, NEON
+from gpucomb.render.view import Detail, View
+from tests.hardware import gpucomb, stand_in_only
+from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling
+from tests.simt import driver, machine
+from tests.simt.machine import Traffic
+
+SCREENSHOTS = Path(__file__).parent / "screenshots"
+SCENES = {
+    "neon": (Detail.BLOCKS, lambda on: rippling(lost_game(on))),
+    "minecomb": (Detail.BLOCKS, lambda on: rippling(lost_game(on, "square"), MINECOMB)),
+    "light": (Detail.BLOCKS, lambda on: rippling(lost_game(on), quality=LIGHT)),
+    "close-up": (Detail.BLOCKS, lambda on: rippling(large_game(on), columns=12)),
+    "tiles": (Detail.TILES, lambda on: rippling(large_game(on), columns=70)),
+    "overview": (Detail.OVERVIEW, lambda on: rippling(large_game(on))),
+}
+
+
+def patches(pixels):
+    """Means of 4 x 4 pixels, which forgive a renderer for where it puts an edge."""
+    return pixels.reshape(SIZE[1] // 4, 4, SIZE[0] // 4, 4, 3).mean(axis=(1, 3))
+
+
+def assert_alike(first, second, mean=1.5, worst=48):
+    difference = abs(patches(first) - patches(second))
+    assert difference.mean() < mean
+    assert difference.max() < worst
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_screenshot(canvas, name):
+    detail, make = SCENES[name]
+    view, path = make("cpu"), SCREENSHOTS / f"{name}.png"
+    assert view.detail is detail
+    pixels = picture(canvas, view)
+    if os.environ.get("GPUCOMB_RETAKE_SCREENSHOTS"):
+        Image.fromarray(pixels.astype(np.uint8)).save(path, optimize=True)
+    with Image.open(path) as expected:
+        assert_alike(pixels, np.asarray(expected))
+
+
+@pytest.mark.filterwarnings("ignore:CUDA cannot write to OpenGL")  # on a card that cannot draw
+@pytest.mark.parametrize("name", SCENES)
+def test_a_cuda_frame_matches_the_numpy_frame(canvas, name):
+    cpu, cuda = (picture(canvas, SCENES[name][1](backend)) for backend in ("cpu", "cuda"))
+    assert (abs(cpu - cuda) > 2).mean() < 1e-4
+
+
+@stand_in_only
+@pytest.mark.parametrize("name", ["close-up", "overview"])
+def test_a_frame_copied_through_the_host_is_the_same(canvas, monkeypatch, name):
+    view = SCENES[name][1]("cuda")
+    shared = picture(canvas, view)
+    monkeypatch.setitem(driver.state.failures, "cuGLGetDevices", 304)
+    monkeypatch.setattr(interop, "_explained", set())
+    with pytest.warns(RuntimeWarning, match="copying through the host") as said:
+        assert (picture(canvas, view) == shared).all()
+    assert len(said) == 1
+
+
+@stand_in_only
+@pytest.mark.parametrize("columns", [None, 12, 70, 300])
+def test_a_frame_sends_under_4_kb_a_launch(canvas, monkeypatch, columns):
+    with closing(Scene(canvas, rippling(large_game("cuda"), columns=columns))) as scene:
+        monkeypatch.setattr(machine, "traffic", traffic := Traffic())
+        scene.picture(0)
+    assert (traffic.to_host, traffic.to_card < 400 * traffic.launches) == (0, True)
+
+
+def test_all_blocks_and_lettering_are_one_instanced_draw(canvas, monkeypatch):
+    counts, draw = [], gloo.gl.glDrawElementsInstanced
+    monkeypatch.setattr(
+        gloo.gl, "glDrawElementsInstanced", lambda *a: counts.append(a[-1]) or draw(*a)
+    )
+    picture(canvas, rippling(lost_game()))
+    assert counts == [35 * (8 * 21 + len("FAILURE"))]
+
+
+@pytest.mark.parametrize("quality", [FULL, LIGHT], ids=["full", "light"])
+def test_a_ripple_leaves_the_board_at_rest_and_then_nothing_is_recomputed(
+    canvas, monkeypatch, quality
+):
+    view = View(Game(backend="cpu"), NEON, quality, SIZE)
+    with closing(Scene(canvas, view)) as scene:
+        rest = scene.picture(0)
+        view.pond.drop(view.camera.focus, 0)
+        assert (scene.picture(0.5) != rest).any()
+        assert (scene.picture(1) == rest).all()
+        monkeypatch.setattr(inside(view.game).backend, "blocks", None)
+        assert (scene.picture(2) == rest).all()
+
+
+def test_a_sketch_looks_like_an_exposure(canvas):
+    view = rippling(lost_game(), quality=LIGHT)
+    with closing(Scene(canvas, view)) as scene:
+        exposed, sketched = scene.picture(0), scene.picture(0)
+    assert (exposed != sketched).any()
+    assert_alike(exposed, sketched, mean=2.5, worst=80)
+
+
+@pytest.mark.parametrize("columns", [None, 12, 70, 300])
+def test_a_move_shows_at_every_level_where_it_was_made(canvas, columns):
+    view = rippling(Game(300, 500, seed=1, backend="cpu"), columns=columns)
+    with closing(Scene(canvas, view)) as scene:
+        before = scene.picture(9).astype(int)
+        view.game.mark(150, 247, Symbol.FLAG)
+        redder = (scene.picture(9) - before)[70:250, :, 0]  # between the counter and the minimap
+    y, x = np.nonzero(redder > 0.8 * redder.max())
+    assert view.pick(x.mean() + 0.5, y.mean() + 70.5).cell == pytest.approx(
+        (150, 247), abs=view.detail is Detail.OVERVIEW and 3
+    )
+    assert (x.mean(), y.mean() + 70) == pytest.approx(pixel_of(view, (150, 247)), abs=3)
+
+
+@pytest.mark.parametrize("size", [(640, 360), (200, 600), (900, 120), (160, 90)], ids=str)
+@pytest.mark.parametrize("shape", [(8, 21), (30, 3), (1, 1), (1, 100_000), (100_000, 1)], ids=str)
+def test_the_board_fits_any_window(canvas, size, shape):
+    view = View(Game(*shape, backend="cpu"), NEON, LIGHT, size)
+    pixels = picture(canvas, view)
+    grey = (pixels[..., 2] > 60) & (pixels[..., 2] > pixels[..., 0])
+    assert grey.sum() > 20
+    assert not grey[[0, -1]].any()
+    assert not grey[:, [0, -1]].any()
+
+
+def test_a_picture_too_large_is_refused(canvas):
+    with pytest.raises(GraphicsError, match="99999 x 9 is too large"):
+        Scene(canvas, View(Game(backend="cpu"), NEON, FULL, (99_999, 9)))
+
+
+def test_software_renderers_get_the_light_quality():
+    assert quality_for("llvmpipe (LLVM 15.0.6, 256 bits)") is LIGHT
+    assert quality_for("NVIDIA GeForce RTX 4090/PCIe/SSE2") is FULL
+
+
+def test_opengl_2_1_draws_the_same(tmp_path):
+    pictures = []
+    for variables in ({}, {"MESA_GL_VERSION_OVERRIDE": "2.1", "MESA_GLSL_VERSION_OVERRIDE": "120"}):
+        words = "--size", "640x360", "--seed", "1", "--reveal", "3,4", "--backend", "cpu"
+        assert gpucomb("render", tmp_path / "a.png", *words, **variables).returncode == 0
+        with Image.open(tmp_path / "a.png") as image:
+            pictures.append(np.asarray(image))
+    assert_alike(*pictures)

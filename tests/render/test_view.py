@@ -1,0 +1,110 @@
+"""The camera, picking and ripples, which need no OpenGL."""
+
+import numpy as np
+import pytest
+
+from gpucomb import Game
+from gpucomb.glyphs import BITMAPS, Symbol, spell
+from gpucomb.grid import Shape
+from gpucomb.render.camera import Camera
+from gpucomb.render.picking import pick_flat
+from gpucomb.render.quality import FULL, LIGHT
+from gpucomb.render.ripples import Pond
+from gpucomb.render.themes import NEON, THEMES
+from gpucomb.render.view import Detail, View
+from tests.render.scenes import lost_game, pixel_of
+
+VAST = Shape("hex", 316_228, 316_228)
+
+
+@pytest.mark.parametrize("theme", THEMES)
+@pytest.mark.parametrize("size", [(1280, 720), (333, 901), (5000, 700)], ids=str)
+def test_every_corner_of_every_cell_picks_that_cell(grid, theme, size):
+    view = View(Game(3, 21, grid=grid, backend="cpu"), THEMES[theme], FULL, size)
+    for cell in np.ndindex(3, 21):
+        for across, down in [(0.01, 0.01), (4.99, 0.01), (0.01, 6.99), (4.99, 6.99)]:
+            assert view.pick(*pixel_of(view, cell, across, down)).cell == cell
+
+
+def test_a_raised_block_is_picked_where_it_overhangs_its_neighbour():
+    game = Game.from_mines(np.eye(8, 21, dtype=bool), backend="cpu")
+    game.mark(4, 20)
+    game.reveal(0, 0)  # the wrong flag's blocks, at the cell's edge, rise
+    view = View(game, THEMES["minecomb"], FULL, (1280, 720))
+    view.camera.frame(4, 10, 21)
+    view.camera.look_at(np.array((60.0, 36.0)))
+    pixel = pixel_of(view, (4, 20), 4.95, 3, height=1)
+    assert view.camera.point_at(*pixel)[0] > 125.2
+    assert view.pick(*pixel).cell == (4, 20)
+
+
+def test_no_click_inside_the_board_is_lost_and_none_outside_counts(grid):
+    view = View(lost_game(grid=grid), NEON, FULL, (1280, 720))
+    for across, down in np.random.default_rng(0).random((300, 2)) * (125, 55):
+        hit = view.pick(*pixel_of(view, (0, 0), across, down))
+        assert abs(hit.point - view.camera.shape.centre(*hit.cell)).max() <= 4.2
+    for pixel in [(5, 5), (640, 50), (640, 715), (-1, 360), (1e9, -1e9)]:
+        assert view.pick(*pixel) is None
+
+
+def test_the_far_corner_is_placed_and_picked_as_exactly_as_the_origin():
+    camera, pixels = Camera(VAST, NEON.lens, (1280, 720)), []
+    for row, column in [(0, 0), (VAST.rows - 2, VAST.columns - 2)]:
+        camera.frame(row, column, 3)
+        x, z = VAST.corner(row + 1, column + 1)
+        pixels.append(camera.pixel_of(camera.on_stage(x - 0.49, 0.5, z + 0.1)))
+        assert pick_flat(camera, *pixels[-1]).cell == (row + 1, column + 1)
+    assert pixels[0] == pytest.approx(pixels[1], abs=1e-6)
+
+
+def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell():
+    camera = Camera(VAST, NEON.lens, (1280, 720))
+    target = camera.point_at(700, 500)
+    for _ in range(80):
+        camera.zoom(1.3, 700, 500)
+        assert camera.pixel_of(camera.on_stage(target[0], 0.5, target[1])) == pytest.approx(
+            (700, 500), abs=0.01
+        )
+    assert len(camera.cells_in_view()[0]) <= 5
+    for _ in range(80):
+        camera.zoom(1 / 1.3, 100, 100)
+    assert camera.state == Camera(VAST, NEON.lens, (1280, 720)).state
+
+
+@pytest.mark.parametrize("quality", [FULL, LIGHT], ids=["full", "light"])
+def test_instances_are_bounded_by_the_window(quality):
+    view, levels = View(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720)), []
+    for _ in range(40):
+        rows, columns = view.camera.cells_in_view()
+        most = {Detail.BLOCKS: quality.block_cells, Detail.TILES: quality.tiles}
+        assert len(rows) * len(columns) <= most.get(view.detail, 4000**2)
+        levels.append(view.detail)
+        view.camera.zoom(1.3, 640, 360)
+    assert list(dict.fromkeys(levels)) == [Detail.OVERVIEW, Detail.TILES, Detail.BLOCKS]
+
+
+def test_ten_ripples_run_at_once_and_an_eleventh_is_dropped():
+    pond = Pond()
+    for number in range(11):
+        pond.drop(np.array((number, 0.0)), number / 100)
+    assert pond.rings(0.5, (0, 0), 1).rings[:, 0].tolist() == list(range(10))
+    pond.drop(np.zeros(2), 1.005)
+    assert (pond.rings(1.005, (0, 0), 1).count, pond.is_still(2), pond.is_still(2.01)) == (
+        10,
+        False,
+        True,
+    )
+
+
+def test_the_counter_counts_and_then_tells_the_ending():
+    view = View(Game.from_mines([[0, 1, 0]], backend="cpu"), NEON, FULL, (100, 100))
+    view.game.mark(0, [0, 1, 2], Symbol.FLAG)
+    assert view.counter == "-2"
+    view.game.restart()
+    view.game.reveal(0, [0, 2])
+    assert view.counter == "SUCCESS"
+
+
+def test_symbols_and_letters_differ_in_shape():
+    assert len(set(BITMAPS[: len(Symbol)])) == len(Symbol)
+    assert len({BITMAPS[glyph] for glyph in spell("0123456789-")}) == 11
