@@ -190,11 +190,13 @@ from vispy import app, gloo
 def watch():
     canvas, frames = gloo.get_current_canvas(), []
 
+    closer = app.Timer(0, lambda _: canvas.close(), iterations=1)
+
     def look(_):
         frames.append(gloo.read_pixels(alpha=False))
         if len(frames) == 3:
             print((frames[2].max(axis=2) > 0).mean() > 0.1, (frames[2] != frames[1]).any())
-            canvas.close()
+            closer.start()
 
     canvas.events.draw.connect(look, position="last")
     run()

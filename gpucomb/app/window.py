@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSocketNotifier, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QColor, QKeySequence, QPalette
 from PySide6.QtWidgets import QInputDialog, QLabel, QMainWindow, QMenu, QMessageBox, QWidget
 
 from gpucomb import progress
@@ -145,6 +145,8 @@ class Window(QMainWindow):
 
 def play_in_window(table: Table, theme: Theme, quality: Quality) -> None:
     application = start_qt()
+    application.setStyle("Fusion")  # the one style that follows a palette everywhere
+    application.setPalette(QPalette(QColor("#262c3f"), QColor("#11141f")))
     window = Window(table, theme, quality)
     failures: list[BaseException] = []
 

@@ -96,7 +96,8 @@ def test_flying_over_a_large_board(display):
 
         desk.do("key", "ctrl+g")
         desk.focus("Go to cell")
-        desk.do("type", "2999, 2999\n")
+        desk.do("type", "2999, 2999")
+        desk.do("key", "Return")
         desk.until("view.pick(640, 360).cell == (2999, 2999)")
         desk.click(2998, 2997, 3)
         desk.until("game.symbols(slice(2998, 2999), slice(2997, 2998)) == 10")
