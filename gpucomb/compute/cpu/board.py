@@ -1,6 +1,7 @@
 """The bit planes as flat NumPy arrays, in the layout of kernels/board.cuh."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,18 +29,29 @@ class Planes(Tiling):
         self.census = np.zeros(self.tiles, CENSUS)
         self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
         self.tile_rows = min(TILE_ROWS, shape.rows)
-        # The move under way: the tiles to flood next, and all that it has reached.
+        # The move under way: the tiles to flood for the first time, to flood again, and all of them.
+        self.front: list[Indices] = []
         self.queue: list[Indices] = []
         self.touched: list[Indices] = []
-        self.is_touched = np.zeros(self.tiles, bool)
+        self.is_touched, self.is_queued = np.zeros((2, self.tiles), bool)
 
     def _plane(self, number: int) -> Words:
         # Writing the zeros claims the memory now, rather than in the middle of a move.
-        plane = np.empty(self.words, np.uint64)
-        for start in range(0, self.words, _FILL_BATCH):
+        plane = np.empty(1 + self.words + TILE_ROWS, np.uint64)  # see `windows`
+        for start in range(0, plane.size, _FILL_BATCH):
             progress.report("Making the board", number * self.words + start, 4 * self.words)
             plane[start : start + _FILL_BATCH] = 0
-        return plane
+        return plane[1:-TILE_ROWS]
+
+    @staticmethod
+    def windows(plane: Words, length: int) -> Words:
+        """A view of every run of `length` words, from the one that starts at word -1.
+
+        Indexing it copies whole runs, which is many times faster than word by word. A plane has a
+        margin at each end for the runs that stick out.
+        """
+        whole: Any = plane.base
+        return np.ndarray((whole.size - length + 1, length), np.uint64, whole, 0, (8, 8))
 
     def hide_all(self) -> None:
         self.flag.fill(0)

@@ -3,7 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.cpu.board import ONE, Planes, Words
+from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words
+from gpucomb.compute.cpu.patches import Patches
+from gpucomb.compute.tiling import EVEN_COLUMNS
+
+_EVEN, _ODD, _LAST = np.uint64(EVEN_COLUMNS), ~np.uint64(EVEN_COLUMNS), np.uint64(63)
 
 
 def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]:
@@ -29,28 +33,42 @@ def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]
 def sideways(board: Planes, cells: Words) -> Words:
     """The columns in which a set cell touches each row of the columns on either side.
 
-    The first axis is the rows, and the result has none for the first and the last.
+    The first axis is the rows, and beyond its ends nothing is set.
     """
+    beside = cells.copy()
     if board.shape.grid == "square":
-        beside: Words = cells[:-2] | cells[2:]
+        beside[1:] |= cells[:-1]
+        beside[:-1] |= cells[1:]
     else:
-        beside = cells[:-2] & np.uint64(board.slant_down)
-        beside |= cells[2:] & np.uint64(board.slant_up)
-    beside |= cells[1:-1]
+        beside[1:] |= cells[:-1] & _EVEN
+        beside[:-1] |= cells[1:] & _ODD
     return beside
 
 
-def spread(board: Planes, cells: Words, beside: Words) -> Words:
-    """The cells that are set or touch a set cell, given `sideways` of them."""
-    near = beside << ONE
-    near |= beside >> ONE
-    if board.shape.grid == "square":
-        near |= beside
-    else:
-        near |= cells[1:-1]
-        near |= cells[:-2]
-        near |= cells[2:]
-    return near
+def zeros(board: Planes, patches: Patches) -> Words:
+    """The cells that would open as 0. The rows above and below a tile get no true answer."""
+    return _zeros(board, *(p.read(board.mine) for p in (patches.moved(-1), patches, patches.moved(1))))
+
+
+def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
+    """The same, for single words."""
+    rows = rows + np.arange(-1, 2)[:, None]
+
+    def mines(strips: Indices) -> Words:
+        on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)
+        return board.mine.take(strips * board.rows + rows, mode="clip") * on_board
+
+    return _zeros(board, mines(strips - 1), mines(strips), mines(strips + 1))[1]
+
+
+def _zeros(board: Planes, left: Words, mines: Words, right: Words) -> Words:
+    beside = sideways(board, mines)
+    near = beside << ONE | beside >> ONE | mines
+    near[1:] |= mines[:-1]
+    near[:-1] |= mines[1:]
+    near |= sideways(board, left) >> _LAST
+    near |= sideways(board, right) << _LAST
+    return np.invert(near, out=near)
 
 
 def _widened(lattice: range) -> range:

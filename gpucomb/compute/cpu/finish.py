@@ -46,8 +46,9 @@ def recount(board: Planes) -> Census:
 def release(board: Planes) -> None:
     for tiles, words, _ in _touched(board, "Tidying up"):
         board.fresh[words] = 0
-        board.is_touched[tiles] = False
+        board.is_touched[tiles] = board.is_queued[tiles] = False
     board.touched.clear()
+    board.front.clear()
     board.queue.clear()
 
 

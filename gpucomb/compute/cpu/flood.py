@@ -1,100 +1,133 @@
-"""The flood, over a batch of tiles at once. Arrays here are (row of the tile, tile)."""
+"""The flood, over a batch of tiles at once.
+
+A batch is one flat array: tile after tile, each between the row above it and the row below it.
+Those rows are never part of the path, so nothing runs from one tile of the array into the next.
+"""
+
+from collections import deque
 
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.cpu.board import ALL, Indices, Planes, Words, distinct
-from gpucomb.compute.cpu.counts import sideways, spread
-from gpucomb.compute.cpu.worklist import batches, reach
-from gpucomb.compute.tiling import TILE_ROWS
+from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words, distinct
+from gpucomb.compute.cpu.counts import sideways, zeros
+from gpucomb.compute.cpu.patches import Patches
+from gpucomb.compute.cpu.rays import shoot_rays
+from gpucomb.compute.cpu.sweep import crowded_districts, sweep_district
+from gpucomb.compute.cpu.worklist import batches, wake_tiles
 
-# Longer clear runs are too rare to pay for their passes.
-_STRIDES = (1, 2, 4)
+# A tile that is woken again waits for this many rounds, so that one visit serves all that its
+# neighbours spill back. But a front this narrow cannot afford to.
+_WAIT, _NARROW = 2, 8
+_STRAGGLERS = 4  # one tile in this many
+_NO_TILES = np.zeros(0, np.int64)
+_TWO, _FOUR, _LAST = np.uint64(2), np.uint64(4), np.uint64(63)
 
 
 def flood(board: Planes) -> None:
+    waiting: deque[list[Indices]] = deque()
+    swept: set[tuple[int, int]] = set()
     listed = reached = 0
-    while board.queue:
-        tiles = distinct(np.concatenate(board.queue))
-        board.queue.clear()
+
+    def report() -> None:
+        nonlocal listed, reached
         reached += sum(part.size for part in board.touched[listed:])
         listed = len(board.touched)
-        for batch in batches(board, tiles):
-            progress.report("Opening cells", reached, board.tiles)
-            _flood_tiles(board, batch)
+        progress.report("Opening cells", reached, board.tiles)
+
+    while board.front or board.queue or any(waiting):
+        front = np.concatenate([_NO_TILES, *board.front])
+        waiting.append(board.queue)
+        board.front, board.queue = [], []
+        due = [front]
+        while len(waiting) > (_WAIT if front.size > _NARROW else 0):
+            due += waiting.popleft()
+        tiles = np.concatenate(due)
+        for batch in batches(board, distinct(tiles[board.is_queued[tiles]])):
+            report()
+            board.is_queued[batch] = False
+            _flood_tiles(board, Patches(board, batch))
+        for district in crowded_districts(board, front):
+            if district not in swept:
+                report()
+                swept.add(district)
+                sweep_district(board, *district)
 
 
-def _flood_tiles(board: Planes, tiles: Indices) -> None:
-    strips, places = np.divmod(tiles, board.tiles_down)
-    # Each tile with the row above it and the row below it.
-    rows = places * TILE_ROWS + np.arange(-1, board.tile_rows + 1)[:, None]
-    on_board = ((rows >= 0) & (rows < board.rows)) * ALL
-    words = strips * board.rows + rows.clip(0, board.rows - 1)
-    has_left, has_right = (strips > 0) * ALL, (strips < board.strips - 1) * ALL
-
-    mines = board.mine.take(words) & on_board
-    near_mine = spread(board, mines, sideways(board, mines))
-    left = board.mine.take(words - board.rows, mode="clip") & on_board
-    right = board.mine.take(words + board.rows, mode="clip") & on_board
-    near_mine |= sideways(board, left) >> 63 & has_left
-    near_mine |= sideways(board, right) << 63 & has_right
-
-    own = words[1:-1]
-    openable = board.openable(own) & on_board[1:-1]
-    fresh = board.fresh.take(own)
-    path = openable & ~near_mine
-    wet = np.zeros((board.tile_rows + 4, tiles.size), np.uint64)
-    wet[2:-2] = _settle(board, fresh & path, path)
+def _flood_tiles(board: Planes, patches: Patches) -> None:
+    openable, fresh = patches.openable(), patches.read(board.fresh)
+    path = patches.without_borders(zeros(board, patches) & openable)
+    wet, unsettled = _settle(board, fresh & path, path, patches.height)
 
     beside = sideways(board, wet)
-    near = spread(board, wet, beside) & on_board
-    gained = near[1:-1] & openable & ~fresh
-    changed = gained != 0
-    board.fresh[own[changed]] = (fresh | gained)[changed]
+    gained = beside << ONE | beside >> ONE | wet
+    gained[1:] |= wet[:-1]
+    gained[:-1] |= wet[1:]
+    gained &= openable & ~fresh
+    by_tile = gained.reshape(-1, patches.height)
+    woken = [patches.tiles[by_tile[:, 0] != 0] - 1, patches.tiles[by_tile[:, -1] != 0] + 1]
+    woken.append(patches.tiles[unsettled])
+    spills = [(patches, gained)]
+    for side, cells in ((-1, beside << _LAST), (1, beside >> _LAST)):
+        next_door = patches.moved(side)
+        cells &= next_door.openable() & ~next_door.read(board.fresh)
+        woken += next_door.tiles_of(cells)
+        spills.append((next_door, cells))
 
-    beside &= on_board
-    spills = [
-        (words[[0, -1]], near[[0, -1]]),
-        (words - board.rows, beside << 63 & has_left),
-        (words + board.rows, beside >> 63 & has_right),
-    ]
-    targets, cells = (np.concatenate(parts).ravel() for parts in zip(*spills, strict=True))
-    spilled = (cells != 0).nonzero()
-    reach(board, targets[spilled], cells[spilled])
+    wake_tiles(board, np.concatenate(woken))
+    for target, cells in spills:
+        target.add(board.fresh, cells)
+    if patches.tiles.size <= 8 * _NARROW:
+        shoot_rays(board, patches, wet, fresh)
 
 
-def _settle(board: Planes, sources: Words, path: Words) -> Words:
-    """Everything in each tile that its sources can get to through `path`."""
-    settled = sources
-    moving = np.arange(sources.shape[1])
-    padded = np.zeros((path.shape[0] + 2, moving.size), np.uint64)
-    padded[1:-1] = sources
+def _settle(board: Planes, wet: Words, path: Words, height: int) -> tuple[Words, Indices]:
+    """What `wet` can get to in each tile through `path`, and the tiles that it has not finished.
+
+    Passes over the last few tiles would be all overhead, so those are left for a later batch.
+    """
+    settled = np.empty_like(wet).reshape(-1, height)
+    moving = np.arange(len(settled))
+    while moving.size > len(settled) // _STRAGGLERS:
+        grew = _grow_until_half_settle(board, wet, path, height)
+        settled[moving] = wet.reshape(-1, height)
+        moving = moving[grew]
+        wet, path = (cells.reshape(-1, height)[grew].ravel() for cells in (wet, path))
+    return settled.ravel(), moving
+
+
+def _grow_until_half_settle(board: Planes, wet: Words, path: Words, height: int) -> Indices:
+    """Grow `wet` in place, and return the tiles that still grew in the last pass.
+
+    Besides single steps, a pass takes strides of 2 and 4. Longer clear runs are too rare to pay.
+    """
+    clear_2 = path & path >> ONE
+    clear_4 = clear_2 & clear_2 >> _TWO
+    spare = np.empty_like(wet)
+    joined, climbs = path[1:] & path[:-1], []
+    for stride in (1, 2, 4):  # `joined` is where a row and the one a stride below have a clear way
+        climbs.append((wet[:-stride], wet[stride:], joined, spare[stride:]))
+        joined = joined[stride:] & joined[:-stride]
+
     while True:
-        wet = spread(board, padded, sideways(board, padded))
-        wet &= path
-        grew = (wet != padded[1:-1]).any(axis=0)
-        if 2 * np.count_nonzero(grew) <= grew.size:  # dropping settled tiles costs a few passes
-            settled[:, moving] = wet
-            moving, wet, path = moving[grew], wet.compress(grew, 1), path.compress(grew, 1)
-            if moving.size == 0:
-                return settled
-            padded = np.zeros((path.shape[0] + 2, moving.size), np.uint64)
-        _run_across(wet, path)
-        _run_up_and_down(wet, path)
-        padded[1:-1] = wet
-
-
-def _run_across(wet: Words, path: Words) -> None:
-    """Adding sends a carry to the right end of each run. Leftward takes doubling strides."""
-    wet |= (path + wet ^ path) & path
-    for stride in _STRIDES:
-        wet |= wet >> stride & path
-        path = path & path >> np.uint64(stride)
-
-
-def _run_up_and_down(wet: Words, path: Words) -> None:
-    clear = path[1:] & path[:-1]  # where a row and the one a stride below are joined
-    for stride in _STRIDES:
-        wet[stride:] |= wet[:-stride] & clear
-        wet[:-stride] |= wet[stride:] & clear
-        clear = clear[stride:] & clear[:-stride]
+        before = wet.copy()
+        beside = sideways(board, wet)
+        np.left_shift(beside, ONE, out=spare)
+        beside >>= ONE
+        beside |= spare
+        beside &= path
+        wet |= beside
+        for upper, lower, clear, step in climbs:
+            lower |= np.bitwise_and(upper, clear, out=step)
+            upper |= np.bitwise_and(lower, clear, out=step)
+        (grew,) = (wet != before).reshape(-1, height).any(axis=1).nonzero()
+        if 2 * grew.size * height <= wet.size:
+            return grew
+        for leap, clear in ((_TWO, clear_2), (_FOUR, clear_4)):
+            np.right_shift(wet, leap, out=spare)
+            spare &= clear
+            wet |= spare
+        np.add(path, wet, out=spare)  # which sends a carry to the right end of each run
+        spare ^= path
+        spare &= path
+        wet |= spare

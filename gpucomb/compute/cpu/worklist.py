@@ -25,12 +25,25 @@ def reach(board: Planes, words: Indices, cells: Words) -> None:
 def wake(board: Planes, words: Indices) -> None:
     """Queue the words' tiles. Call it before they change, so that an interrupt misses none."""
     strips, rows = np.divmod(words, board.rows)
-    tiles = distinct(strips * board.tiles_down + rows // TILE_ROWS)
-    first_visits = tiles[~board.is_touched[tiles]]
-    if first_visits.size:
-        board.touched.append(first_visits)
-        board.is_touched[first_visits] = True
-    board.queue.append(tiles)
+    wake_tiles(board, strips * board.tiles_down + rows // TILE_ROWS)
+
+
+def wake_tiles(board: Planes, tiles: Indices) -> None:
+    tiles = distinct(tiles[~board.is_queued[tiles]])
+    seen = board.is_touched[tiles]
+    touch(board, tiles)
+    for some, queue in ((tiles[~seen], board.front), (tiles[seen], board.queue)):
+        if some.size:
+            queue.append(some)
+    board.is_queued[tiles] = True
+
+
+def touch(board: Planes, tiles: Indices) -> None:
+    """Note that these distinct tiles are about to change."""
+    tiles = tiles[~board.is_touched[tiles]]
+    if tiles.size:
+        board.touched.append(tiles)
+        board.is_touched[tiles] = True
 
 
 def batches(board: Planes, tiles: Indices) -> Iterator[Indices]:
