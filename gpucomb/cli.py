@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 from gpucomb import __version__
 from gpucomb.app import commands
+from gpucomb.app.bench import run_bench
 from gpucomb.app.options import BoardOptions, Framing
 from gpucomb.grid import GRIDS, Cell
 from gpucomb.mines.layout import STARTS
@@ -100,6 +101,15 @@ def _parser() -> argparse.ArgumentParser:
         )
     )
 
+    bench = add("bench", help="time the kernels, or burn a card in")
+    option = bench.add_argument
+    option("--fill", type=_share, metavar="P%", help="size the board to this share of free memory")
+    option("--duration", type=_duration, metavar="10m", help="repeat and verify for this long")
+    option("--json", type=Path, metavar="FILE", help="write the results here too")
+    _add_board(bench)
+    bench.description = "The default board is 16,384 x 16,384, with 5% mines and seed 1."
+    bench.set_defaults(run=lambda o: run_bench(_board(o), o.fill, o.duration, o.json))
+
     info = add("info", help="report what was found, and what will be used")
     info.set_defaults(run=lambda _: commands.info())
     return parser
@@ -173,3 +183,15 @@ def _seconds(text: str) -> float:
     except ValueError:
         seconds = math.nan
     return seconds if 0 <= seconds < math.inf else _refuse("seconds, 0 or more", text)
+
+
+def _share(text: str) -> float:
+    if (match := re.fullmatch(r"([0-9]*\.?[0-9]+) ?%", text)) and 0 < float(match[1]) <= 100:
+        return float(match[1]) / 100
+    _refuse("a share above 0% and up to 100%, such as 90%", text)
+
+
+def _duration(text: str) -> float:
+    if (match := re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,9}) ?([smh])", text)) and float(match[1]) > 0:
+        return float(match[1]) * {"s": 1, "m": 60, "h": 3600}[match[2]]
+    _refuse("a time with its unit, such as 30s, 10m or 2h", text)

@@ -4,6 +4,7 @@
 // cells still missing. The picks are the mines or, with `invert`, the safe cells.
 // docs/seeds.md defines the layout of a seed, which must never change.
 #include "board.cuh"
+#include "splitmix.cuh"
 
 constexpr int DENSITY_DIGITS = 12;
 
@@ -13,14 +14,6 @@ struct Clearing {
   i64 left;
   u64 cells;
 };
-
-// Word number `index` of the SplitMix64 stream that starts from `key`.
-__device__ inline u64 random_word(u64 key, u64 index) {
-  u64 x = key + (index + 1) * 0x9e3779b97f4a7c15ull;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ull;
-  x = (x ^ x >> 27) * 0x94d049bb133111ebull;
-  return x ^ x >> 31;
-}
 
 // The cells of a word where a mine may lie.
 __device__ inline u64 allowed(const Board& board, const Clearing& clearing, i64 strip, i64 row) {

@@ -5,6 +5,7 @@
 
 constexpr int MAX_RIPPLES = 10;
 constexpr float RIPPLE_WIDTH = 10.0f;
+constexpr float PI = 3.14159265f;
 
 struct Instance {
   float4 place;  // the centre, and the length of an edge
@@ -35,9 +36,11 @@ __device__ inline float ripple_sum(const Ripples& ripples, float x, float z) {
   for (u32 i = 0; i < MAX_RIPPLES; i++) {
     if (i >= ripples.count) break;
     const float dx = x - ripples.rings[i][0], dz = z - ripples.rings[i][1];
-    const float behind = ripples.rings[i][2] - sqrtf(dx * dx + dz * dz) * per_unit;
-    if (0.0f < behind && behind < RIPPLE_WIDTH)
-      sum += (1.0f - cospif(behind * (2.0f / RIPPLE_WIDTH))) * ripples.rings[i][3];
+    // The hardware's own root and cosine are one instruction each, and good to 1e-6 in this range.
+    const float squared = dx * dx + dz * dz + 1e-12f;
+    const float behind = ripples.rings[i][2] - squared * rsqrtf(squared) * per_unit;
+    const float phase = behind * (2.0f * PI / RIPPLE_WIDTH) - PI;
+    if (fabsf(phase) < PI) sum += (1.0f + __cosf(phase)) * ripples.rings[i][3];
   }
   return sum;
 }
@@ -52,6 +55,20 @@ __device__ inline float2 corner_of(const Sheet& sheet, u32 cell) {
 __device__ inline float4 on_stage(const Sheet& sheet, float x, float y, float z, float size) {
   return make_float4(sheet.origin[0] + sheet.scale * x, sheet.origin[1] + sheet.scale * y,
                      sheet.origin[2] + sheet.scale * z, sheet.scale * size);
+}
+
+// Stores each lane's instance. The whole warp must call it, with consecutive indices.
+//
+// Memory is written in sectors of 32 bytes, and a lane stores 16 at a time. So two lanes swap
+// halves, and each store fills the whole of one lane's instance.
+__device__ inline void store(Instance* instances, i64 index, i64 count, Instance own) {
+  const bool odd = lane() % 2;
+  const auto swap = [](float value) { return __shfl_xor_sync(ALL_LANES, value, 1); };
+  const float4 given = odd ? own.place : own.paint;
+  const float4 got = make_float4(swap(given.x), swap(given.y), swap(given.z), swap(given.w));
+  float4* halves = reinterpret_cast<float4*>(instances) + 2 * (index - odd) + odd;
+  if (index - odd < count) halves[0] = odd ? got : own.place;
+  if (index - odd + 1 < count) halves[2] = odd ? own.paint : got;
 }
 
 // What a ripple sum does to a colour: it is multiplied by `shade`, and gains this much tint.

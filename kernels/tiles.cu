@@ -6,11 +6,14 @@
 
 extern "C" __global__ void tiles(const u8* __restrict__ glyphs, Sheet sheet, Ripples ripples,
                                  Instance* __restrict__ instances) {
-  for (i64 i = thread_index(); i < i64(sheet.rows) * sheet.columns; i += thread_count()) {
-    const float2 corner = corner_of(sheet, u32(i));
+  const i64 count = i64(sheet.rows) * sheet.columns;
+  for (i64 i = thread_index(); i - lane() < count; i += thread_count()) {
+    const u32 cell = min(i, count - 1);  // spare lanes still help to store
+    const float2 corner = corner_of(sheet, cell);
     const float x = corner.x + 2.0f, z = corner.y + 3.0f;  // its middle block
     const float wave = ripple_sum(ripples, x, z);
-    instances[i].place = on_stage(sheet, x, 0.5f - 0.5f * wave, z, 1.0f);
-    instances[i].paint = make_float4(shade_of(wave), tint_of(wave), glyphs[i], 0.0f);
+    store(instances, i, count,
+          {on_stage(sheet, x, 0.5f - 0.5f * wave, z, 1.0f),
+           make_float4(shade_of(wave), tint_of(wave), glyphs[cell], 0.0f)});
   }
 }

@@ -1,10 +1,12 @@
 """What this machine has, and what gpucomb will use of it."""
 
 import platform
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +34,15 @@ def versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     return found
+
+
+def device_name(backend: Backend) -> str:
+    if backend.device is not None:
+        return discovery.describe_cards()[backend.device]
+    with suppress(OSError):
+        if named := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
+            return named[1]
+    return platform.processor() or platform.machine()
 
 
 def findings() -> Iterator[tuple[str, str]]:

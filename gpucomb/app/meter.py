@@ -15,14 +15,14 @@ def describe(task: str, done: int, total: int) -> str:
 
 
 @contextmanager
-def terminal_progress() -> Iterator[None]:
-    """One line on standard error, rewritten in place. A log gets a new line every few seconds."""
+def terminal_progress(logged: bool = True) -> Iterator[None]:
+    """One line on standard error, rewritten in place. A log gets one every few seconds, if any."""
     in_place, shown = sys.stderr.isatty(), ""
     due = time.monotonic() + PATIENCE
 
     def show(task: str, done: int, total: int) -> None:
         nonlocal due, shown
-        if time.monotonic() >= due:
+        if (in_place or logged) and time.monotonic() >= due:
             due = time.monotonic() + (0.1 if in_place else 2)
             shown = f"{describe(task, done, total)} (Ctrl+C stops)".ljust(len(shown) * in_place)
             print(shown, end="\r" if in_place else "\n", file=sys.stderr, flush=True)

@@ -9,7 +9,17 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from gpucomb.compute.records import Array, Census, Clearing, Ending, Palette, Ripples, Sheet, Survey
+from gpucomb.compute.records import (
+    Array,
+    Census,
+    Checksum,
+    Clearing,
+    Ending,
+    Palette,
+    Ripples,
+    Sheet,
+    Survey,
+)
 from gpucomb.glyphs import Symbol
 from gpucomb.grid import Shape
 
@@ -77,6 +87,9 @@ class Board(Protocol):
         The ranges give each bin's first cell. Their step, a power of two, divides their starts.
         """
 
+    def checksum(self, plane: Array) -> Checksum:
+        """Of one of this board's planes."""
+
     def hide_all(self) -> None:
         """Make every cell hidden and unmarked."""
 
@@ -89,6 +102,12 @@ class Backend(Protocol):
 
     def current(self) -> AbstractContextManager[object]:
         """Make this backend's card CuPy's current one, for the length of a block."""
+
+    def synchronize(self) -> None:
+        """Wait for the work that has been started."""
+
+    def empty(self, size: int, dtype: DTypeLike) -> Array:
+        """A new flat array here."""
 
     def free_bytes(self) -> int:
         """How much more could be allocated here."""

@@ -43,6 +43,11 @@ class Census(NamedTuple):
     flags: int
 
 
+class Checksum(NamedTuple):
+    fingerprint: int
+    cells: int
+
+
 class Survey(NamedTuple):
     """The place in a list of its first cell of each kind, if it has one."""
 

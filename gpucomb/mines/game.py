@@ -402,10 +402,11 @@ def inside(game: Game) -> Inside:
     return Inside(game._backend, game._board, game._ending, game._revision)
 
 
-def deal_again(game: Game, seed: int | None) -> None:
+def deal_again(game: Game, seed: int | None, mines: int | str | None = None) -> None:
     """Make a game a new one of its kind, in the same memory: a large board would not fit twice."""
     start = "opening" if game.seed is None else game.start
+    count = game.mines if mines is None else arguments.mine_count(mines, game._shape.cells)
     with progress.uninterrupted():
         game.restart()
-        game._terms = replace(game._terms, seed=arguments.seed(seed), start=start)
+        game._terms = replace(game._terms, mines=count, seed=arguments.seed(seed), start=start)
         game._score = _Score()

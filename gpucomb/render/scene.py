@@ -49,12 +49,16 @@ class Scene:
         self._canvas.set_current()
         self._draw(now)
 
-    def picture(self, now: float) -> NDArray[np.uint8]:
-        """Draw, and return the RGB rows from top to bottom."""
+    def draw_offscreen(self, now: float) -> None:
         self._canvas.set_current()
         self._print.resize(*self._view.camera.size)
         with self._print.framebuffer:
             self._draw(now)
+
+    def picture(self, now: float) -> NDArray[np.uint8]:
+        """Draw, and return the RGB rows from top to bottom."""
+        self.draw_offscreen(now)
+        with self._print.framebuffer:
             return np.asarray(self._print.framebuffer.read(alpha=False))
 
     def update(self, now: float) -> None:

@@ -27,7 +27,10 @@ class Target:
         )
 
     def resize(self, width: float, height: float) -> None:
-        self.size = max(1, round(width)), max(1, round(height))
+        size = max(1, round(width)), max(1, round(height))
+        if size == self.size:
+            return
+        self.size = size
         self.texture.resize((*self.size[::-1], 4), internalformat=self._storage)
         if depth := self.framebuffer.depth_buffer:
             depth.resize(self.size[::-1])

@@ -25,7 +25,7 @@ _CHECKED = [
 
 
 def runtime_library():
-    sources = NATIVE / "scheduler.cpp", NATIVE / "checker.cpp"
+    sources = NATIVE / "scheduler.cpp", NATIVE / "checker.cpp", NATIVE / "meter.cpp"
     flags = ["-O2", "-shared", "-Wl,-Bsymbolic-functions"]
     return _cached("runtime", (), lambda out: run(*_COMMON, *flags, *sources, "-ldl", "-o", out))
 

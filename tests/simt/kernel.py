@@ -42,6 +42,9 @@ class _Launch(ctypes.Structure):
         ("region_count", c_size_t),
         ("seed", c_uint64),
         ("access_budget", c_uint64),
+        ("metered", c_bool),
+        ("asked", c_uint64),
+        ("moved", c_uint64),
         ("fault", c_char * 512),
         ("sites", c_void_p * 2),
     )
@@ -123,8 +126,11 @@ class RawKernel:
         launch = _Launch(entry, pointers, grid, block, (_Region * len(regions))(*regions))
         launch.region_count, launch.access_budget = len(regions), machine.access_budget
         launch.seed = machine.order.getrandbits(64)
+        launch.metered = machine.meter is not None
         with _one_at_a_time:
             library.code.simt_launch(ctypes.byref(launch))
+        if launch.metered:
+            machine.meter[self.name].update(launches=1, asked=launch.asked, moved=launch.moved)
         if launch.fault:
             lines = " against ".join(library.source_line(site) for site in launch.sites if site)
             raise Fault(f"{self.name}, {launch.fault.decode()}" + f" ({lines})" * bool(lines))

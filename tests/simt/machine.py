@@ -73,6 +73,7 @@ class Machine:
         self.used = [0] * CARDS
         self.allocations = weakref.WeakValueDictionary()
         self.traffic = Traffic()
+        self.meter = None  # or a Counter for each kernel: see native/meter.cpp
         self.violations = []
         self.order = random.Random(0)
         self.thread = _PerThread()

@@ -9,6 +9,8 @@ from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH
 
 _BLOCK_Z, _BLOCK_X = np.divmod(np.arange(GLYPH_BLOCKS, dtype=np.float32), CELL_WIDTH)
+_BATCH_CELLS = 2048
+_CELL_RADIUS = 3.7  # from its middle block to a corner one
 
 
 def blocks(
@@ -18,24 +20,26 @@ def blocks(
     ripples: Ripples,
     instances: NDArray[np.void],
 ) -> None:
-    glyphs = glyphs.reshape(-1)
-    out = instances.view(np.float32).reshape(glyphs.size, GLYPH_BLOCKS, 8)
+    everything = instances.view(np.float32).reshape(glyphs.size, GLYPH_BLOCKS, 8)
     at_rest, tints = _at_rest(styles, sheet)
-    at_rest.take(glyphs, axis=0, out=out, mode="clip")
-
     corner_x, corner_z = cell_corners(sheet)
-    x, z = corner_x[:, None] + _BLOCK_X, corner_z[:, None] + _BLOCK_Z
-    out[..., 0], out[..., 2] = on_stage(sheet, 0, x), on_stage(sheet, 2, z)
-
-    if ripples.count:
-        wave = ripple_sum(ripples, x, z)
-        cells, parts = wave.nonzero()
-        wave = wave[cells, parts, None]
-        moved = out[cells, parts]
-        moved[:, 1:2] -= 0.5 * sheet.scale * wave
-        moved[:, 4:7] *= shade_of(wave)
-        moved[:, 4:7] += tints[glyphs[cells], parts] * tint_of(wave)
-        out[cells, parts] = moved
+    for start in range(0, glyphs.size, _BATCH_CELLS):
+        batch = slice(start, start + _BATCH_CELLS)
+        out, shown = everything[batch], glyphs.reshape(-1)[batch]
+        at_rest.take(shown, axis=0, out=out, mode="clip")
+        x, z = corner_x[batch, None] + _BLOCK_X, corner_z[batch, None] + _BLOCK_Z
+        out[..., 0], out[..., 2] = on_stage(sheet, 0, x), on_stage(sheet, 2, z)
+        if ripples.count:
+            wave = ripple_sum(ripples, x, z, _CELL_RADIUS)
+            cells = np.flatnonzero(wave.any(axis=1))
+            wave, moved, tint = wave[cells], out[cells], tints[shown[cells]]
+            moved[..., 1] -= 0.5 * sheet.scale * wave
+            shade, tinting = shade_of(wave), tint_of(wave)
+            for channel in range(3):
+                moved[..., 4 + channel] = (
+                    moved[..., 4 + channel] * shade + tint[..., channel] * tinting
+                )
+            out[cells] = moved
 
 
 def _at_rest(styles: NDArray[np.void], sheet: Sheet) -> tuple[Floats, Floats]:

@@ -29,7 +29,7 @@ class Planes(Tiling):
         self.census = np.zeros(self.tiles, CENSUS)
         self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
         self.tile_rows = min(TILE_ROWS, shape.rows)
-        # The move under way: the tiles to flood for the first time, to flood again, and all of them.
+        # The move's tiles: those to flood for the first time, to flood again, and all of them.
         self.front: list[Indices] = []
         self.queue: list[Indices] = []
         self.touched: list[Indices] = []

@@ -47,7 +47,9 @@ def sideways(board: Planes, cells: Words) -> Words:
 
 def zeros(board: Planes, patches: Patches) -> Words:
     """The cells that would open as 0. The rows above and below a tile get no true answer."""
-    return _zeros(board, *(p.read(board.mine) for p in (patches.moved(-1), patches, patches.moved(1))))
+    return _zeros(
+        board, *(p.read(board.mine) for p in (patches.moved(-1), patches, patches.moved(1)))
+    )
 
 
 def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
@@ -56,19 +58,20 @@ def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
 
     def mines(strips: Indices) -> Words:
         on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)
-        return board.mine.take(strips * board.rows + rows, mode="clip") * on_board
+        return np.where(on_board, board.mine.take(strips * board.rows + rows, mode="clip"), 0)
 
-    return _zeros(board, mines(strips - 1), mines(strips), mines(strips + 1))[1]
+    return _zeros(board, mines(strips - 1), mines(strips), mines(strips + 1))[1, :]
 
 
 def _zeros(board: Planes, left: Words, mines: Words, right: Words) -> Words:
     beside = sideways(board, mines)
-    near = beside << ONE | beside >> ONE | mines
+    near: Words = beside << ONE | beside >> ONE | mines
     near[1:] |= mines[:-1]
     near[:-1] |= mines[1:]
     near |= sideways(board, left) >> _LAST
     near |= sideways(board, right) << _LAST
-    return np.invert(near, out=near)
+    np.invert(near, out=near)
+    return near
 
 
 def _widened(lattice: range) -> range:

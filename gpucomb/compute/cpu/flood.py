@@ -39,6 +39,11 @@ def flood(board: Planes) -> None:
         front = np.concatenate([_NO_TILES, *board.front])
         waiting.append(board.queue)
         board.front, board.queue = [], []
+        for district in crowded_districts(board, front):
+            if district not in swept:
+                report()
+                swept.add(district)
+                sweep_district(board, *district)
         due = [front]
         while len(waiting) > (_WAIT if front.size > _NARROW else 0):
             due += waiting.popleft()
@@ -47,11 +52,6 @@ def flood(board: Planes) -> None:
             report()
             board.is_queued[batch] = False
             _flood_tiles(board, Patches(board, batch))
-        for district in crowded_districts(board, front):
-            if district not in swept:
-                report()
-                swept.add(district)
-                sweep_district(board, *district)
 
 
 def _flood_tiles(board: Planes, patches: Patches) -> None:
@@ -120,7 +120,7 @@ def _grow_until_half_settle(board: Planes, wet: Words, path: Words, height: int)
         for upper, lower, clear, step in climbs:
             lower |= np.bitwise_and(upper, clear, out=step)
             upper |= np.bitwise_and(lower, clear, out=step)
-        (grew,) = (wet != before).reshape(-1, height).any(axis=1).nonzero()
+        grew = np.flatnonzero((wet != before).reshape(-1, height).any(axis=1))
         if 2 * grew.size * height <= wet.size:
             return grew
         for leap, clear in ((_TWO, clear_2), (_FOUR, clear_4)):

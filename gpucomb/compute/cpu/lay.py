@@ -3,9 +3,9 @@
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.cpu.board import LIST_BATCH, Planes, Words, count_bits, distinct
+from gpucomb.compute.cpu.board import LIST_BATCH, Planes, count_bits, distinct
 from gpucomb.compute.records import Clearing
-from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, MULTIPLIERS
+from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, mix
 from gpucomb.compute.tiling import STRIP_COLUMNS
 
 # Four arrays of this many words stay in cache through the 120 passes that make them.
@@ -25,7 +25,7 @@ def scatter(board: Planes, clearing: Clearing, invert: bool, key: int, density: 
         picks.fill(0)
         for digit in digits:
             state = key + (start * DENSITY_DIGITS + digit + 1) * GOLDEN
-            _mix(np.add(offsets, np.uint64(state % 2**64), out=noise), spare)
+            mix(np.add(offsets, np.uint64(state % 2**64), out=noise), spare)
             combine = np.bitwise_or if density >> digit & 1 else np.bitwise_and
             combine(picks, noise[: picks.size], out=picks)
         if invert:
@@ -48,7 +48,7 @@ def top_up(board: Planes, clearing: Clearing, invert: bool, key: int, draws: int
         progress.report("Laying the last mines", start, draws)
         noise = np.arange(start + 1, min(start + LIST_BATCH, draws) + 1, dtype=np.uint64)
         noise = noise * np.uint64(GOLDEN) + np.uint64(key)
-        _mix(noise, np.empty_like(noise))
+        mix(noise, np.empty_like(noise))
         cells = distinct((noise % np.uint64(board.shape.cells)).astype(np.int64))
         for row, column in clearing.listed():
             cells = cells[cells != row * board.columns + column]
@@ -57,12 +57,3 @@ def top_up(board: Planes, clearing: Clearing, invert: bool, key: int, draws: int
         np.bitwise_xor.at(board.mine, words[new], bits[new])
         picked += int(new.sum())
     return picked
-
-
-def _mix(x: Words, spare: Words) -> None:
-    """SplitMix64's output function, in place."""
-    x ^= np.right_shift(x, 30, out=spare)
-    x *= np.uint64(MULTIPLIERS[0])
-    x ^= np.right_shift(x, 27, out=spare)
-    x *= np.uint64(MULTIPLIERS[1])
-    x ^= np.right_shift(x, 31, out=spare)

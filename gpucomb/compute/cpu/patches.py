@@ -59,7 +59,7 @@ class Patches:
     def add(self, plane: Words, cells: Words) -> None:
         """Set these cells in a plane."""
         by_tile = cells.reshape(-1, self.height)
-        (some,) = by_tile.any(axis=1).nonzero()
+        some = np.flatnonzero(by_tile.any(axis=1))
         by_tile, starts = by_tile[some], self._starts[some]
         # Patches overlap, and an indexed update keeps only one of two that meet.
         ragged = self.tops[some] + self._board.tile_rows > self._board.rows
@@ -77,7 +77,7 @@ class Patches:
         return [self.tiles[above] - 1, self.tiles[own], self.tiles[below] + 1]
 
     def _gather(self, plane: Words) -> Words:
-        return self._board.windows(plane, self.height)[self._starts + 1]
+        return np.asarray(self._board.windows(plane, self.height)[self._starts + 1])
 
     def _on_board(self, words: Words) -> Words:
         if self._rows is not None:

@@ -17,14 +17,18 @@ def cell_corners(sheet: Sheet) -> tuple[Floats, Floats]:
     return np.tile(x, sheet.rows), z.ravel()
 
 
-def ripple_sum(ripples: Ripples, x: Floats, z: Floats) -> Floats:
-    total = np.zeros(x.size, np.float32)
-    per_unit = 1 / np.float32(ripples.unit)
+def ripple_sum(ripples: Ripples, x: Floats, z: Floats, radius: float = 0) -> Floats:
+    """With a radius, each row holds points that near its middle one, and is skipped as a whole."""
+    total = np.zeros(x.shape, np.float32)
+    per_unit, half = 1 / np.float32(ripples.unit), np.float32(RIPPLE_WIDTH / 2)
+    middle_x, middle_z = (at[:, at.shape[1] // 2] if radius else at for at in (x, z))
     for centre_x, centre_z, front, strength in ripples.rings[: ripples.count]:
-        behind = (front - np.sqrt((x - centre_x) ** 2 + (z - centre_z) ** 2) * per_unit).ravel()
-        inside = ((behind > 0) & (behind < RIPPLE_WIDTH)).nonzero()
-        total[inside] += (1 - np.cos(behind[inside] * (2 * np.pi / RIPPLE_WIDTH))) * strength
-    return total.reshape(x.shape)
+        squared = (middle_x - centre_x) ** 2 + (middle_z - centre_z) ** 2
+        inner, outer = (front - 2 * half) / per_unit - radius, front / per_unit + radius
+        near = np.flatnonzero((squared >= max(inner, 0) ** 2) & (squared < outer**2))
+        behind = front - np.sqrt((x[near] - centre_x) ** 2 + (z[near] - centre_z) ** 2) * per_unit
+        total[near] += (1 - np.cos(behind.clip(0, 2 * half) * (np.pi / half))) * strength
+    return total
 
 
 def on_stage(sheet: Sheet, axis: int, position: Floats) -> Floats:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words
 from gpucomb.compute.cpu.counts import sideways
-from gpucomb.compute.cpu.worklist import touch, wake_tiles
+from gpucomb.compute.cpu.worklist import reach, touch, wake_tiles
 from gpucomb.compute.tiling import EVEN_COLUMNS, TILE_ROWS
 
 _SIDE = 64  # of a district, in tiles
@@ -37,7 +37,7 @@ def crowded_districts(board: Planes, front: Indices) -> list[tuple[int, int]]:
 
 
 def sweep_district(board: Planes, place: int, strip: int) -> None:
-    """Flood most of a district. Tiles that are left unfinished, and those at its rim, are woken."""
+    """Flood most of a district. Wake the tiles left unfinished, and those that it spills into."""
     places = np.arange(place, min(place + _SIDE, board.tiles_down))
     strips = np.arange(strip, min(strip + _SIDE, board.strips))
     tiles = strips * board.tiles_down + places[:, None]
@@ -63,17 +63,28 @@ def sweep_district(board: Planes, place: int, strip: int) -> None:
         sweeper.sweep(wet, range(TILE_ROWS - 1, -1, -1))
 
     reached &= openable
-    is_reached = _by_tile(reached)
-    touch(board, tiles[is_reached])
+    touch(board, tiles[_by_tile(reached)])
     whole = board.fresh.reshape(board.strips, board.rows)
     target = whole[strip : strip + strips.size, area[0] : area[0] + area[2]]
     target |= reached[: target.shape[1]].T
-    rim = np.zeros_like(unfinished)
-    rim[0], rim[-1] = place > 0, places[-1] < board.tiles_down - 1
-    rim[:, 0] |= strip > 0
-    rim[:, -1] |= strips[-1] < board.strips - 1
     board.is_queued[tiles] = False
-    wake_tiles(board, tiles[unfinished | rim & is_reached])
+    wake_tiles(board, tiles[unfinished])
+    _spill_over_the_rim(board, wet, area[0], strip)
+
+
+def _spill_over_the_rim(board: Planes, wet: Words, top: int, left: int) -> None:
+    height, width = wet.shape
+    for edge, row, strip in (
+        (wet[:1], top, left),
+        (wet[-1:], top + height - 1, left),
+        (wet[:, :1], top, left),
+        (wet[:, -1:], top, left + width - 1),
+    ):
+        cells = _spread(board, np.pad(edge, 1))  # what falls inside the district is fresh already
+        rows, strips = cells.nonzero()
+        cells, rows, strips = cells[rows, strips], rows + row - 1, strips + strip - 1
+        on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)
+        reach(board, (strips * board.rows + rows)[on_board], cells[on_board])
 
 
 class _Sweeper:
@@ -110,8 +121,11 @@ def _lakes_reached(sweeper: _Sweeper, path: Words, wet: Words) -> Words:
     across = _by_tile(lakes[:, :-1] >> _LAST & lakes[:, 1:])
     down = _by_row(lakes)[-1, :-1] & _by_row(lakes)[0, 1:] != 0
     joined, count = _by_tile(lakes & wet), 0
-    while count < (count := np.count_nonzero(joined)):
-        for links, near, far in ((down, joined[:-1], joined[1:]), (across, joined[:, :-1], joined[:, 1:])):
+    while count < (count := int(joined.sum())):
+        for links, near, far in (
+            (down, joined[:-1], joined[1:]),
+            (across, joined[:, :-1], joined[:, 1:]),
+        ):
             far |= near & links
             near |= far & links
     _by_row(lakes)[...] &= joined * ALL

@@ -27,6 +27,8 @@ struct Launch {
   size_t region_count;
   u64 seed;
   u64 access_budget;  // of one block, beyond which it counts as hung
+  bool metered;
+  u64 asked, moved;  // bytes that warps wanted, and bytes in the sectors that they touched
   char fault[512];
   void* sites[2];  // the code that faulted, and the code that it raced with
 };
@@ -55,5 +57,9 @@ void maybe_switch();
 void check(const volatile void* address, size_t size, Access);
 void begin_checking_block();
 void end_checking();
+
+// The meter.
+void meter(const void* site, const char* address, size_t size);
+void end_metering();
 
 }  // namespace simt

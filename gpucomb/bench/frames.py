@@ -1,0 +1,59 @@
+"""Timing frames at each level of detail: the kernels with their map and unmap, and the drawing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from OpenGL import GL
+
+from gpucomb.bench.checks import require
+from gpucomb.bench.timing import Timing, measure
+from gpucomb.compute.records import MAX_RIPPLES
+from gpucomb.glyphs import Symbol
+from gpucomb.mines.game import Game, inside
+from gpucomb.render.canvas import Canvas
+from gpucomb.render.quality import FULL
+from gpucomb.render.scene import Scene
+from gpucomb.render.themes import NEON
+from gpucomb.render.view import View
+
+SIZE = 1280, 720
+_COLUMNS_IN_VIEW = (21, 200, None)
+_NOW = 0.0
+
+
+def time_frames(canvas: Canvas, game: Game) -> Iterator[Timing]:
+    levels = set()
+    for columns in _COLUMNS_IN_VIEW:
+        view = View(game, NEON, FULL, SIZE)
+        if columns:
+            view.camera.frame(game.rows // 2, game.columns // 2, min(columns, game.columns))
+        if view.detail not in levels:
+            levels.add(view.detail)
+            with closing(Scene(canvas, view)) as scene:
+                yield from _time_level(canvas, view, scene)
+
+
+def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
+    for number in range(MAX_RIPPLES):
+        view.pond.drop(view.camera.point_at(190 + 100 * number, 360), -0.05 - 0.09 * number)
+    backend, first = inside(view.game).backend, scene.picture(_NOW)
+    require(first.std() > 1, "the picture is blank")
+
+    def check() -> None:
+        require((scene.picture(_NOW) == first).all(), "a frame differs from the first")
+
+    def move() -> None:
+        """Marking an open cell changes nothing, but the scene has to read the board afresh."""
+        view.game.mark(view.game.rows // 2, view.game.columns // 2, Symbol.HIDDEN)
+
+    def finished(work: Callable[[float], None]) -> Callable[[], None]:
+        def run() -> None:
+            work(_NOW)
+            canvas.flush()
+            GL.glFinish()
+
+        return run
+
+    level = view.detail.value
+    yield Timing(f"Frame kernels, {level}", measure(backend, finished(scene.update), check, move))
+    yield Timing(f"Drawing, {level}", measure(backend, finished(scene.draw_offscreen), check))
