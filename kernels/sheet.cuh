@@ -30,7 +30,7 @@ struct Ripples {
 };
 
 __device__ inline float ripple_sum(const Ripples& ripples, float x, float z) {
-  const float per_unit = 1.0f / ripples.unit;
+  const float per_unit = __fdividef(1.0f, ripples.unit);
   float sum = 0.0f;
 #pragma unroll  // constant indices keep the rings in the launch's parameters
   for (u32 i = 0; i < MAX_RIPPLES; i++) {

@@ -43,8 +43,8 @@ class _Launch(ctypes.Structure):
         ("seed", c_uint64),
         ("access_budget", c_uint64),
         ("metered", c_bool),
-        ("asked", c_uint64),
-        ("moved", c_uint64),
+        ("asked", c_uint64 * 2),
+        ("moved", c_uint64 * 2),
         ("fault", c_char * 512),
         ("sites", c_void_p * 2),
     )
@@ -130,7 +130,9 @@ class RawKernel:
         with _one_at_a_time:
             library.code.simt_launch(ctypes.byref(launch))
         if launch.metered:
-            machine.meter[self.name].update(launches=1, asked=launch.asked, moved=launch.moved)
+            counts = machine.meter[self.name]
+            counts.update(launches=1, read=launch.moved[0], read_used=launch.asked[0])
+            counts.update(written=launch.moved[1], written_used=launch.asked[1])
         if launch.fault:
             lines = " against ".join(library.source_line(site) for site in launch.sites if site)
             raise Fault(f"{self.name}, {launch.fault.decode()}" + f" ({lines})" * bool(lines))

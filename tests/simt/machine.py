@@ -15,6 +15,7 @@ import psutil
 CARDS = 2
 POISON = 0xA5
 _MOST_POISONED = 1 << 26
+_NO_RESERVE = 0x4000  # Linux's MAP_NORESERVE: a card may be larger than the host
 _GAP = 1 << 16  # around an allocation, so that an overrun does not land in the next
 
 
@@ -143,7 +144,7 @@ class Allocation:
         used = machine.used[self.device_id]
         if used + self.size > min(machine.capacity, machine.pool_limit or machine.capacity):
             raise OutOfMemoryError(self.size, used)
-        self._pages = mmap.mmap(-1, self.size + 2 * _GAP, flags=mmap.MAP_PRIVATE)
+        self._pages = mmap.mmap(-1, self.size + 2 * _GAP, flags=mmap.MAP_PRIVATE | _NO_RESERVE)
         _count_use(self.device_id, self.size)
         weakref.finalize(self, _count_use, self.device_id, -self.size)
         return ctypes.addressof(ctypes.c_char.from_buffer(self._pages)) + _GAP

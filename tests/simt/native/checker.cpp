@@ -112,7 +112,7 @@ void check_access(const volatile void* pointer, size_t size, size_t alignment, A
   if (size_t(address) % alignment) fault("misaligned %s of %zu bytes", NAMES[int(kind)], size);
   if (const Region* region = region_of(address, size, kind)) {
     const size_t offset = address - region->base;
-    if (launch->metered && !region->shared) meter(site, address, size);
+    if (launch->metered && !region->shared) meter(site, address, size, writes(kind));
     for (size_t grain = offset / region->grain; grain * region->grain < offset + size; grain++)
       check_grain(*region, grain, kind, reads, site - (char*)launch->kernel);
   }

@@ -28,7 +28,7 @@ struct Launch {
   u64 seed;
   u64 access_budget;  // of one block, beyond which it counts as hung
   bool metered;
-  u64 asked, moved;  // bytes that warps wanted, and bytes in the sectors that they touched
+  u64 asked[2], moved[2];  // bytes that warps read and wrote, and the size of those sectors
   char fault[512];
   void* sites[2];  // the code that faulted, and the code that it raced with
 };
@@ -59,7 +59,7 @@ void begin_checking_block();
 void end_checking();
 
 // The meter.
-void meter(const void* site, const char* address, size_t size);
+void meter(const void* site, const char* address, size_t size, bool writes);
 void end_metering();
 
 }  // namespace simt

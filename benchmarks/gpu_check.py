@@ -1,0 +1,170 @@
+"""Everything that one visit to a card should bring back, in under 8 minutes: `make gpu-check`.
+
+It needs no display, Qt or network. A step that fails, or runs out of its time, does not stop the
+others. This file uses only the standard library, so that it can report what else is missing.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[1]
+_ALL_SECONDS = 460
+_FILES = (
+    "summary.md",
+    "log.txt",
+    "frame.png",
+    "bench.json",
+    "fill.json",
+    "peers.json",
+    "peers.png",
+)
+_MOVES = """
+import gpucomb
+game = gpucomb.Game(300, 500, "5%", seed=1, backend="cuda")
+game.mark(0, 0), game.reveal(150, 250), game.chord(150, 250), game.symbols(), game.mine_mask()
+from gpucomb.bench.streams import time_blocks
+time_blocks(gpucomb.mines.game.inside(game).backend, 10**4, 10**9)
+"""
+
+
+class Step(NamedTuple):
+    name: str
+    seconds: int
+    command: list[str]
+    needs: tuple[str, ...] = ()  # modules, or programs
+
+
+def steps(out: Path, emulated: bool) -> Iterator[Step]:
+    """In order of worth, since time may run out. A rehearsal takes them at small sizes."""
+    python = [sys.executable, *(["-m", "tests.simt", "--unchecked"] if emulated else [])]
+    gpucomb, cuda, graphics = [*python, "-m", "gpucomb"], ["--backend", "cuda"], ("vispy", "OpenGL")
+
+    def sized(real: str, small: str) -> list[str]:
+        return (small if emulated else real).split()
+
+    def tests(name: str, real: str, small: str, *needs: str) -> Step:
+        options = ["-q", "--tb=short", "-p", "no:cacheprovider", "-m"]
+        chosen = [*options, "not needs_display", *sized(real, small)]
+        return Step(name, 100, [sys.executable, "-m", "pytest", *chosen], ("pytest", *needs))
+
+    yield Step("What was found", 40, [*gpucomb, "info"])
+    engine = "tests/mines tests/compute -k not(cpu)and(not(nvrtc))"
+    yield tests("Tests of the engine", engine, "tests/compute/test_cards.py -k auto", "scipy")
+    bench = [*gpucomb, "bench", *cuda, "--json"]
+    board = sized("--rows 1e5 --columns 1e5", "--rows 70 --columns 70")
+    yield Step("Benchmark", 70, [*bench, str(out / "bench.json"), *board])
+    picture = sized("--size 1280x720", "--size 160x90")
+    render = [*gpucomb, "render", str(out / "frame.png"), *cuda, *picture]
+    ripple = ["--seed", "3", "--reveal", "3,4", "--time", "0.5"]
+    yield Step("Interop through EGL", 30, [*render, *ripple], graphics)
+    drawing = "tests/test_interop.py tests/render/test_scene.py"
+    yield tests("Tests of interop", drawing, "tests/test_interop.py -k drawn", *graphics, "PIL")
+    fill = sized("--fill 95%", "--fill 0.0001% --duration 0.1s")
+    yield Step("A board that fills the card", 110, [*bench, str(out / "fill.json"), *fill])
+    for tool in ("memcheck", "initcheck", "synccheck"):
+        sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
+        command = [*sanitizer, *python, "-c", _MOVES]
+        yield Step(f"compute-sanitizer, {tool}", 30, command, ("a real card", sanitizer[0]))
+    peers = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
+    yield Step("Peers", 130, [*peers, *sized("1024 31623", "32")], ("numba", "matplotlib"))
+    sweep = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
+    yield Step("Launch sizes", 50, sweep)
+
+
+def is_missing(need: str, emulated: bool) -> bool:
+    return emulated if need == "a real card" else not (shutil.which(need) or find_spec(need))
+
+
+def run(command: list[str], seconds: float) -> tuple[str, str]:
+    """A verdict, and the output so far."""
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(
+            command,
+            cwd=ROOT,
+            env=environment | {"PYTHONUNBUFFERED": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        try:
+            verdict = "passed" if process.wait(seconds) == 0 else "FAILED"
+        except subprocess.TimeoutExpired:
+            verdict = "FAILED: out of time"
+        finally:
+            with suppress(ProcessLookupError):  # a sanitizer's child too, which holds the card
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output.seek(0)
+        return verdict, output.read().decode(errors="replace")
+
+
+def check(out: Path, all_steps: list[Step], emulated: bool) -> bool:
+    out.mkdir(parents=True, exist_ok=True)
+    for name in _FILES:
+        (out / name).unlink(missing_ok=True)
+    title = "EMULATED on the CPU stand-in: no figure here is a GPU measurement"
+    table = [f"# GPU check: {title if emulated else 'on the card that the first step names'}\n"]
+    table += ["| Step | Result | Seconds |", "|---|---|---|"]
+    quotes, deadline, passed = [], time.monotonic() + _ALL_SECONDS, True
+    for step in all_steps:
+        began, output = time.monotonic(), ""
+        if missing := [need for need in step.needs if is_missing(need, emulated)]:
+            verdict = f"skipped: needs {', '.join(missing)}"
+        elif began >= deadline:
+            verdict = "FAILED: no time was left"
+        else:
+            # A rehearsal compiles the stand-in in whichever step comes first.
+            verdict, output = run(
+                step.command, min(step.seconds * (1 + 3 * emulated), deadline - began)
+            )
+        passed &= not verdict.startswith("FAILED")
+        table.append(f"| {step.name} | {verdict} | {time.monotonic() - began:.0f} |")
+        print(table[-1], flush=True)
+        if output:
+            quotes.append(
+                f"\n## {step.name}\n\n```\n" + "\n".join(output.splitlines()[-40:]) + "\n```"
+            )
+        # Written after every step, in case the machine is taken away.
+        (out / "summary.md").write_text("\n".join(table + quotes) + "\n", encoding="utf-8")
+        with (out / "log.txt").open("a", encoding="utf-8") as log:
+            log.write(f"=== {step.name}: {json.dumps(step.command)}\n{output}\n")
+    for draft in out.glob(".gpucomb-*.part"):  # of a step that was killed
+        draft.unlink()
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the report's folder")
+    parser.add_argument("--rehearse", action="store_true", help="on the CPU stand-in")
+    options = parser.parse_args()
+    out = options.out.resolve()
+    if options.rehearse:
+        os.environ["GPUCOMB_TEST_STAND_IN"] = "1"
+    else:
+        from scripts.cuda_extra import ask_driver
+
+        if not ask_driver()[1]:
+            sys.exit("There is no NVIDIA card here. To rehearse: make gpu-check ARGS=--rehearse")
+    passed = check(out, list(steps(out, options.rehearse)), options.rehearse)
+    print(f"The report is in {out}")
+    return int(not passed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

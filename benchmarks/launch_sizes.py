@@ -1,0 +1,38 @@
+"""Time the main kernels at several launch sizes, to choose the launcher's defaults.
+
+python -m benchmarks.launch_sizes [SIDE]
+"""
+
+import sys
+from itertools import product
+
+from gpucomb import Game
+from gpucomb.app.info import device_name
+from gpucomb.bench.cells import Trial
+from gpucomb.bench.streams import time_blocks
+from gpucomb.compute.cuda.backend import CudaBackend
+from gpucomb.mines.game import inside
+
+_BLOCK_THREADS = (64, 128, 256)
+_THREADS_PER_MULTIPROCESSOR = (1024, 2048, 8192)
+
+
+def main(side: int = 50_000) -> None:
+    trial = Trial(Game(side, side, "5%", seed=1, backend="cuda"))
+    backend = inside(trial.game).backend
+    assert isinstance(backend, CudaBackend)
+    trial.flood()
+    print(f"{device_name(backend)}, {side:,} x {side:,} cells; medians in ms")
+    print(f"{'a block':>8}{'an SM':>8}{'laying':>10}{'flood':>10}{'blocks':>10}")
+    for block, resident in product(_BLOCK_THREADS, _THREADS_PER_MULTIPROCESSOR):
+        backend.launcher.block_threads, backend.launcher.threads_per_multiprocessor = (
+            block,
+            resident,
+        )
+        blocks = time_blocks(backend, side * side, backend.free_bytes())
+        medians = (timing.median for timing in (trial.time_laying(), trial.time_flood(), blocks))
+        print(f"{block:8}{resident:8}", *(f"{1000 * m:9.3f}" for m in medians), flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,44 @@
+"""Frames a second in the real window, while ripples run over the default board. It needs a display.
+
+python -m benchmarks.window
+"""
+
+import time
+
+from PySide6.QtCore import QTimer
+
+from gpucomb import Game
+from gpucomb.app.display import hidden_canvas, start_qt
+from gpucomb.app.table import Table
+from gpucomb.app.window import Window
+from gpucomb.render.quality import quality_for
+from gpucomb.render.themes import NEON
+
+_CLICKS, _MILLISECONDS_APART = 10, 900
+
+
+def main() -> None:
+    with hidden_canvas() as canvas:
+        quality, renderer = quality_for(canvas.renderer), canvas.renderer
+    game, frames = Game(seed=3), []
+    game.reveal(3, 4)
+    window = Window(Table(game, seed_was_chosen=True), NEON, quality)
+
+    def click() -> None:
+        game.mark(0, 0)
+        window.view.pond.drop(window.view.camera.focus, time.monotonic())
+        window.stage.update()
+
+    for number in range(_CLICKS):
+        QTimer.singleShot(1000 + number * _MILLISECONDS_APART, click)
+    window.stage.frameSwapped.connect(lambda: frames.append(time.monotonic()))
+    QTimer.singleShot(2500, frames.clear)  # by then every shader is compiled
+    QTimer.singleShot(1000 + _CLICKS * _MILLISECONDS_APART, window.close)
+    window.show()
+    start_qt().exec()
+    rate, (width, height) = (len(frames) - 1) / (frames[-1] - frames[0]), window.view.camera.size
+    print(f"{rate:.1f} frames/s at {width} x {height}, {quality.name} quality, on {renderer}")
+
+
+if __name__ == "__main__":
+    main()
