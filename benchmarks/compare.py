@@ -92,7 +92,7 @@ def compare(sides: list[int], backend: str) -> Iterator[dict[str, Any]]:
 def plot(results: list[dict[str, Any]], title: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(11, 6), layout="constrained")
+    figure = Figure(figsize=(12, 6), layout="constrained")
     panels = figure.subplots(len(GRIDS), len(BOARDS), sharex=True, sharey=True)
     for (row, column), panel in np.ndenumerate(panels):
         panel.set_title(f"{GRIDS[row]}, {BOARDS[column]}")
@@ -104,7 +104,7 @@ def plot(results: list[dict[str, Any]], title: str, path: Path) -> None:
                 panel.loglog(
                     cells, seconds, f"C{colour}o-", label=name, linewidth=1 + 2 * (colour == 0)
                 )
-    panels[-1, 0].legend()
+    figure.legend(*panels[-1, 0].get_legend_handles_labels(), loc="outside right center")
     figure.supxlabel("cells")
     figure.supylabel("seconds for one flood (lower is better)")
     figure.suptitle(title)

@@ -28,6 +28,7 @@ def start_qt() -> "QApplication":
         raise GraphicsError(f"Qt does not load ({error}; {_REMEDY})") from error
     if isinstance(running := QApplication.instance(), QApplication):
         return running
+    os.environ.setdefault("QT_QPA_UPDATE_IDLE_TIME", "1")  # Qt would rest 5 ms after each frame
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)  # not ES, as on Wayland
     surface.setDepthBufferSize(24)

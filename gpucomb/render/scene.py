@@ -32,7 +32,7 @@ class Scene:
         self._film = Film(canvas, view.theme, view.quality)
         self._blocks = Blocks(backend, view.theme, view.quality)
         self._film.resize(view.camera.size)
-        self._sketch = Sketch(canvas, self._film, self._blocks)
+        self._sketch = Sketch(canvas, self._film, view.theme, view.quality)
         self._tiles = Tiles(backend, view.theme, view.quality)
         self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
         self._styles = {
@@ -106,7 +106,7 @@ class Scene:
         only_ripples_move = self._exposed == self._still_life and not view.pond.is_still(now)
         only_blocks = view.detail is Detail.BLOCKS and not view.minimap
         if view.quality.sketches_ripples and only_ripples_move and only_blocks:
-            self._sketch.draw(view.camera)
+            self._sketch.draw(self._blocks, view.camera)
         else:
             self._expose()
             self._film.develop()

@@ -1,27 +1,33 @@
 """Ripples on a software renderer, where one pass over the picture takes half a frame's time.
 
 While only ripples move, the glow hardly changes. So the last exposure's bloom is kept, and its
-empty background is developed once. A frame is then a copy of that, and the blocks' tops, which
-add the bloom and the tone map at their corners rather than in every pixel.
+empty background is developed once. A frame is then a copy of that, and one square point for each
+block's top, which adds the bloom and the tone map once rather than in every pixel.
 """
 
 from OpenGL import GL
 from vispy import gloo
 
+from gpucomb.render import shaders
 from gpucomb.render.blocks import Blocks
 from gpucomb.render.camera import Camera
 from gpucomb.render.canvas import Canvas
 from gpucomb.render.film import Film
+from gpucomb.render.quality import Quality
 from gpucomb.render.target import Target
+from gpucomb.render.themes import Theme
 
 
 class Sketch:
-    def __init__(self, canvas: Canvas, film: Film, blocks: Blocks) -> None:
-        self._canvas, self._film, self._blocks = canvas, film, blocks
+    def __init__(self, canvas: Canvas, film: Film, theme: Theme, quality: Quality) -> None:
+        self._canvas, self._film = canvas, film
+        self._program = shaders.program("sketch", "sketch", quality, TONE_MAP=theme.tone_map)
+        self._program["top_light"], self._program["bevel"] = theme.top_light, theme.bevel
+        self._program["intensity"] = theme.glow.intensity
         self._backdrop = Target("rgba8")
         self._exposure = -1
 
-    def draw(self, camera: Camera) -> None:
+    def draw(self, blocks: Blocks, camera: Camera) -> None:
         """Draw into the current framebuffer, which must have depth."""
         width, height = camera.size
         if self._exposure != self._film.exposures:
@@ -34,7 +40,13 @@ class Sketch:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, int(GL.glGetIntegerv(GL.GL_FRAMEBUFFER_BINDING)))
         gloo.set_state(depth_test=True)
         gloo.clear(color=False, depth=True)
-        self._blocks.sketch(camera, self._film.bloom)
+        for field in ("place", "paint"):
+            points = blocks.instances[field]
+            points.divisor = None
+            self._program[field] = points
+        self._program["stage_to_clip"], self._program["screen"] = camera.matrix(), camera.size
+        self._program["bloom"] = self._film.bloom
+        self._program.draw("points")
         gloo.set_state(depth_test=False)
 
     def _develop_backdrop(self, width: int, height: int) -> None:

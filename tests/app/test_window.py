@@ -78,7 +78,7 @@ def test_the_window_plays_on_cuda_through_the_shared_buffer(display):
         desk.until("view.camera.size[0] == 500")
         desk.click(0, 0, 3)
         desk.until("game.symbols()[0, 0] == 10")
-        assert desk.ask("game.backend, window.stage._scene._blocks._instances.zero_copy") == (
+        assert desk.ask("game.backend, window.stage._scene._blocks.instances.zero_copy") == (
             "cuda",
             True,
         )

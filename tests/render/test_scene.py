@@ -131,7 +131,7 @@ def test_a_move_shows_at_every_level_where_it_was_made(canvas, columns):
 def test_the_board_fits_any_window(canvas, size, shape):
     view = View(Game(*shape, backend="cpu"), NEON, LIGHT, size)
     pixels = picture(canvas, view)
-    grey = (pixels[..., 2] > 60) & (pixels[..., 2] > pixels[..., 0])
+    grey = (pixels[..., 2] > 50) & (pixels[..., 2] > pixels[..., 0])
     assert grey.sum() > 20
     assert not grey[[0, -1]].any()
     assert not grey[:, [0, -1]].any()

@@ -1,8 +1,5 @@
 // Every block is an instance of one cube. The eye sees three faces of a cube at most, so the mesh
 // has only those, and is mirrored to turn them towards it.
-#ifdef SKETCH
-#include "tone.glsl"
-#endif
 
 attribute vec3 corner;
 attribute vec3 normal;
@@ -16,10 +13,8 @@ uniform vec3 eye;
 uniform vec3 to_sun;
 uniform float ambient;
 uniform float sun;
-uniform float bevel;
 
 varying vec3 light;
-varying vec3 rim;
 varying vec2 face;
 
 void main() {
@@ -30,11 +25,4 @@ void main() {
   light = paint.rgb * mix(lit, glowing, paint.a);
   face = on_face;
   gl_Position = stage_to_clip * vec4(place.xyz + corner * mirror * place.w, 1.0);
-#ifdef SKETCH  // straight to the screen: see sketch.py
-  vec2 on_screen = gl_Position.xy / gl_Position.w * 0.5 + 0.5;
-  rim = developed(light * (1.0 - bevel), on_screen);
-  light = developed(light, on_screen);
-#else
-  rim = light * (1.0 - bevel);
-#endif
 }

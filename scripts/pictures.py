@@ -1,0 +1,48 @@
+"""Makes the README's pictures: `python -m scripts.pictures [NAME ...]`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from gpucomb import Game, Symbol
+from gpucomb.render.headless import headless_canvas
+from gpucomb.render.quality import FULL
+from gpucomb.render.scene import Scene
+from gpucomb.render.themes import NEON
+from gpucomb.render.view import View
+
+FOLDER = Path(__file__).parents[1] / "docs" / "images"
+
+
+def save(view: View, name: str) -> None:
+    with headless_canvas() as canvas, closing(Scene(canvas, view)) as scene:
+        Image.fromarray(scene.picture(0)).save(FOLDER / name, optimize=True)
+
+
+def board() -> None:
+    game = Game(mines=40, seed=137)
+    game.reveal(4, 5)
+    mines = game.mine_mask()[:, :13]
+    rows, columns = np.nonzero(mines)
+    game.mark(rows, columns, Symbol.FLAG)
+    game.reveal(*np.nonzero(~mines))
+    game.mark(5, 14, Symbol.UNSURE)
+    view = View(game, NEON, FULL, (1280, 720))
+    view.pond.drop(np.array(view.camera.shape.centre(3, 17)), -0.4)
+    save(view, "board.png")
+
+
+def flood() -> None:
+    game = Game(23_717, 42_164, "11.555%", seed=4)
+    game.reveal(11_858, 21_082)
+    print(repr(game))
+    save(View(game, NEON, FULL, (1280, 720)), "flood.png")
+
+
+if __name__ == "__main__":
+    makers = {maker.__name__: maker for maker in (board, flood)}
+    for name in sys.argv[1:] or makers:
+        makers[name]()
