@@ -34,6 +34,8 @@ _MOVES = """
 import gpucomb
 game = gpucomb.Game(300, 500, "5%", seed=1, backend="cuda")
 game.mark(0, 0), game.reveal(150, 250), game.chord(150, 250), game.symbols(), game.mine_mask()
+game = gpucomb.Game(70, 130, "18%", seed=1, start="no-guess", backend="cuda")
+gpucomb.solve(game), gpucomb.hint(game)
 from gpucomb.bench.streams import time_blocks
 time_blocks(gpucomb.mines.game.inside(game).backend, 10**4, 10**9)
 """
@@ -60,7 +62,7 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
         return Step(name, 100, [sys.executable, "-m", "pytest", *chosen], ("pytest", *needs))
 
     yield Step("What was found", 40, [*gpucomb, "info"])
-    engine = "tests/mines tests/compute -k not(cpu)and(not(nvrtc))"
+    engine = "tests/mines tests/compute tests/solver/test_deduction.py -k not(cpu)and(not(nvrtc))"
     yield tests("Tests of the engine", engine, "tests/compute/test_cards.py -k auto", "scipy")
     bench = [*gpucomb, "bench", *cuda, "--json"]
     board = sized("--rows 1e5 --columns 1e5", "--rows 70 --columns 70")

@@ -3,6 +3,18 @@
 from gpucomb.errors import BackendError, FormatError
 from gpucomb.glyphs import Symbol
 from gpucomb.mines.game import Game, Status
+from gpucomb.solver.hints import hint
+from gpucomb.solver.play import solve
+from gpucomb.solver.survey import probabilities
 
-__all__ = ["BackendError", "FormatError", "Game", "Status", "Symbol"]
+__all__ = [
+    "BackendError",
+    "FormatError",
+    "Game",
+    "Status",
+    "Symbol",
+    "hint",
+    "probabilities",
+    "solve",
+]
 __version__ = "0.1.0"

@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from gpucomb import __version__
 from gpucomb.app import commands
 from gpucomb.app.bench import run_bench
+from gpucomb.app.experiment import run_games
 from gpucomb.app.options import BoardOptions, Framing
 from gpucomb.grid import GRIDS, Cell
 from gpucomb.mines.layout import STARTS
@@ -100,6 +101,14 @@ def _parser() -> argparse.ArgumentParser:
             o.out, _board(o), o.reveal, Framing(o.size, o.time, o.center, o.cells), THEMES[o.theme]
         )
     )
+
+    solve = add("solve", help="let the solver play one game, or many")
+    option = solve.add_argument
+    option("--guess", action="store_true", help="guess where logic can do no more")
+    option("--games", type=_positive, default=1, metavar="N", help="play N seeds in a row")
+    option("--json", type=Path, metavar="FILE", help="write the results here too")
+    _add_board(solve)
+    solve.set_defaults(run=lambda o: run_games(_board(o), o.games, o.guess, o.json))
 
     bench = add("bench", help="time the kernels, or burn a card in")
     option = bench.add_argument

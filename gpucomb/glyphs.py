@@ -65,12 +65,28 @@ _LETTERS = _bitmaps("""
 
 _ALPHABET = "0123456789-ACEFILRSU"
 
-# A glyph is an index into BITMAPS: first the symbols, by their values, then the lettering.
-BITMAPS = (*_DIGITS[:9], *_MARKS, *_DIGITS, *_LETTERS)
+# The solver's front, a hint that is safe, and one that is a guess.
+_AIDS = _bitmaps("""
+    ..... ##### #.#.#
+    ..... #...# .....
+    .###. #...# #...#
+    .#.#. #.#.# ..#..
+    .###. #...# #...#
+    ..... #...# .....
+    ..... ##### #.#.#
+""")
+
+# A chance is a gauge that fills from the bottom, a block for every thirty-fifth begun.
+_GAUGES = [(1 << 35) - (1 << 35 - blocks) for blocks in range(1, 36)]
+
+# A glyph is an index into BITMAPS: the symbols by their values, the aids, and then the lettering.
+BITMAPS = (*_DIGITS[:9], *_MARKS, *_AIDS, *_GAUGES, *_DIGITS, *_LETTERS)
+FRONT, SAFE, GUESS, FIRST_GAUGE = range(len(Symbol), len(Symbol) + 4)
+CELL_GLYPHS = FIRST_GAUGE + len(_GAUGES)
 GLYPH_BLOCKS = 35
 LETTER_PITCH = 4
 
 
 def spell(text: str) -> list[int]:
     """The glyphs of a line of lettering."""
-    return [len(Symbol) + _ALPHABET.index(character) for character in text]
+    return [CELL_GLYPHS + _ALPHABET.index(character) for character in text]

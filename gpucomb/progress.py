@@ -28,6 +28,23 @@ def watched_by(watcher: Watcher | None) -> Iterator[None]:
 
 
 @contextmanager
+def renamed(task: str) -> Iterator[None]:
+    """Report all the work in a block as one task."""
+    outer = _watcher.get()
+    with watched_by(outer and (lambda _, done, total: outer(task, done, total))):
+        yield
+
+
+@contextmanager
+def part_of(task: str, done: int, total: int) -> Iterator[None]:
+    """Report all the work in a block as this one step of a larger task."""
+    outer = _watcher.get()
+    report(task, done, total)
+    with watched_by(outer and (lambda *_: outer(task, done, total))):
+        yield
+
+
+@contextmanager
 def uninterrupted() -> Iterator[None]:
     """Hold back Ctrl+C and the watcher until a short step, which must not be cut, is over."""
     held: list[int] = []

@@ -18,6 +18,6 @@ extern "C" __global__ void mark(Board board, Worklist work, const i64* rows, con
     if (to != UNSURE) atomicAnd(unsure, ~bit);
     if (to == FLAG) atomicOr(flag, bit);
     if (to == UNSURE) atomicOr(unsure, bit);
-    wake(board, work, strip_of(cell), cell.row, 1);  // for the census; no flood follows
+    touch(board, work, strip_of(cell), cell.row);
   }
 }

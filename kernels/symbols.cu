@@ -1,7 +1,9 @@
 // What the cells in a window show: one thread and one byte a cell.
 #include "counts.cuh"
 
-enum Ending : u8 { UNDECIDED, WON, LOST };
+enum Ending : u8 { UNDECIDED, WON, LOST, SOLVING };
+
+constexpr u8 FRONT = WRONG_FLAG + 1;  // while solving, a hidden cell that touches an open one
 
 __device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending) {
   const bool mine = is_set(board, board.mine, cell);
@@ -10,7 +12,13 @@ __device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending) {
   if (flag && unsure) return mine ? u8(EXPLODED) : u8(count_mines(board, cell));
   if (ending == WON) return FLAG;  // only mines are still closed
   if (ending == LOST && mine != flag) return mine ? MINE : WRONG_FLAG;
-  return flag ? FLAG : unsure ? UNSURE : HIDDEN;
+  if (flag || unsure) return flag ? FLAG : UNSURE;
+  bool front = false;
+  if (ending == SOLVING)
+    for_neighbours(board, cell, [&](Cell near) {
+      front |= is_set(board, board.flag, near) && is_set(board, board.unsure, near);
+    });
+  return front ? FRONT : u8(HIDDEN);
 }
 
 extern "C" __global__ void symbols(Board board, Window window, u8 ending, u8* shown) {

@@ -41,10 +41,11 @@ def test_both_backends_report_the_same_checksums(bench, unchecked):
     assert cpu["board"] == cuda["board"]
     assert len(cpu["board"]["checksum"]) == 2
     works = [result["work"].split(",")[0] for result in cuda["results"]]
-    assert works[1:6] == [
+    assert works[1:7] == [
         "Laying mines",
         "Flood at 5%",
         "Flood at 11.3%",
+        "Solver at 15%",
         "Frame kernels",
         "Drawing",
     ]
@@ -115,7 +116,9 @@ def test_the_hot_kernels_suit_the_hardware():
     from gpucomb.compute.select import open_backend
 
     registers, opcodes = kernels.compiled()
-    assert max(registers.values()) <= 80  # so that 24 warps or more fit a multiprocessor
+    assert registers.pop("deduce") <= 128  # so that 16 warps fit a multiprocessor,
+    assert registers.pop("repair") <= 128
+    assert max(registers.values()) <= 80  # and 24 of the others
     assert {op for op in opcodes["blocks"] if op.startswith("ST")} == {"STG.E.128"}
     assert not [op for code in opcodes.values() for op in code if op.startswith(("LDL", "STL"))]
     assert not [op for op in opcodes["blocks"] if op.startswith(("CALL", "DMUL", "DFMA"))]

@@ -33,6 +33,7 @@ SCHEMA = 1
 _SIDE, _MINES, _SEED = 16_384, "5%", 1
 _COLUMNS = "{:<28}{:>10}{:>8}{:>6}{:>10}{:>12}{:>9}"
 _BURN_IN_LINES = 20
+_HOST_SOLVER_SIDE = 2048  # NumPy would take minutes over the default board
 
 
 def run_bench(
@@ -63,6 +64,8 @@ def _settled(board: BoardOptions, fill: float | None, backend: Backend) -> Board
         side = _side_that_fills(int(fill * backend.free_bytes()), backend) if fill else _SIDE
         mines = _MINES if board.mines is None else board.mines
         board = board._replace(rows=board.rows or side, columns=board.columns or side, mines=mines)
+    if board.start == "no-guess":
+        raise ValueError("bench times ordinary layouts, so --start cannot be no-guess")
     shape, seed = board.shape, arguments.seed(_SEED if board.seed is None else board.seed)
     arguments.mine_count(board.mines, shape.cells)
     backend.require(board_bytes(shape), f"a board of {shape.rows:,} x {shape.columns:,} cells")
@@ -117,7 +120,9 @@ class _Bench:
         frames = list(self._frames(trial.game))
         with terminal_progress(logged=False):
             winding = Trial.winding(trial.game).time_flood()
-        for timing in (winding, *frames):
+        self._add(winding)
+        self._add_solver(trial)
+        for timing in frames:
             self._add(timing)
         for line in self.report["skipped"]:
             print(f"Skipped: {line}")
@@ -141,6 +146,22 @@ class _Bench:
             rounds, rate = rounds + len(seconds), cells / statistics.median(seconds)
             history.append({"seconds": elapsed, "rounds": rounds, "cells_per_second": rate})
             print(f"{elapsed:9.1f}{rounds:9}{rate:10.2e}", flush=True)
+
+    def _add_solver(self, trial: Trial) -> None:
+        shape = self._board.shape
+        if self._backend.device is None and shape.cells > _HOST_SOLVER_SIDE**2:
+            rows, columns = (
+                min(shape.rows, _HOST_SOLVER_SIDE),
+                min(shape.columns, _HOST_SOLVER_SIDE),
+            )
+            trial = Trial(self._board._replace(rows=rows, columns=columns, mines=0).game())
+        try:
+            with terminal_progress(logged=False):
+                timing = trial.time_solver()
+        except MemoryError as error:  # its queue is a hundredth of the board again
+            self.report["skipped"].append(f"the solver, because {error}")
+        else:
+            self._add(timing)
 
     def _trial(self) -> Trial:
         game = self._board.game()

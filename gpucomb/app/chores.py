@@ -24,7 +24,8 @@ class _Stopped(BaseException):
 
 class Chores(QObject):
     progressed = Signal(str)
-    finished = Signal(str)  # with what went wrong, if anything did
+    finished = Signal()
+    failed = Signal(str)  # after `finished`
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -54,9 +55,13 @@ class Chores(QObject):
                 trouble = "Stopped. The game is as it was before."
             except MemoryError as error:
                 trouble = f"Out of memory ({error}). The game is as it was before."
+            except ValueError as error:  # no board that needs no guess
+                trouble = f"{error}."
             finally:
                 self.busy = False
-            self.finished.emit(trouble)
+            self.finished.emit()
+            if trouble:
+                self.failed.emit(trouble)
 
     def _breathe(self, task: str, done: int, total: int) -> None:
         if time.monotonic() >= self._next_breath:

@@ -4,14 +4,17 @@ import math
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPointF, Qt
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
 from gpucomb.app.mouse import Button, Click, Mouse, Pixel
+from gpucomb.grid import Cell
+from gpucomb.render.camera import SURFACE
 from gpucomb.render.canvas import Canvas
 from gpucomb.render.scene import Scene
-from gpucomb.render.view import View
+from gpucomb.render.view import Detail, View
 
 _BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
@@ -26,10 +29,13 @@ _MARKING_KEYS = (
 )
 _ZOOM_PER_NOTCH, _NOTCH = 1.3, 120
 _SLACK = 8
+_CLOSE_UP_COLUMNS = 25
 
 
 class Stage(QOpenGLWindow):
     """It draws only when asked, or while ripples run. So an idle one costs nothing."""
+
+    hovered = Signal(float, float)
 
     def __init__(self, view: View, on_click: Callable[[Click], None]) -> None:
         super().__init__()
@@ -58,6 +64,17 @@ class Stage(QOpenGLWindow):
         self.view.camera.drag((middle[0] + right * height, middle[1] + down * height), middle)
         self.update()
 
+    def go_to(self, cell: Cell, only_if_needed: bool = False) -> None:
+        """Bring a cell to the middle, near enough to play, and ripple from it."""
+        camera, near = self.view.camera, self.view.detail is Detail.BLOCKS
+        centre, scale = np.array(camera.shape.centre(*cell)), camera.scale
+        seen = self.view.pick(*camera.pixel_of(camera.on_stage(centre[0], SURFACE, centre[1])))
+        if not (near and seen and (only_if_needed or camera.fits)):
+            camera.frame(*cell, _CLOSE_UP_COLUMNS)
+            camera.scale = scale if near else max(scale, camera.scale)
+        self.view.pond.drop(centre, time.monotonic())
+        self.update()
+
     def initializeGL(self) -> None:
         self._canvas = Canvas(self.makeCurrent)
         self._scene = Scene(self._canvas, self.view)
@@ -82,6 +99,7 @@ class Stage(QOpenGLWindow):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._mouse.forget_all_but(_held(event))
         self._mouse.move(self._pixel(event.position()))
+        self.hovered.emit(*self._pixel(event.position()))
         self._redraw_if_moved()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -49,9 +49,13 @@ class Table:
             game.chord(*cell)
         else:
             game.reveal(*cell)
+        self.note_move()
+        return True
+
+    def note_move(self) -> None:
+        """Call this after a move that may have ended the game."""
         if self.is_over:
             self._ended = self._clock()
-        return True
 
     def symbol_at(self, cell: Cell) -> Symbol:
         row, column = cell

@@ -9,23 +9,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSocketNotifier, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QColor, QKeySequence, QPalette
-from PySide6.QtWidgets import QInputDialog, QLabel, QMainWindow, QMenu, QMessageBox, QWidget
+from PySide6.QtGui import QCloseEvent, QColor, QPalette
+from PySide6.QtWidgets import QInputDialog, QLabel, QMainWindow, QMessageBox, QWidget
 
 from gpucomb import progress
 from gpucomb.app.chores import Chores
 from gpucomb.app.display import start_qt
+from gpucomb.app.menus import add_action
 from gpucomb.app.mouse import Click
+from gpucomb.app.solver_menu import SolverMenu
 from gpucomb.app.stage import Stage
 from gpucomb.app.table import Table
 from gpucomb.compute.select import name_of
 from gpucomb.mines import arguments
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
-from gpucomb.render.view import Detail, View
+from gpucomb.render.view import View
 
 _STAGE_SIZE = 1280, 720
-_CLOSE_UP_COLUMNS = 31
+_CONTROLS = "Click to reveal, right-click to mark, click a number to chord. The wheel zooms."
+_AFTER_THE_END = "Click a cell, or press F2, for a new game."
 _ZOOM_STEP, _PAN_STEP = 1.5, 0.15
 
 
@@ -37,19 +40,22 @@ class Window(QMainWindow):
         self.stage = Stage(self.view, lambda click: self.chores.add(lambda: self._play(click)))
         self.chores = Chores(self)
         self.chores.progressed.connect(self.statusBar().showMessage)
+        self.chores.failed.connect(lambda trouble: self.statusBar().showMessage(trouble, 8000))
         self.chores.finished.connect(self._refresh)
 
         holder = QWidget.createWindowContainer(self.stage)
         holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         holder.setMinimumSize(160, 90)
         self.setCentralWidget(holder)
-        self._hint, self._terms = QLabel(), QLabel()
+        self._hint, self._terms = QLabel(_CONTROLS), QLabel()
         self._terms.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.statusBar().addWidget(self._hint, 1)
         self.statusBar().addPermanentWidget(self._terms)
         for label in (self._hint, self._terms):
             label.setMinimumWidth(1)  # or their text would set the window's least width
         self._add_menus()
+        self.solver = SolverMenu(self.menuBar(), table, self.stage, self.chores)
+        self.solver.said.connect(self._hint.setText)
         self.setWindowTitle(f"gpucomb: {game.rows:,} x {game.columns:,} {game.grid}")
         self._refresh()
 
@@ -58,6 +64,7 @@ class Window(QMainWindow):
         self.resize(min(_STAGE_SIZE[0], room.width()), min(_STAGE_SIZE[1] + bars, room.height()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.solver.pause()
         self.chores.stop()
         self.stage.close_scene()
         event.accept()
@@ -65,41 +72,49 @@ class Window(QMainWindow):
     def interrupt(self) -> None:
         """Ctrl+C stops long work or, if there is none, the program."""
         if self.chores.busy and not self.findChild(QMessageBox):
-            self.chores.stop()
+            self._stop()
         else:
             start_qt().closeAllWindows()
 
     def _add_menus(self) -> None:
-        def add(menu: QMenu, name: str, act: Callable[[], object], *keys: str) -> None:
-            action = menu.addAction(name)
-            action.setShortcuts([QKeySequence(key) for key in keys])
-            action.triggered.connect(lambda: act())
-
         game, stage = self.menuBar().addMenu("&Game"), self.stage
-        add(game, "&New game", lambda: self.chores.add(self.table.new_game), "F2", "Ctrl+N")
-        add(game, "&Stop a long move", self.chores.stop, "Esc")
-        add(game, "&Quit", self.close, "Ctrl+Q")
+        add_action(game, "&New game", lambda: self.chores.add(self._new_game), "F2", "Ctrl+N")
+        add_action(game, "&Stop a long move", self._stop, "Esc")
+        add_action(game, "&Quit", self.close, "Ctrl+Q")
 
         view = self.menuBar().addMenu("&View")
-        add(view, "Zoom &in", lambda: stage.zoom(_ZOOM_STEP), "+", "=", "Ctrl++", "Ctrl+=")
-        add(view, "Zoom &out", lambda: stage.zoom(1 / _ZOOM_STEP), "-", "Ctrl+-")
-        add(view, "&Fit the board", self._fit, "Home", "0", "Ctrl+0")
-        add(view, "&Go to cell...", self._go_to_cell, "Ctrl+G", "G")
+        add_action(view, "Zoom &in", lambda: stage.zoom(_ZOOM_STEP), "+", "=", "Ctrl++", "Ctrl+=")
+        add_action(view, "Zoom &out", lambda: stage.zoom(1 / _ZOOM_STEP), "-", "Ctrl+-")
+        add_action(view, "&Fit the board", self._fit, "Home", "0", "Ctrl+0")
+        add_action(view, "&Go to cell...", self._go_to_cell, "Ctrl+G", "G")
         view.addSeparator()
-        add(view, "Look left", lambda: stage.pan(-_PAN_STEP, 0), "Left", "A")
-        add(view, "Look right", lambda: stage.pan(_PAN_STEP, 0), "Right", "D")
-        add(view, "Look up", lambda: stage.pan(0, -_PAN_STEP), "Up", "W")
-        add(view, "Look down", lambda: stage.pan(0, _PAN_STEP), "Down", "S")
+        add_action(view, "Look left", lambda: stage.pan(-_PAN_STEP, 0), "Left", "A")
+        add_action(view, "Look right", lambda: stage.pan(_PAN_STEP, 0), "Right", "D")
+        add_action(view, "Look up", lambda: stage.pan(0, -_PAN_STEP), "Up", "W")
+        add_action(view, "Look down", lambda: stage.pan(0, _PAN_STEP), "Down", "S")
 
     def _play(self, click: Click) -> None:
         if self.table.click(click.move, click.hit.cell, click.when, self._confirm_new_game):
+            self._after_move()
             self.view.pond.drop(click.hit.point, time.monotonic())
+
+    def _new_game(self) -> None:
+        self.table.new_game()
+        self._after_move()
+
+    def _after_move(self) -> None:
+        self._hint.setText(_AFTER_THE_END if self.table.is_over else _CONTROLS)
+        self.solver.follow_move()
 
     def _confirm_new_game(self) -> bool:
         question = "Start a new game? This board will be gone."
         with progress.watched_by(None):
             answer = QMessageBox.question(self, "New game", question)
         return answer == QMessageBox.StandardButton.Yes
+
+    def _stop(self) -> None:
+        self.solver.pause()
+        self.chores.stop()
 
     def _fit(self) -> None:
         self.view.camera.fit()
@@ -124,21 +139,11 @@ class Window(QMainWindow):
                 break
             except (ValueError, IndexError) as error:
                 prompt = f"{str(error).capitalize()}.\n{asking}"
-        close_enough = self.view.detail is Detail.BLOCKS and not camera.fits
-        scale = camera.scale
-        camera.frame(*cell, _CLOSE_UP_COLUMNS)
-        camera.scale = scale if close_enough else max(scale, camera.scale)
-        self.view.pond.drop(camera.focus, time.monotonic())
-        self.stage.update()
+        self.stage.go_to(cell)
 
-    def _refresh(self, trouble: str = "") -> None:
+    def _refresh(self) -> None:
         game = self.table.game
-        self.statusBar().showMessage(trouble, 8000)
-        self._hint.setText(
-            "Click a cell, or press F2, for a new game."
-            if self.table.is_over
-            else "Click to reveal, right-click to mark, click a number to chord. The wheel zooms."
-        )
+        self.statusBar().clearMessage()
         self._terms.setText(f"{self.table.terms} Backend: {name_of(game.backend, game.device)}.")
         self.stage.update()
 

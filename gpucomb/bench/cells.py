@@ -1,16 +1,19 @@
 """Timing the work on a board: laying its mines, and flooding it."""
 
-from gpucomb.bench.checks import Repeatable, check_flood, check_layout
+from gpucomb.bench.checks import Repeatable, check_flood, check_layout, check_solution
 from gpucomb.bench.timing import Timing, measure, stopwatch
 from gpucomb.compute.records import Checksum
 from gpucomb.mines.game import Game, deal_again, inside
 from gpucomb.mines.layout import lay_mines
+from gpucomb.solver.play import solve
 
 # Just below the density at which an opening stops spanning the board.
 WINDING = {"hex": "11.3%", "square": "9.3%"}
 _MOST_SEEDS = 12
 _LAYING_BYTES = 1 / 8
 _FLOOD_BYTES = 5 / 8  # three planes read, and two written
+_SOLVER_BYTES = 5 / 8
+_SOLVER_DENSITY = "15%"
 
 
 class Trial:
@@ -31,6 +34,29 @@ class Trial:
                 break
         return trial
 
+    def time_solver(self) -> Timing:
+        """On the first seed where logic gets well away from the opening. It starts after that."""
+        game, results = self.game, Repeatable("the solver's result")
+
+        def prepare() -> None:
+            game.restart()
+            self.flood()
+
+        def work() -> None:
+            solve(game)
+
+        for _ in range(_MOST_SEEDS):
+            deal_again(game, ((game.seed or 0) + 1) % 2**64, _SOLVER_DENSITY)
+            self.flood()
+            work()
+            if game.revealed > game.rows * game.columns // 10:
+                break
+        seconds = measure(self._backend, work, lambda: results(check_solution(game)), prepare)
+        cells = self._board.checksum(self._board.flag).cells
+        return Timing(
+            f"Solver at 15%, {game.rows * game.columns:.0e} cells", seconds, cells, _SOLVER_BYTES
+        )
+
     @property
     def checksums(self) -> dict[str, str]:
         found: dict[str, Checksum | None] = {
@@ -41,7 +67,7 @@ class Trial:
 
     def lay(self) -> None:
         game = self.game
-        lay_mines(self._board, game.mines, game.seed or 0, game.start, self.first)
+        lay_mines(self._backend, self._board, game.mines, game.seed or 0, game.start, self.first)
 
     def flood(self) -> int:
         return self.game.reveal(*self.first)

@@ -1,5 +1,7 @@
 """Is a result right? These share no code with the kernels, nor with their twins."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,11 +48,31 @@ def check_flood(game: Game, first: Cell) -> Checksum:
     opened = board.checksum(board.flag)
     require(opened == board.checksum(board.unsure), "the two planes of open cells differ")
     require(opened.cells == game.revealed + game.exploded, "the open cells were miscounted")
+    for top, left in _samples(game, first):
+        _check_sample(game, top, left, first)
+    return opened
+
+
+def check_solution(game: Game) -> Checksum:
+    """In some samples: every flag is a mine, and no single clue has anything left to tell."""
+    require(game.exploded == 0, "the solver exploded a mine")
+    for top, left in _samples(game, (game.rows // 2, game.columns // 2)):
+        window = slice(top, top + _SAMPLE_SIDE), slice(left, left + _SAMPLE_SIDE)
+        shown, where = game.symbols(*window), f"near cell ({top}, {left})"
+        require(game.mine_mask(*window)[shown == Symbol.FLAG].all(), f"a flag is wrong {where}")
+        owed = shown - _neighbours_set(game.grid, shown == Symbol.FLAG)
+        room = _neighbours_set(game.grid, shown == Symbol.HIDDEN)
+        telling = (shown <= Symbol.EIGHT) & (room > 0) & ((owed == 0) | (owed == room))
+        require(not telling[1:-1, 1:-1].any(), f"the solver stopped early {where}")
+    board = inside(game).board
+    return board.checksum(board.flag)
+
+
+def _samples(game: Game, first: Cell) -> Iterator[Cell]:
     chance, size = np.random.default_rng(0), (game.rows, game.columns)
     for middle in (first, (0, 0), size, *chance.integers(size, size=(_SAMPLES, 2)).tolist()):
         top, left = (max(0, at - _SAMPLE_SIDE // 2) // 2 * 2 for at in middle)
-        _check_sample(game, top, left, first)
-    return opened
+        yield top, left
 
 
 def expected_wave(

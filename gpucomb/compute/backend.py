@@ -94,6 +94,40 @@ class Board(Protocol):
         """Make every cell hidden and unmarked."""
 
 
+class Deduction(Protocol):
+    """Logic on a board's planes (kernels/panes.cuh), with a queue of the panes that may yield more.
+
+    What it proves is fresh, and so unseen, until `conclude`. Either way the board's `release` ends
+    the move; never its `cancel`, since a proved cell may carry a mark.
+    """
+
+    own_flags: bool  # whether flags count as proved
+
+    def wake_clues(self) -> None:
+        """Queue every pane that may hold a clue."""
+
+    def decide(self, rows: Array, columns: Array) -> None:
+        """Take these cells as proved, if they are not open, and queue their panes."""
+
+    def deduce(self, steps: int | None = None) -> bool:
+        """Go on to a stall, or for one round of this many steps. Tell whether there is more."""
+
+    def knowledge(self, rows: range, columns: range) -> Array:
+        """Each cell's number if it is known to be safe, FLAG if a mine, and else HIDDEN."""
+
+    def unmark(self) -> None:
+        """Clear every mark on the board."""
+
+    def conclude(self) -> None:
+        """Open the safe cells that are proved, and flag the mines."""
+
+    def unproved(self) -> int:
+        """How many safe cells are not proved, on a board with none open."""
+
+    def repair(self, walls: bool, key: int) -> int:
+        """Remove mines that are in the way, one to a block of 8 x 8 cells, and count them."""
+
+
 class Backend(Protocol):
     """Where boards live: the host, or one card."""
 
@@ -117,6 +151,9 @@ class Backend(Protocol):
 
     def board(self, shape: Shape) -> Board:
         """A board with no mines, all hidden. One that cannot fit is refused first."""
+
+    def deduction(self, board: Board) -> Deduction:
+        """A new one, on a board of this backend's."""
 
     def adopt(self, array: Array, dtype: DTypeLike) -> Array:
         """An array from either side as a contiguous one here, copied only if it has to be."""

@@ -33,6 +33,7 @@ class Ending(IntEnum):
     UNDECIDED = 0
     WON = 1
     LOST = 2
+    SOLVING = 3  # undecided, and drawn with the solver's front
 
 
 class Census(NamedTuple):

@@ -81,6 +81,11 @@ def mark(value: object) -> Symbol:
     return Symbol(integer("to", value, accepts, min(MARKS), max(MARKS)))
 
 
+def instance(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(_refusal(name, f"a {kind.__name__}", value))
+
+
 def switch(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(_refusal(name, "True or False", value))

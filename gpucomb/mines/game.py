@@ -66,7 +66,7 @@ class Game:
         mines: A count, or a density such as "18%". None keeps the density of 30 in 8 x 21.
         grid: "hex" or "square".
         seed: From 0 to 2**64 - 1; None draws one. With the first cell, it fixes the layout.
-        start: What the first reveal is promised: "opening", "safe" or "any".
+        start: What the first reveal is promised: "opening", "safe", "any" or "no-guess".
         lives: How many exploded mines lose the game; None never loses.
         backend: "auto", "cpu", "cuda" (CuPy's current card) or "cuda:N".
 
@@ -125,9 +125,7 @@ class Game:
             return 0
 
         def begin() -> None:
-            if not self._score.laid:
-                assert self.seed is not None
-                lay_mines(self._board, self.mines, self.seed, self.start, first)
+            lay(self, first)
             self._board.reveal(rows, columns)
 
         return self._move(begin)
@@ -400,6 +398,23 @@ class Inside(NamedTuple):
 
 def inside(game: Game) -> Inside:
     return Inside(game._backend, game._board, game._ending, game._revision)
+
+
+def promises_safety(game: Game) -> bool:
+    """Whether the next reveal lays the mines, and is sure to be safe."""
+    return not game._score.laid and (game.start != "any" or game.mines == 0)
+
+
+def lay(game: Game, first: Cell) -> None:
+    """Lay the mines, if that is still to do. It counts only once a move has ended on them."""
+    if not game._score.laid:
+        assert game.seed is not None
+        lay_mines(game._backend, game._board, game.mines, game.seed, game.start, first)
+
+
+def end_move(game: Game, laid: bool) -> None:
+    """Count up a move that was made on the board directly."""
+    game._finish(game._board.recount(), laid)
 
 
 def deal_again(game: Game, seed: int | None, mines: int | str | None = None) -> None:

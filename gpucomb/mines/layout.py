@@ -12,12 +12,21 @@ from gpucomb.compute.records import Array, Clearing
 from gpucomb.compute.splitmix import DENSITY_DIGITS, random_word
 from gpucomb.compute.tiling import bands
 from gpucomb.grid import Cell, Shape
+from gpucomb.mines.no_guess import remove_guesses
 
-STARTS = ("opening", "safe", "any")
+STARTS = ("opening", "safe", "any", "no-guess")
 
 
-def lay_mines(board: Board, mines: int, seed: int, start: str, first: Cell) -> None:
+def lay_mines(
+    backend: Backend, board: Board, mines: int, seed: int, start: str, first: Cell
+) -> None:
     clearing = _clearing(board.shape, mines, start, first)
+    _lay_evenly(board, mines, seed, clearing)
+    if start == "no-guess":
+        remove_guesses(backend, board, seed, first, clearing)
+
+
+def _lay_evenly(board: Board, mines: int, seed: int, clearing: Clearing) -> None:
     allowed = board.shape.cells - clearing.cells.bit_count()
     invert = 2 * mines > allowed  # picking the minority keeps the draws from colliding
     wanted = allowed - mines if invert else mines
@@ -52,7 +61,12 @@ def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
 
 def _clearing(shape: Shape, mines: int, start: str, first: Cell) -> Clearing:
     cells = [] if start == "any" else [first]
-    if start == "opening" and mines < shape.cells - len(shape.neighbours(*first)):
+    fits = mines < shape.cells - len(shape.neighbours(*first))
+    if start == "no-guess" and not fits:
+        raise ValueError(
+            f'start="no-guess" needs an opening, and {mines} mines leave no room for one'
+        )
+    if start in ("opening", "no-guess") and fits:
         cells += shape.neighbours(*first)
     top, left = first[0] - 1, first[1] - 1
     return Clearing(top, left, sum(1 << 3 * (row - top) + column - left for row, column in cells))

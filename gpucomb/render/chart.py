@@ -95,7 +95,8 @@ class Overview(_Chart):
         super().__init__(canvas, view, "overview")
 
     def write(self, now: float) -> None:
-        camera, side = self._view.camera, 1
+        # The front glows where a bin holds both open and closed cells, which one cell cannot.
+        camera, side = self._view.camera, 2 if self._view.shows_front else 1
         cells = camera.cells_in_view()
         while self._too_fine(bins := Bins.over(*cells, side)):
             side *= 2

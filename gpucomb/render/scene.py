@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 
 from gpucomb import progress
-from gpucomb.compute.records import STYLE, Array, Ripples
+from gpucomb.compute.records import STYLE, Array, Ending, Ripples
 from gpucomb.glyphs import spell
 from gpucomb.mines.game import inside
 from gpucomb.render.blocks import Blocks, Run
@@ -17,7 +17,7 @@ from gpucomb.render.film import Film
 from gpucomb.render.sketch import Sketch
 from gpucomb.render.target import Target
 from gpucomb.render.tiles import Tiles
-from gpucomb.render.view import Detail, View
+from gpucomb.render.view import Detail, Overlay, View
 
 _ATTRIBUTES = 8  # more than any program here has
 
@@ -98,7 +98,8 @@ class Scene:
     @property
     def _still_life(self) -> object:
         """Stands for all of a frame but its ripples."""
-        return inside(self._view.game).revision, self._view.camera.state
+        view = self._view
+        return inside(view.game).revision, view.camera.state, view.overlay, view.shows_front
 
     def _draw(self, now: float) -> None:
         view = self._view
@@ -124,11 +125,25 @@ class Scene:
                 self._minimap.draw()
 
     def _symbols_of(self, rows: range, columns: range) -> Array:
-        _, board, ending, revision = inside(self._view.game)
-        if (revision, rows, columns) != self._read:
-            self._symbols = board.symbols(rows, columns, ending)
-            self._read = revision, rows, columns
+        view = self._view
+        _, board, ending, revision = inside(view.game)
+        if view.shows_front and ending == Ending.UNDECIDED:
+            ending = Ending.SOLVING
+        if (wanted := (revision, rows, columns, ending, view.overlay)) != self._read:
+            self._symbols, self._read = board.symbols(rows, columns, ending), wanted
+            if view.overlay and view.overlay.revision == revision:
+                self._lay_over(view.overlay, rows, columns)
         return self._symbols
+
+    def _lay_over(self, overlay: Overlay, rows: range, columns: range) -> None:
+        def part_of(first: range, second: range) -> slice:
+            return slice(max(0, second.start - first.start), max(0, second.stop - first.start))
+
+        glyphs = overlay.glyphs[part_of(overlay.rows, rows), part_of(overlay.columns, columns)]
+        if glyphs.size:
+            covered = part_of(rows, overlay.rows), part_of(columns, overlay.columns)
+            with self._backend.current():
+                self._symbols[covered] = self._backend.adopt(glyphs, np.uint8)
 
     def _counter(self) -> Run:
         view = self._view

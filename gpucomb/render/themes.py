@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.records import STYLE, Colour, Palette
-from gpucomb.glyphs import BITMAPS, GLYPH_BLOCKS, Symbol
+from gpucomb.glyphs import BITMAPS, CELL_GLYPHS, FIRST_GAUGE, GLYPH_BLOCKS
 
 _PITCH, _TURN = math.radians(40), math.radians(10)
 TO_SUN = (-math.cos(_PITCH) * math.sin(_TURN), math.sin(_PITCH), math.cos(_PITCH) * math.cos(_TURN))
@@ -71,8 +71,12 @@ class Theme:
             (self.exploded, self.scorched, -self.sink, *cell),
             (self.wrong_flag, self.open, -self.sink, *cell),
         ]
+        aids = [(0.3, 3, 6), (0.2, 5, 0.8), (5, 3, 0.2)]
+        looks += [(colour, self.marked, 0, True, 1, self.ripple_tint) for colour in aids]
+        for risk in np.linspace(0, 1, CELL_GLYPHS - FIRST_GAUGE).tolist():  # from amber to red
+            looks.append(((0.9, 0.6 * (1 - risk) ** 2, 0.02), self.marked, 0, True, 1, _BLACK))
         letter = self.lettering, self.background, 0, True, backed, _BLACK
-        looks += [letter] * (len(BITMAPS) - len(Symbol))
+        looks += [letter] * (len(BITMAPS) - CELL_GLYPHS)
         return np.array([(bits, *look) for bits, look in zip(BITMAPS, looks, strict=True)], STYLE)
 
     @property

@@ -6,7 +6,7 @@ from vispy import gloo
 
 from gpucomb.compute.backend import Backend
 from gpucomb.compute.records import INSTANCE, Array, Ripples, Sheet
-from gpucomb.glyphs import Symbol
+from gpucomb.glyphs import CELL_GLYPHS
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH
 from gpucomb.render import shaders
 from gpucomb.render.buffers import buffer_for
@@ -45,12 +45,12 @@ class Tiles:
 
 def _atlas(theme: Theme) -> NDArray[np.float32]:
     """Each symbol's blocks as seen from above. See shaders/tiles.vert.glsl."""
-    styles = theme.styles()[: len(Symbol), None, None]
+    styles = theme.styles()[:CELL_GLYPHS, None, None]
     raised = raised_blocks(styles).reshape(-1, CELL_DEPTH, CELL_WIDTH, 1)
-    symbol = styles["raised"] * (1 if theme.emissive else theme.top_light)
+    symbol = styles["raised"] * np.where(styles["glow"], 1, theme.top_light)[..., None]
     light = np.where(raised, symbol, styles["plain"] * theme.top_light)
     light *= 1 - _MEAN_BEVEL * theme.bevel
-    pictures = np.empty((len(Symbol), CELL_DEPTH + 2, CELL_WIDTH + 2, 4), np.float32)
+    pictures = np.empty((CELL_GLYPHS, CELL_DEPTH + 2, CELL_WIDTH + 2, 4), np.float32)
     pictures[...] = *theme.background, 0
     pictures[:, 1:-1, 1:-1, :3] = light / (1 + light.max(axis=-1, keepdims=True))
     pictures[:, 1:-1, 1:-1, 3:] = ~raised

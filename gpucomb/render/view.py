@@ -1,9 +1,11 @@
 """What is where in the picture of a game: all that drawing and input share, with no OpenGL."""
 
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb.compute.records import Ripples, Sheet
 from gpucomb.glyphs import LETTER_PITCH
@@ -42,11 +44,23 @@ class Box(NamedTuple):
         return self.left <= x < self.right and self.top <= y < self.bottom
 
 
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    """Glyphs that are drawn in place of some cells' symbols, until the next move."""
+
+    rows: range
+    columns: range
+    glyphs: NDArray[np.uint8]
+    revision: int
+
+
 class View:
     def __init__(self, game: Game, theme: Theme, quality: Quality, size: tuple[int, int]) -> None:
         self.game, self.theme, self.quality = game, theme, quality
         self.camera = Camera(Shape(game.grid, game.rows, game.columns), theme.lens, size)
         self.pond = Pond()
+        self.overlay: Overlay | None = None
+        self.shows_front = False  # the hidden cells that touch open ones
         self._styles = theme.styles()
 
     @property

@@ -62,6 +62,11 @@ class Planes(Tiling):
         """The word and the bit of each cell."""
         return (columns >> 6) * self.rows + rows, ONE << (columns & 63).astype(np.uint64)
 
+    def tiles_of(self, words: Indices) -> Indices:
+        """The tiles that hold these words, each once."""
+        strips, rows = np.divmod(words, self.rows)
+        return distinct(strips * self.tiles_down + rows // TILE_ROWS)
+
     def openable(self, words: Indices) -> Words:
         """The cells of these words that are hidden and unmarked."""
         cells = ~(self.flag.take(words) | self.unsure.take(words))

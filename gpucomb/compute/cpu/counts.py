@@ -1,5 +1,8 @@
 """Neighbours and their counts. Counts are never stored: they are read off the planes."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,22 +15,29 @@ _EVEN, _ODD, _LAST = np.uint64(EVEN_COLUMNS), ~np.uint64(EVEN_COLUMNS), np.uint6
 
 def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]:
     """The neighbouring mines of each cell in a lattice."""
-    if rows.step == columns.step == 1:
-        padded = board.read(board.mine, _widened(rows), _widened(columns))
+    return count_neighbours(board, partial(board.read, board.mine), rows, columns)
 
-        def mines(down: int, side: int) -> NDArray[np.uint8]:
+
+def count_neighbours(
+    board: Planes, read: Callable[[range, range], NDArray[np.uint8]], rows: range, columns: range
+) -> NDArray[np.uint8]:
+    """How many of each cell's neighbours `read` gives as 1."""
+    if rows.step == columns.step == 1:
+        padded = read(_widened(rows), _widened(columns))
+
+        def near(down: int, side: int) -> NDArray[np.uint8]:
             return padded[1 + down :, 1 + side :][: len(rows), : len(columns)]
     else:
 
-        def mines(down: int, side: int) -> NDArray[np.uint8]:
-            return board.read(board.mine, _moved(rows, down), _moved(columns, side))
+        def near(down: int, side: int) -> NDArray[np.uint8]:
+            return read(_moved(rows, down), _moved(columns, side))
 
-    above, below = mines(-1, -1) + mines(-1, 1), mines(1, -1) + mines(1, 1)
+    above, below = near(-1, -1) + near(-1, 1), near(1, -1) + near(1, 1)
     if board.shape.grid == "hex":
         odd = (np.arange(columns.start, columns.stop, columns.step) & 1).astype(np.uint8)
         above *= odd
         below *= 1 - odd
-    return above + below + mines(-1, 0) + mines(1, 0) + mines(0, -1) + mines(0, 1)
+    return above + below + near(-1, 0) + near(1, 0) + near(0, -1) + near(0, 1)
 
 
 def sideways(board: Planes, cells: Words) -> Words:
@@ -43,6 +53,20 @@ def sideways(board: Planes, cells: Words) -> Words:
         beside[1:] |= cells[:-1] & _EVEN
         beside[:-1] |= cells[1:] & _ODD
     return beside
+
+
+def spread(board: Planes, cells: Words) -> tuple[Words, Words]:
+    """The cells that are set or touch a set cell, as far as one strip can tell; and `sideways`."""
+    beside = sideways(board, cells)
+    near: Words = beside << ONE
+    near |= beside >> ONE
+    if board.shape.grid == "square":
+        near |= beside
+    else:
+        near |= cells
+        near[1:] |= cells[:-1]
+        near[:-1] |= cells[1:]
+    return near, beside
 
 
 def zeros(board: Planes, patches: Patches) -> Words:
@@ -64,10 +88,7 @@ def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
 
 
 def _zeros(board: Planes, left: Words, mines: Words, right: Words) -> Words:
-    beside = sideways(board, mines)
-    near: Words = beside << ONE | beside >> ONE | mines
-    near[1:] |= mines[:-1]
-    near[:-1] |= mines[1:]
+    near, _ = spread(board, mines)
     near |= sideways(board, left) >> _LAST
     near |= sideways(board, right) << _LAST
     np.invert(near, out=near)

@@ -19,14 +19,14 @@ class _Batch(NamedTuple):
 
 
 def commit(board: Planes) -> None:
-    for _, words, _ in _touched(board, "Finishing the move"):
+    for _, words, _ in touched_words(board, "Finishing the move"):
         fresh = board.fresh[words]
         board.flag[words] |= fresh
         board.unsure[words] |= fresh
 
 
 def cancel(board: Planes) -> None:
-    for _, words, _ in _touched(board, "Taking the move back"):
+    for _, words, _ in touched_words(board, "Taking the move back"):
         stale = ~board.fresh[words]
         board.flag[words] &= stale
         board.unsure[words] &= stale
@@ -35,7 +35,7 @@ def cancel(board: Planes) -> None:
 def recount(board: Planes) -> Census:
     changes = np.zeros(3, np.int64)
     census = board.census.view(np.uint32).reshape(-1, 3)
-    for tiles, words, starts in _touched(board, "Counting"):
+    for tiles, words, starts in touched_words(board, "Counting"):
         by_word = np.bitwise_count(board.census_cells(words))
         counts = np.add.reduceat(by_word, starts, axis=1, dtype=np.int64).T
         changes += (counts - census[tiles]).sum(axis=0)
@@ -44,7 +44,7 @@ def recount(board: Planes) -> Census:
 
 
 def release(board: Planes) -> None:
-    for tiles, words, _ in _touched(board, "Tidying up"):
+    for tiles, words, _ in touched_words(board, "Tidying up"):
         board.fresh[words] = 0
         board.is_touched[tiles] = board.is_queued[tiles] = False
     board.touched.clear()
@@ -52,7 +52,7 @@ def release(board: Planes) -> None:
     board.queue.clear()
 
 
-def _touched(board: Planes, task: str) -> Iterator[_Batch]:
+def touched_words(board: Planes, task: str) -> Iterator[_Batch]:
     if not board.touched:
         return
     if len(board.touched) > 1:

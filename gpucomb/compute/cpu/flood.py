@@ -10,7 +10,7 @@ import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words, distinct
-from gpucomb.compute.cpu.counts import sideways, zeros
+from gpucomb.compute.cpu.counts import sideways, spread, zeros
 from gpucomb.compute.cpu.patches import Patches
 from gpucomb.compute.cpu.rays import shoot_rays
 from gpucomb.compute.cpu.sweep import crowded_districts, sweep_district
@@ -59,10 +59,7 @@ def _flood_tiles(board: Planes, patches: Patches) -> None:
     path = patches.without_borders(zeros(board, patches) & openable)
     wet, unsettled = _settle(board, fresh & path, path, patches.height)
 
-    beside = sideways(board, wet)
-    gained = beside << ONE | beside >> ONE | wet
-    gained[1:] |= wet[:-1]
-    gained[:-1] |= wet[1:]
+    gained, beside = spread(board, wet)
     gained &= openable & ~fresh
     by_tile = gained.reshape(-1, patches.height)
     woken = [patches.tiles[by_tile[:, 0] != 0] - 1, patches.tiles[by_tile[:, -1] != 0] + 1]

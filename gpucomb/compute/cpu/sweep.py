@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words
-from gpucomb.compute.cpu.counts import sideways
+from gpucomb.compute.cpu.rectangles import read_rectangle, spread_across_strips
 from gpucomb.compute.cpu.worklist import reach, touch, wake_tiles
 from gpucomb.compute.tiling import EVEN_COLUMNS, TILE_ROWS
 
@@ -43,18 +43,20 @@ def sweep_district(board: Planes, place: int, strip: int) -> None:
     tiles = strips * board.tiles_down + places[:, None]
     area = place * TILE_ROWS, strip, places.size * TILE_ROWS, strips.size
 
-    openable = ~(_read(board, board.flag, *area) | _read(board, board.unsure, *area))
+    openable = ~(
+        read_rectangle(board, board.flag, *area) | read_rectangle(board, board.unsure, *area)
+    )
     openable[board.rows - area[0] :] = 0
     openable[:, strips == board.strips - 1] &= board.last_columns
-    mines = _read(board, board.mine, area[0] - 1, strip - 1, area[2] + 2, area[3] + 2)
-    path = ~_spread(board, mines)[1:-1, 1:-1] & openable
-    fresh = _read(board, board.fresh, *area)
+    mines = read_rectangle(board, board.mine, area[0] - 1, strip - 1, area[2] + 2, area[3] + 2)
+    path = ~spread_across_strips(board, mines)[1:-1, 1:-1] & openable
+    fresh = read_rectangle(board, board.fresh, *area)
 
     sweeper = _Sweeper(board, path)
     wet = fresh & path
     wet |= _lakes_reached(sweeper, path, wet)
     for sweeps in range(_MOST_SWEEPS + 1):
-        reached = _spread(board, wet)
+        reached = spread_across_strips(board, wet)
         unfinished = _by_tile(reached & path ^ wet)
         if sweeps == _MOST_SWEEPS or 12 * np.count_nonzero(unfinished) < tiles.size:
             break
@@ -80,7 +82,9 @@ def _spill_over_the_rim(board: Planes, wet: Words, top: int, left: int) -> None:
         (wet[:, :1], top, left),
         (wet[:, -1:], top, left + width - 1),
     ):
-        cells = _spread(board, np.pad(edge, 1))  # what falls inside the district is fresh already
+        cells = spread_across_strips(
+            board, np.pad(edge, 1)
+        )  # what falls inside the district is fresh already
         rows, strips = cells.nonzero()
         cells, rows, strips = cells[rows, strips], rows + row - 1, strips + strip - 1
         on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)
@@ -130,26 +134,6 @@ def _lakes_reached(sweeper: _Sweeper, path: Words, wet: Words) -> Words:
             near |= far & links
     _by_row(lakes)[...] &= joined * ALL
     return lakes
-
-
-def _spread(board: Planes, cells: Words) -> Words:
-    """The cells that are set or touch a set cell."""
-    beside = sideways(board, cells)
-    near = beside << ONE | beside >> ONE | cells
-    near[1:] |= cells[:-1]
-    near[:-1] |= cells[1:]
-    near[:, 1:] |= beside[:, :-1] >> _LAST
-    near[:, :-1] |= beside[:, 1:] << _LAST
-    return near
-
-
-def _read(board: Planes, plane: Words, top: int, left: int, rows: int, strips: int) -> Words:
-    """A rectangle of a plane's words. Off the board they are 0."""
-    words = np.zeros((rows, strips), np.uint64)
-    whole = plane.reshape(board.strips, board.rows)
-    part = whole[max(left, 0) : left + strips, max(top, 0) : top + rows].T
-    words[max(-top, 0) :, max(-left, 0) :][: part.shape[0], : part.shape[1]] = part
-    return words
 
 
 def _by_row(cells: Words) -> Words:

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from gpucomb import progress
 from gpucomb.compute.cpu.board import Planes
-from gpucomb.compute.cpu.counts import count_mines
+from gpucomb.compute.cpu.counts import count_mines, count_neighbours
 from gpucomb.compute.records import Ending
 from gpucomb.compute.tiling import bands
-from gpucomb.glyphs import Symbol
+from gpucomb.glyphs import FRONT, Symbol
 
 _HIDDEN, _FLAG, _UNSURE, _MINE, _EXPLODED, _WRONG = range(Symbol.HIDDEN, len(Symbol))
 
@@ -21,7 +21,11 @@ _SHOWN = {
 
 
 def symbols(board: Planes, rows: range, columns: range, ending: Ending) -> NDArray[np.uint8]:
-    table = np.array(_SHOWN[ending], np.uint8)
+    table = np.array(_SHOWN.get(ending, _SHOWN[Ending.UNDECIDED]), np.uint8)
+
+    def is_open(*window: range) -> NDArray[np.uint8]:
+        return board.read(board.flag, *window) & board.read(board.unsure, *window)
+
     shown = np.empty((len(rows), len(columns)), np.uint8)
     for down, across in bands(*shown.shape):
         progress.report("Reading the board", down.start, len(rows))
@@ -32,4 +36,7 @@ def symbols(board: Planes, rows: range, columns: range, ending: Ending) -> NDArr
         shown[down, across] = table[state]
         if (numbered := state == 3).any():
             shown[down, across] += count_mines(board, *window) * numbered
+        if ending == Ending.SOLVING:
+            front = (state % 4 == 0) & (count_neighbours(board, is_open, *window) != 0)
+            shown[down, across][front] = FRONT
     return shown

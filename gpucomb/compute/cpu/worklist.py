@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, Words, distinct
-from gpucomb.compute.tiling import TILE_ROWS
 
 # A batch of tiles has about this many words a plane, so that its temporaries stay in cache.
 _BATCH_WORDS = 1 << 14
@@ -24,8 +23,7 @@ def reach(board: Planes, words: Indices, cells: Words) -> None:
 
 def wake(board: Planes, words: Indices) -> None:
     """Queue the words' tiles. Call it before they change, so that an interrupt misses none."""
-    strips, rows = np.divmod(words, board.rows)
-    wake_tiles(board, strips * board.tiles_down + rows // TILE_ROWS)
+    wake_tiles(board, board.tiles_of(words))
 
 
 def wake_tiles(board: Planes, tiles: Indices) -> None:

@@ -1,0 +1,46 @@
+"""The solver at a pace that can be watched. It knows no window."""
+
+import time
+
+from gpucomb.mines.game import inside
+from gpucomb.render.view import View
+from gpucomb.solver.play import Solver
+
+_TICKS_A_SECOND, _SLOWEST_STEPS_A_SECOND = 25, 5
+_SECONDS_TO_CROSS = 8  # the view, at speed 1: a step takes the front about one cell on
+_STEPS_A_ROUND = 30
+_LONGEST_TICK = 0.1
+
+
+class Autoplay:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self.speed, self.guesses = 1.0, False
+        self._solver: Solver | None = None
+        self._revision = -1
+        self._most_rounds = 1  # that this machine has time for in a tick
+
+    @property
+    def interval(self) -> float:
+        """Seconds from one tick to the next."""
+        return 1 / min(self._steps_a_second, _TICKS_A_SECOND)
+
+    def tick(self) -> bool:
+        """Take a step, or as many as the zoom and the speed call for. Tell whether more can follow."""
+        game, began = self._view.game, time.monotonic()
+        solver, self._solver = self._solver, None  # one that is stopped midway cannot go on
+        if solver is None or inside(game).revision != self._revision:
+            solver = Solver(game, self.guesses)
+        solver.may_guess = self.guesses
+        steps = max(1, round(self._steps_a_second * self.interval))
+        rounds = min(-(-steps // _STEPS_A_ROUND), self._most_rounds)
+        more = solver.advance(rounds, min(steps, _STEPS_A_ROUND))
+        quick = time.monotonic() - began < _LONGEST_TICK
+        self._most_rounds = 2 * rounds if quick else max(1, rounds // 2)
+        self._solver, self._revision = solver, inside(game).revision
+        return more
+
+    @property
+    def _steps_a_second(self) -> float:
+        across = max(map(len, self._view.camera.cells_in_view()))
+        return self.speed * max(_SLOWEST_STEPS_A_SECOND, across / _SECONDS_TO_CROSS)

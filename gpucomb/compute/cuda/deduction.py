@@ -1,0 +1,53 @@
+"""A deduction on a card. Each method launches the kernel that it is named after."""
+
+from gpucomb.compute.cuda.board import CudaBoard
+from gpucomb.compute.cuda.card import on_card
+from gpucomb.compute.cuda.rounds import WARP, Worklist
+from gpucomb.compute.records import Array
+from gpucomb.compute.tiling import TILE_ROWS
+
+# Enough to cross a pane, and few enough that a round does not wait long for its slowest.
+_STEPS = 96
+
+
+class CudaDeduction:
+    def __init__(self, board: CudaBoard) -> None:
+        self._board, self._work = board, board.work.packed
+        self.own_flags = False
+        with on_card(board.launcher.device):
+            self._panes = Worklist(board.panes, board.launcher)
+
+    def wake_clues(self) -> None:
+        board, panes = self._board, self._panes
+        board.launch("wake_clues", board.tiles, self._work, panes.packed, panes.round)
+
+    def decide(self, rows: Array, columns: Array) -> None:
+        cells, panes = (rows, columns, rows.size), self._panes
+        self._board.launch("decide", rows.size, self._work, panes.packed, *cells, panes.round)
+
+    def deduce(self, steps: int | None = None) -> bool:
+        board = self._board
+        arguments = self._work, self._panes.packed, self.own_flags, steps or _STEPS
+
+        def launch(round_: int) -> None:
+            board.launcher("deduce", board.panes * WARP, board.packed, *arguments, round_)
+
+        with on_card(board.launcher.device):
+            return self._panes.run(launch, "Deducing", once=steps is not None)
+
+    def knowledge(self, rows: range, columns: range) -> Array:
+        return self._board.read("knowledge", "u1", rows, columns, self.own_flags)
+
+    def unmark(self) -> None:
+        self._board.launch("unmark", self._board.words, self._work)
+
+    def conclude(self) -> None:
+        self._board.launch("conclude", self._board.tiles * TILE_ROWS, self._work)
+
+    def unproved(self) -> int:
+        return self._board.count("unproved", self._board.words)[0]
+
+    def repair(self, walls: bool, key: int) -> int:
+        board, panes = self._board, self._panes
+        threads = board.strips * -(-board.rows // 8)
+        return board.count("repair", threads, panes.packed, walls, key, panes.round)[0]

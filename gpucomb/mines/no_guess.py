@@ -1,0 +1,56 @@
+"""Turning a layout into one that logic alone can finish.
+
+A pass deduces from the first cell and, wherever that stalls, removes mines that are in the way.
+Those then go to random cells, and the next pass starts over. A pass that removed none is the proof.
+"""
+
+from itertools import count
+
+import numpy as np
+
+from gpucomb import progress
+from gpucomb.compute.backend import Backend, Board
+from gpucomb.compute.records import Clearing
+from gpucomb.compute.splitmix import random_word
+from gpucomb.grid import Cell
+
+MOST_PASSES = 60
+# Below the limit of density, each pass removes a small share of what the last did. A small board
+# may still get lucky; one that keeps removing this many will not.
+_HOPELESS_MINES, _PASSES_COMPARED = 60, 4
+
+
+def remove_guesses(
+    backend: Backend, board: Board, seed: int, first: Cell, opening: Clearing
+) -> None:
+    keys = (random_word(random_word(seed, 1), index) for index in count())
+    start = [backend.adopt(np.array([at]), np.int64) for at in first]
+    history: list[int] = []
+    while len(history) < MOST_PASSES and not _is_hopeless(history):
+        deduction, removed = backend.deduction(board), 0
+        try:
+            with progress.renamed(f"Making a no-guess board, pass {len(history) + 1}"):
+                deduction.decide(*start)
+                deduction.deduce()
+                while deduction.unproved():
+                    removed += deduction.repair(False, next(keys)) or deduction.repair(
+                        True, next(keys)
+                    )
+                    deduction.deduce()
+        finally:
+            with progress.uninterrupted():
+                board.release()
+        if removed == 0:
+            return
+        history.append(removed)
+        while removed:
+            removed -= board.top_up(opening, False, next(keys), removed)
+    raise ValueError(
+        f'start="no-guess" found no such board in {len(history)} passes: these mines are too dense '
+        "for logic alone (the limit is about 30%, and lower on a narrow board)"
+    )
+
+
+def _is_hopeless(history: list[int]) -> bool:
+    earlier = history[:-_PASSES_COMPARED][-1:]
+    return bool(earlier) and history[-1] > max(_HOPELESS_MINES, 0.7 * earlier[0])

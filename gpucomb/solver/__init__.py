@@ -1,0 +1,1 @@
+"""Logic and chance: playing a game by itself, hints, and exact probabilities."""

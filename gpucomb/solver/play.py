@@ -1,0 +1,139 @@
+"""Playing by logic: the kernels' two rules, then exact reasoning, then a guess if allowed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpucomb import progress
+from gpucomb.compute.records import Array
+from gpucomb.grid import Cell
+from gpucomb.mines import arguments
+from gpucomb.mines.game import Game, Status, end_move, inside, lay, promises_safety
+from gpucomb.solver.exact import OutOfReach
+from gpucomb.solver.guessing import choose_guess, first_cell
+from gpucomb.solver.position import Chances, Position
+from gpucomb.solver.survey import glimpses
+
+MOST_CELLS_REASONED = 1 << 18
+_EXACT_STEPS = 300_000
+_ROUNDS_AFTER_FAILING = 30  # one guess will not bring exactness back within reach
+
+
+@dataclass(frozen=True)
+class Report:
+    rounds: int  # how often deduction was run until it stalled
+    guesses: int  # reveals that were not proved safe
+
+
+def solve(game: Game, guess: bool = False) -> Report:
+    """Play on in place, until the game ends or, without `guess`, until logic can do no more.
+
+    It clears the marks, and flags the mines that it proves. Without `guess` it never explodes one.
+    Ctrl+C takes back all that it did since its last guess.
+    """
+    arguments.instance("game", game, Game)
+    solver = Solver(game, arguments.switch("guess", guess))
+    while solver.advance():
+        pass
+    return Report(solver.rounds, solver.guesses)
+
+
+class Solver:
+    """It is good only for as long as nobody else moves, and until a move of its own is stopped."""
+
+    def __init__(self, game: Game, guess: bool) -> None:
+        self.game, self.may_guess = game, guess
+        self.rounds = self.guesses = 0
+        self._backend, self._board, *_ = inside(game)
+        self._deduction = self._backend.deduction(self._board)
+        self._last_guess = first_cell(game)
+        self._exact: tuple[Position, Chances] | None = None
+        self._next_exact_round = 0
+        self._started = self._stalled = False
+
+    def advance(self, rounds: int | None = None, steps: int | None = None) -> bool:
+        """Move, to a stall or for some rounds of some steps. Tell whether more can follow."""
+        if self._is_over or (self._stalled and not self.may_guess):
+            return False
+        try:
+            if self._stalled:
+                self._guess()
+            else:
+                self._deduce(rounds, steps)
+        except BaseException:
+            with progress.uninterrupted():
+                self._board.release()
+            raise
+        return not self._is_over and (self.may_guess or not self._stalled)
+
+    @property
+    def _is_over(self) -> bool:
+        return self.game.status in (Status.WON, Status.LOST)
+
+    def _deduce(self, rounds: int | None, steps: int | None) -> None:
+        deduction, lays = self._deduction, not self._started and promises_safety(self.game)
+        if lays:
+            lay(self.game, first := first_cell(self.game))
+            self._board.reveal(*self._listed([first]))
+            self._board.flood()
+            deduction.decide(*self._listed([first]))  # in case it is marked
+        if not self._started:
+            deduction.wake_clues()
+        if rounds is None:
+            while not self._stalled:
+                deduction.deduce()
+                self._reason()
+        elif not all(deduction.deduce(steps) for _ in range(rounds)):
+            self._reason()
+        with progress.uninterrupted():
+            if not self._started:
+                deduction.unmark()
+            deduction.conclude()
+            end_move(self.game, lays)
+            self._started = deduction.own_flags = True
+
+    def _reason(self) -> None:
+        """Where the kernels have stalled, count the arrangements, if the board is small enough."""
+        game, self._exact, self._stalled = self.game, None, True
+        self.rounds += 1
+        if game.rows * game.columns > MOST_CELLS_REASONED or self.rounds < self._next_exact_round:
+            return
+        shown = self._deduction.knowledge(range(game.rows), range(game.columns))
+        position = Position(self._backend.to_host(shown).astype(np.uint8), game.grid)
+        try:
+            chances = position.exact(game.mines, _EXACT_STEPS)
+        except OutOfReach:
+            self._next_exact_round = self.rounds + _ROUNDS_AFTER_FAILING
+            return
+        self._exact = position, chances
+        if (certain := np.argwhere((chances.of_mine == 0) | (chances.of_mine == 1))).size:
+            self._deduction.decide(*self._listed(certain))
+            self._stalled = not (chances.of_mine == 0).any()
+
+    def _guess(self) -> None:
+        cell, chance = self._choose()
+        lay(self.game, cell)
+        with progress.uninterrupted():
+            self._board.reveal(*self._listed([cell]))
+            self._board.commit()
+            end_move(self.game, laid=True)
+            # It is open now, so this only wakes its panes. Deduction does a flood's work too.
+            self._deduction.decide(*self._listed([cell]))
+            self._board.release()
+            self.guesses += chance > 0
+            self._last_guess, self._stalled = cell, False
+
+    def _choose(self) -> tuple[Cell, float]:
+        if self.game.status == Status.READY:
+            return first_cell(self.game), self.game.mines
+        if self._exact:
+            cell = choose_guess(*self._exact)
+            return cell, float(self._exact[1].of_mine[cell])
+        (top, left), position, chances, inner = next(glimpses(self.game, self._last_guess, True))
+        proved = inner & (chances.of_mine == 0)
+        row, column = choose_guess(position, chances, proved if proved.any() else inner)
+        return (top + row, left + column), float(chances.of_mine[row, column])
+
+    def _listed(self, cells: list[Cell] | Array) -> tuple[Array, Array]:
+        rows, columns = np.array(cells, np.int64).T
+        return self._backend.adopt(rows, np.int64), self._backend.adopt(columns, np.int64)

@@ -1,0 +1,37 @@
+// The solver's squares of work, and what it knows.
+//
+// A pane is 64 x 64 cells, and one starts every 60 rows and columns, from (-2, -2). They overlap so
+// that any two clues that share a cell lie in one pane with all their neighbours. Panes are queued
+// in a Worklist of their own: pane = across * panes_down + down.
+//
+// What the solver has proved is in `fresh`, mines and safe cells alike, until it is concluded.
+#pragma once
+#include "worklist.cuh"
+
+constexpr int PANE_STRIDE = 60;
+constexpr int PANE_MARGIN = 2;
+
+__device__ inline i64 panes_along(i64 cells) { return (cells + PANE_STRIDE - 1) / PANE_STRIDE; }
+
+__device__ inline void wake_pane(const Board& board, const Worklist& panes, i64 down, i64 across,
+                                 u32 round) {
+  const i64 panes_down = panes_along(board.rows);
+  if (u64(down) < u64(panes_down) && u64(across) < u64(panes_along(board.columns)))
+    enqueue(panes, across * panes_down + down, round);
+}
+
+// Queues every pane that holds a cell of this rectangle, corners included.
+__device__ inline void wake_panes(const Board& board, const Worklist& panes, Cell first, Cell last,
+                                  u32 round) {
+  const auto from = [](i64 at) { return max(at - PANE_MARGIN, 0ll) / PANE_STRIDE; };
+  const auto to = [](i64 at) { return (at + PANE_MARGIN) / PANE_STRIDE; };
+  for (i64 across = from(first.column); across <= to(last.column); across++)
+    for (i64 down = from(first.row); down <= to(last.row); down++)
+      wake_pane(board, panes, down, across, round);
+}
+
+// The cells of a word that are open, or proved. A flag is proof only once the solver has cleared
+// the player's marks, which `own_flags` tells.
+__device__ inline u64 decided(const Board& board, i64 word, bool own_flags) {
+  return (board.flag[word] & (own_flags ? ~0ull : board.unsure[word])) | peek(board.fresh + word);
+}
