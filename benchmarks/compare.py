@@ -7,14 +7,14 @@ import argparse
 import json
 import statistics
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks import serial
-from benchmarks.peers import CARD_PEERS, HOST_PEERS, Case
-from gpucomb import Game
+from benchmarks.peers import CARD_PEERS, HOST_PEERS, Case, Fill
+from gpucomb import Game, Symbol
 from gpucomb.app.info import device_name, versions
 from gpucomb.bench.cells import Trial
 from gpucomb.bench.checks import require
@@ -23,6 +23,7 @@ from gpucomb.compute.backend import Backend
 from gpucomb.compute.select import open_backend
 from gpucomb.grid import GRIDS, Cell
 from gpucomb.mines.game import inside
+from gpucomb.solver.position import Position
 
 BOARDS = ("5% mines", "most winding", "serpentine")
 _MOST_SERPENTINE_SIDE = 4096  # its time grows with the cells, on every method
@@ -41,14 +42,15 @@ def make_board(kind: str, grid: str, side: int, backend: str) -> tuple[Game, Cel
 
 
 def time_fill(
-    backend: Backend, fill: Callable[[], int], expected: int, prepare: Callable[[], None]
+    backend: Backend, fill: Fill, expected: int, prepare: Callable[[], None] = lambda: None
 ) -> float:
-    results: list[int] = []
+    results: list[Any] = []
 
     def check() -> None:
-        require(results[-1] == expected, f"{results[-1]} cells were filled, not {expected}")
+        cells = fill.count(results.pop())
+        require(cells == expected, f"{cells} cells were filled, not {expected}")
 
-    return statistics.median(measure(backend, lambda: results.append(fill()), check, prepare))
+    return statistics.median(measure(backend, lambda: results.append(fill.run()), check, prepare))
 
 
 def race(game: Game, first: Cell, peers: dict[str, Any]) -> Iterator[tuple[str, float]]:
@@ -56,14 +58,16 @@ def race(game: Game, first: Cell, peers: dict[str, Any]) -> Iterator[tuple[str, 
     backend = inside(game).backend
     game.reveal(*first)
     opened, zeros = game.revealed, int(np.count_nonzero(game.symbols() == 0))
-    yield "gpucomb", time_fill(backend, lambda: game.reveal(*first), opened, game.restart)
-    counts = serial.counted(game.mine_mask().view(np.uint8), serial.steps_for(game.grid))
+    yield "gpucomb", time_fill(backend, Fill(lambda: game.reveal(*first)), opened, game.restart)
+    mines = game.mine_mask()
+    counts = Position(mines.view(np.uint8), game.grid).around(mines).view(np.uint8)
+    counts[mines] = Symbol.MINE
     for name, peer in peers.items():
         try:
             fill = peer(Case(game.grid, counts, first))
             if fill:
                 expected = zeros if fill.zeros_only else opened
-                yield name, time_fill(backend, fill.run, expected, lambda: None)
+                yield name, time_fill(backend, fill, expected)
         except (ImportError, MemoryError, OverflowError, ValueError) as error:
             print(f"  {name} is left out: {error}")
 
@@ -120,10 +124,13 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     backend = open_backend(options.backend)
     device = f"{device_name(backend)} ({backend.name})"
-    results = list(compare(options.sides, options.backend))
-    report = {"device": device, "versions": versions(), "results": results}
-    (options.out / "peers.json").write_text(json.dumps(report) + "\n")
-    plot(results, f"gpucomb on {device}", options.out / "peers.png")
+    results: list[dict[str, Any]] = []
+    for side in options.sides:  # written after each, in case time runs out
+        results += compare([side], options.backend)
+        report = {"device": device, "versions": versions(), "results": results}
+        (options.out / "peers.json").write_text(json.dumps(report) + "\n")
+        if find_spec("matplotlib"):
+            plot(results, f"gpucomb on {device}", options.out / "peers.png")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks import serial
 from gpucomb.grid import Cell
 
 
@@ -20,11 +19,14 @@ class Case(NamedTuple):
 
 
 class Fill(NamedTuple):
-    run: Callable[[], int]
-    zeros_only: bool  # whether its result counts only the zeros that opened
+    run: Callable[[], Any]
+    count: Callable[[Any], int] = int  # the cells that a result opens, which is not timed
+    zeros_only: bool = True
 
 
 def numba_stack(case: Case) -> Fill | None:
+    from benchmarks import serial
+
     steps = serial.steps_for(case.grid)
     return Fill(lambda: serial.flooded(case.counts, steps, *case.first), zeros_only=False)
 
@@ -49,7 +51,7 @@ def opencv_flood_fill(case: Case) -> Fill | None:
     if case.grid != "square":
         return None
     zeros = (case.counts == 0).view(np.uint8)
-    return Fill(lambda: cv2.floodFill(zeros.copy(), None, case.first[::-1], 2, flags=8)[0], True)
+    return Fill(lambda: cv2.floodFill(zeros.copy(), None, case.first[::-1], 2, flags=8)[0])
 
 
 HOST_PEERS = {
@@ -61,11 +63,10 @@ CARD_PEERS = {"cupyx.scipy.ndimage.label": cupyx_label}
 
 
 def _labelling(ndimage: Any, zeros: Any, touching: NDArray[np.int_], first: Cell) -> Fill:
-    def run() -> int:
-        labels, _ = ndimage.label(zeros, touching)
-        return int((labels == labels[first]).sum())
-
-    return Fill(run, zeros_only=True)
+    return Fill(
+        lambda: ndimage.label(zeros, touching)[0],
+        lambda labels: int((labels == labels[first]).sum()),
+    )
 
 
 def _as_image(case: Case) -> tuple[NDArray[np.bool_], NDArray[np.int_], Cell]:

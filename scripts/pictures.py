@@ -13,6 +13,7 @@ from gpucomb.render.quality import FULL
 from gpucomb.render.scene import Scene
 from gpucomb.render.themes import NEON
 from gpucomb.render.view import View
+from gpucomb.solver.play import Solver
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
@@ -42,7 +43,23 @@ def flood() -> None:
     save(View(game, NEON, FULL, (1280, 720)), "flood.png")
 
 
+def solver() -> None:
+    game = Game(54, 126, "17%", seed=2)
+    view, player, frames = View(game, NEON, FULL, (800, 450)), Solver(game, guess=False), []
+    view.shows_front = True
+    with headless_canvas() as canvas, closing(Scene(canvas, view)) as scene:
+        while True:
+            more = player.advance(rounds=1, steps=4)
+            frames.append(Image.fromarray(scene.picture(0)))
+            if not more:
+                break
+    palette = frames[len(frames) // 2].quantize(96)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    pauses = [80] * len(rest) + [1500]
+    first.save(FOLDER / "solver.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
+
+
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (board, flood)}
+    makers = {maker.__name__: maker for maker in (board, flood, solver)}
     for name in sys.argv[1:] or makers:
         makers[name]()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks import gpu_check, serial
+from gpucomb import Game
 from gpucomb.bench import timing
 from gpucomb.cli import main
 from gpucomb.compute.cpu.backend import CpuBackend, CpuBoard
@@ -111,7 +112,6 @@ def test_the_serial_peer_lays_the_right_mines():
 @stand_in_only
 def test_the_hot_kernels_suit_the_hardware():
     from benchmarks import kernels
-    from gpucomb import Game
     from gpucomb.bench.streams import time_blocks
     from gpucomb.compute.select import open_backend
 
@@ -137,12 +137,29 @@ def test_the_hot_kernels_suit_the_hardware():
     assert counts["flood"]["read"] + counts["flood"]["written"] < 16 * 512**2
 
 
+def test_gpu_check_fits_in_8_minutes_and_its_sanitized_script_runs(tmp_path, unchecked):
+    assert sum(step.seconds for step in gpu_check.steps(tmp_path, emulated=False)) <= 460
+    exec(gpu_check._MOVES, names := {})
+    assert names["game"].status == "won"
+
+
+def test_frames_are_read_afresh_after_the_game_has_ended(canvas, monkeypatch):
+    from gpucomb.bench.frames import time_frames
+
+    game, reads, symbols = Game(1, 1, backend="cpu"), [], CpuBoard.symbols
+    game.reveal(0, 0)
+    monkeypatch.setattr(timing, "_ENOUGH_SECONDS", 0)
+    monkeypatch.setattr(CpuBoard, "symbols", lambda *a: reads.append(None) or symbols(*a))
+    kernels, _ = time_frames(canvas, game)
+    assert len(reads) > len(kernels.seconds)
+
+
 def test_gpu_check_carries_on_past_a_failure_and_a_hang(tmp_path):
     python = [sys.executable, "-c"]
     steps = [
-        gpu_check.Step("fails", 60, [*python, "raise SystemExit('why')"]),
+        gpu_check.Step("fails", 3, [*python, "raise SystemExit('why')"]),
         gpu_check.Step("hangs", 1, [*python, "import time; time.sleep(600)"]),
-        gpu_check.Step("lacks", 60, [], ("no_such_module",)),
+        gpu_check.Step("lacks", 0, [], ("no_such_module",)),
         gpu_check.Step("works", 60, [*python, "pass"]),
     ]
     assert not gpu_check.check(tmp_path, steps, emulated=False)
@@ -163,7 +180,7 @@ def test_gpu_check_rehearses_on_the_stand_in_and_says_so(tmp_path):
     )
     summary = (tmp_path / "summary.md").read_text()
     assert done.returncode == 0, summary
-    assert ("EMULATED" in summary.splitlines()[0], summary.count("| passed")) == (True, 8)
+    assert ("EMULATED" in summary.splitlines()[0], summary.count("| passed")) == (True, 9)
     assert sorted(file.name for file in tmp_path.iterdir()) == sorted(gpu_check._FILES)
     for name in ("bench.json", "fill.json", "peers.json"):
         assert "emulated" in (tmp_path / name).read_text()

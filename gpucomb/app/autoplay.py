@@ -26,7 +26,7 @@ class Autoplay:
         return 1 / min(self._steps_a_second, _TICKS_A_SECOND)
 
     def tick(self) -> bool:
-        """Take a step, or as many as the zoom and the speed call for. Tell whether more can follow."""
+        """Take the steps that the zoom and the speed call for. Tell whether more can follow."""
         game, began = self._view.game, time.monotonic()
         solver, self._solver = self._solver, None  # one that is stopped midway cannot go on
         if solver is None or inside(game).revision != self._revision:

@@ -85,5 +85,6 @@ def _print(game: Game, results: dict[str, Any]) -> None:
     )
     print(
         f"{results['share_cleared']:.2%} of the safe cells cleared, "
-        f"{results['guesses'] / games:.3g} guesses a game, {results['games_per_second']:.3g} games/s"
+        f"{results['guesses'] / games:.3g} guesses a game, "
+        f"{results['games_per_second']:.3g} games/s"
     )

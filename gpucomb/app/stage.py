@@ -79,6 +79,9 @@ class Stage(QOpenGLWindow):
         self._canvas = Canvas(self.makeCurrent)
         self._scene = Scene(self._canvas, self.view)
 
+    def resizeGL(self, *_: int) -> None:
+        self.update()  # a window that shrinks gets no expose event
+
     def paintGL(self) -> None:
         if self._scene:
             self._follow_size()

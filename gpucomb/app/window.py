@@ -71,14 +71,15 @@ class Window(QMainWindow):
 
     def interrupt(self) -> None:
         """Ctrl+C stops long work or, if there is none, the program."""
-        if self.chores.busy and not self.findChild(QMessageBox):
+        if self.chores.busy and not start_qt().activeModalWidget():
             self._stop()
         else:
+            self._stop()
             start_qt().closeAllWindows()
 
     def _add_menus(self) -> None:
         game, stage = self.menuBar().addMenu("&Game"), self.stage
-        add_action(game, "&New game", lambda: self.chores.add(self._new_game), "F2", "Ctrl+N")
+        add_action(game, "&New game", self._start_again, "F2", "Ctrl+N")
         add_action(game, "&Stop a long move", self._stop, "Esc")
         add_action(game, "&Quit", self.close, "Ctrl+Q")
 
@@ -86,7 +87,8 @@ class Window(QMainWindow):
         add_action(view, "Zoom &in", lambda: stage.zoom(_ZOOM_STEP), "+", "=", "Ctrl++", "Ctrl+=")
         add_action(view, "Zoom &out", lambda: stage.zoom(1 / _ZOOM_STEP), "-", "Ctrl+-")
         add_action(view, "&Fit the board", self._fit, "Home", "0", "Ctrl+0")
-        add_action(view, "&Go to cell...", self._go_to_cell, "Ctrl+G", "G")
+        # A dialog waits its turn too: opened from inside a long move, it would hold that move up.
+        add_action(view, "&Go to cell...", lambda: self.chores.add(self._go_to_cell), "Ctrl+G", "G")
         view.addSeparator()
         add_action(view, "Look left", lambda: stage.pan(-_PAN_STEP, 0), "Left", "A")
         add_action(view, "Look right", lambda: stage.pan(_PAN_STEP, 0), "Right", "D")
@@ -97,6 +99,10 @@ class Window(QMainWindow):
         if self.table.click(click.move, click.hit.cell, click.when, self._confirm_new_game):
             self._after_move()
             self.view.pond.drop(click.hit.point, time.monotonic())
+
+    def _start_again(self) -> None:
+        self._stop()
+        self.chores.add(self._new_game)
 
     def _new_game(self) -> None:
         self.table.new_game()

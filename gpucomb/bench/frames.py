@@ -8,8 +8,7 @@ from OpenGL import GL
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import Timing, measure
 from gpucomb.compute.records import MAX_RIPPLES
-from gpucomb.glyphs import Symbol
-from gpucomb.mines.game import Game, inside
+from gpucomb.mines.game import Game, end_move, inside
 from gpucomb.render.canvas import Canvas
 from gpucomb.render.quality import FULL
 from gpucomb.render.scene import Scene
@@ -43,8 +42,8 @@ def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
         require((scene.picture(_NOW) == first).all(), "a frame differs from the first")
 
     def move() -> None:
-        """Marking an open cell changes nothing, but the scene has to read the board afresh."""
-        view.game.mark(view.game.rows // 2, view.game.columns // 2, Symbol.HIDDEN)
+        """An empty one changes nothing, but the scene has to read the board afresh."""
+        end_move(view.game, laid=True)
 
     def finished(work: Callable[[float], None]) -> Callable[[], None]:
         def run() -> None:

@@ -31,7 +31,7 @@ def _lay_evenly(board: Board, mines: int, seed: int, clearing: Clearing) -> None
     invert = 2 * mines > allowed  # picking the minority keeps the draws from colliding
     wanted = allowed - mines if invert else mines
     # Three standard deviations low, so that the scatter rarely picks too many.
-    density = (max(0, wanted - 3 * isqrt(wanted)) << DENSITY_DIGITS) // allowed
+    density = (max(0, wanted - 3 * isqrt(wanted)) << DENSITY_DIGITS) // max(allowed, 1)
 
     for attempt in count():
         key = random_word(random_word(seed, 0), attempt)

@@ -29,6 +29,10 @@ class OutOfReach(RuntimeError):
     """Exact chances would take too long."""
 
 
+class Impossible(Exception):
+    """No arrangement fits these clues."""
+
+
 class Clue(NamedTuple):
     cell: Cell
     cells: tuple[Cell, ...]  # its neighbours that are undecided,
@@ -115,6 +119,8 @@ class _Group:
                     del places[clue]
             moves = list(_moves(counts, debts, limits, size, one_mine))
             budget.spend(len(moves) * (1 + len(self._layers) // 200))  # counts grow longer too
+            if not moves:
+                raise Impossible
             self._layers.append((counts, moves))
             ways, after = _WAYS[size], defaultdict[int, int](int)
             for state, mines, following in moves:

@@ -114,3 +114,42 @@ def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
         desk.do("key", "Escape")
         desk.until("'Stopped' in window.statusBar().currentMessage()")
         assert desk.ask("str(game.status), game.revealed") == ("ready", 0)
+
+        desk.click(15_000, 15_000)
+        desk.until("window.chores.busy")
+        desk.do("key", "g")  # whose dialog must not hold the move up
+        desk.until("'Opening cells' in window.statusBar().currentMessage()")
+        desk.do("key", "F2")
+        desk.until("game.seed == 2 and not window.chores.busy")
+
+
+def test_a_window_that_shrinks_is_drawn_again(display):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.settle()
+        desk.do("search", "--name", "gpucomb: ", "windowsize", 800, 600)
+        desk.until("view.camera.size[0] == 800")
+
+
+def test_hints_probabilities_and_autoplay(display):
+    with Desktop(display, "--seed", 5, "--start", "no-guess", "--backend", "cpu") as desk:
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.do("key", "h")
+        desk.until("'is safe: the' in window._hint.text()")
+        desk.settle()
+        x, y = desk.ask("cell(view.overlay.rows[0], view.overlay.columns[0])")
+        red, green, _ = desk.screenshot()[y, x].tolist()
+        assert green > 200 > red
+
+        desk.do("key", "p", "mousemove", *desk.ask("cell(7, 20)"))
+        desk.until("view.overlay.glyphs.shape == (8, 21)")
+        desk.do("mousemove_relative", 1, 1)
+        desk.until("'(7, 20) has a' in window._hint.text()")
+
+        before = desk.ask("game.revealed - game.mines_left")
+        desk.do("key", "p", "F6")
+        desk.until(f"game.revealed - game.mines_left > {before}")
+        desk.settle()
+        assert desk.ask("str(game.status), view.shows_front") == ("playing", True)
+        desk.do("key", "bracketright", "bracketright", "F5")
+        desk.until("game.status == 'won' and not view.shows_front")

@@ -111,3 +111,14 @@ def test_large_layouts_are_even_and_independent():
 )
 def test_densities_round_to_the_nearest_count(size, mines, count):
     assert Game(*size, mines, backend="cpu").mines == count
+
+
+@pytest.mark.parametrize("start", ["opening", "safe", "any"])
+def test_every_tiny_board_can_be_laid(backend, grid, start):
+    for rows, columns in [(1, 1), (1, 2), (2, 1), (1, 3), (2, 2), (3, 3)]:
+        for mines in range(rows * columns):
+            options = {"grid": grid, "start": start, "backend": backend}
+            assert (
+                laid(rows, columns, mines, first=(rows // 2, columns // 2), **options).sum()
+                == mines
+            )

@@ -6,23 +6,25 @@ from pathlib import Path
 
 from tests.simt import install, machine
 
-USAGE = "usage: python -m tests.simt [--unchecked] (SCRIPT.py | -m MODULE) [ARGUMENT ...]"
+USAGE = "usage: python -m tests.simt [--unchecked] (SCRIPT.py | -m MODULE | -c CODE) [ARGS]"
 
 
 def main(arguments):
     if arguments[:1] == ["--unchecked"]:  # many times faster, and blind to overruns and races
         machine.checked = False
         arguments = arguments[1:]
-    as_module = arguments[:1] == ["-m"]
-    sys.argv = arguments[as_module:]
+    as_module, as_code = arguments[:1] == ["-m"], arguments[:1] == ["-c"]
+    sys.argv = arguments[as_module or as_code :]
     if not sys.argv or sys.argv[0].startswith("-"):
         sys.exit(USAGE)
-    if not as_module and not Path(sys.argv[0]).exists():
+    if not (as_module or as_code) and not Path(sys.argv[0]).exists():
         sys.exit(f"there is no script {sys.argv[0]}")
     install()
     try:
         if as_module:
             runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        elif as_code:
+            exec(sys.argv[0], {"__name__": "__main__"})
         else:
             sys.path.insert(0, str(Path(sys.argv[0]).resolve().parent))
             runpy.run_path(sys.argv[0], run_name="__main__")

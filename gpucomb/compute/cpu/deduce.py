@@ -136,7 +136,7 @@ def _by_two_clues(kind: _Kind, may_tell: Bits, mines: Bits, unknown: Bits) -> Bi
             firsts |= lacking(1, there) & kind.look(lacking(0, back), *there)
             for other, pairs in ((there, firsts), (back, kind.look(firsts, *back))):
                 for way in unshared[other]:
-                    deciders[way] |= pairs
+                    deciders[way] = deciders[way] | pairs  # not in place: they start as one
     return reduce(or_, (kind.look(deciders[way], -way[0], -way[1]) for way in ways)) & unknown
 
 
