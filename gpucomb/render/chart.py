@@ -1,5 +1,6 @@
 """The far level of detail, and the minimap: a texture with one texel for a square bin of cells."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _PITCH = np.array((COLUMN_PITCH, ROW_PITCH))
 _LONGEST_TEXTURE = 8192
 _THINNEST_PIXELS = 3.0
 _MINIMAP_BINS = 160
+_FRONT_GLOW = 8
 
 
 class Bins(NamedTuple):
@@ -76,9 +78,13 @@ class _Chart:
         return True
 
     def _paint(self, sheet: Sheet, ripples: Ripples) -> None:
+        palette = self._view.theme.overview
+        if self._view.shows_front:
+            red, green, blue = (_FRONT_GLOW * value for value in palette.shore)
+            palette = replace(palette, shore=(red, green, blue))
         self._texels.resize(sheet.rows * sheet.columns)
         with self._texels.map() as texels:
-            self._backend.overview(self._shares, self._view.theme.overview, sheet, ripples, texels)
+            self._backend.overview(self._shares, palette, sheet, ripples, texels)
         size = self._program["texture_size"] = sheet.columns, sheet.rows
         if self._texture.shape[1::-1] != size:
             self._texture.resize((*size[::-1], 4), internalformat="rgba16f")

@@ -10,6 +10,7 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,8 @@ def weigh(
     """`log_weight` tells how much an arrangement counts, from its number of mines."""
     budget = _Budget(steps)
     budget.spend(5 * len(clues))
-    groups = [_Group(boxes, clues, budget) for boxes in _linked_boxes(clues)]
+    reaches = tuple(clue.cells for clue in clues)
+    groups = [_Group(boxes, clues, budget) for boxes in _linked_boxes(reaches)]
     spreads = [np.zeros(1)]  # of the number of mines, over the groups before each
     for group in groups:
         budget.spend(spreads[-1].size * group.logs.size // 20)
@@ -175,11 +177,12 @@ def _free_place(places: dict[int, int]) -> int:
     return place
 
 
-def _linked_boxes(clues: Sequence[Clue]) -> Iterator[list[_Box]]:
+@lru_cache(maxsize=1)  # a lookahead weighs the same cells under several numbers
+def _linked_boxes(clues: tuple[tuple[Cell, ...], ...]) -> list[list[_Box]]:
     """Each group, in an order that keeps few clues in hand, by finishing the shortest first."""
     touching, boxed = defaultdict(list), defaultdict(list)
     for number, clue in enumerate(clues):
-        for cell in clue.cells:
+        for cell in clue:
             touching[cell].append(number)
     for cell, numbers in touching.items():
         boxed[tuple(numbers)].append(cell)
@@ -187,6 +190,7 @@ def _linked_boxes(clues: Sequence[Clue]) -> Iterator[list[_Box]]:
     for key in boxed:
         for number in key:
             waiting[number].append(key)
+    groups = []
     for first in range(len(clues)):
         in_hand, group = {first} if waiting[first] else set(), []
         while in_hand:
@@ -196,7 +200,8 @@ def _linked_boxes(clues: Sequence[Clue]) -> Iterator[list[_Box]]:
                 waiting[number].remove(key)
                 (in_hand.add if waiting[number] else in_hand.discard)(number)
         if group:
-            yield group
+            groups.append(group)
+    return groups
 
 
 def _convolve(first: Logs, second: Logs) -> Logs:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,8 +18,14 @@ from gpucomb.solver.exact import OutOfReach
 from gpucomb.solver.position import Chances, Mask, Position
 
 MOST_EXACT_CELLS = 1 << 22
-_SPOT, _MARGIN, _BINS, _MOST_SPOTS = 32, 6, 32, 24
+_SPOT, _MARGIN, _BINS, _MOST_SPOTS = 32, 6, 32, 12
 _WINDOW_STEPS = 40_000
+
+
+class _Order(Enum):
+    NEAREST = auto()
+    MOST_CLOSED = auto()
+    ANYWHERE = auto()
 
 
 class Glimpse(NamedTuple):
@@ -55,19 +62,17 @@ def position_of(game: Game, rows: range, columns: range, own_flags: bool = False
 
 
 def glimpses(game: Game, near: Cell, own_flags: bool = False) -> Iterator[Glimpse]:
-    """A bounded number of windows that have a cell to choose, the nearest first."""
+    """A few windows that have a cell to choose: the nearest, and then some on the widest front."""
     whole, found = (range(game.rows), range(game.columns)), False
-    # Flags are only a guide to where the player is; failing those, anywhere closed will do.
-    for strict in (True, False):
-        for spot in islice(_spots(game, *whole, near, strict), _MOST_SPOTS if strict else None):
+    for order in (_Order.NEAREST, _Order.MOST_CLOSED, _Order.ANYWHERE):
+        last_resort = order is _Order.ANYWHERE
+        for spot in islice(_spots(game, *whole, near, order), None if last_resort else _MOST_SPOTS):
+            if found and last_resort:
+                return
             glimpse = _glimpse(game, spot, own_flags)
             if (glimpse.inner & (glimpse.chances.of_mine < 1)).any():
                 found = True
                 yield glimpse
-                if not strict:
-                    return
-        if found:
-            return
 
 
 def _glimpse(game: Game, spot: Cell, own_flags: bool) -> Glimpse:
@@ -87,24 +92,29 @@ def _glimpse(game: Game, spot: Cell, own_flags: bool) -> Glimpse:
         )
 
 
-def _spots(game: Game, rows: range, columns: range, near: Cell, strict: bool) -> Iterator[Cell]:
-    """The corners of squares with closed cells: if `strict`, unflagged and next to open ones."""
+def _spots(game: Game, rows: range, columns: range, near: Cell, order: _Order) -> Iterator[Cell]:
+    """The corners of squares worth a look, found by summing up ever smaller bins of the board."""
     backend, board, *_ = inside(game)
     side = _SPOT
     while side * _BINS < max(len(rows), len(columns)):
         side *= 2
     bins = [range(max(0, at.start - side) // side * side, min(size, at.stop + side), side)
             for at, size in ((rows, game.rows), (columns, game.columns))]  # fmt: skip
-    opened, _, flagged, closed = np.moveaxis(backend.to_host(board.summarise(*bins)) != 0, -1, 0)
+    shares = backend.to_host(board.summarise(*bins)).astype(float)
+    opened, _, flagged, closed = np.moveaxis(shares, -1, 0)
     beside = Position(np.zeros(opened.shape, np.uint8), "square").around(opened) > 0
-    wanted = closed & (opened | beside) if strict else closed | flagged
-    corners = [(bins[0][row], bins[1][column]) for row, column in np.argwhere(wanted).tolist()]
-    corners.sort(key=lambda at: abs(at[0] + side // 2 - near[0]) + abs(at[1] + side // 2 - near[1]))
+    # Flags are only a guide to where the player has finished; the last resort ignores them.
+    wanted = (closed > 0) & ((opened > 0) | beside & (order is _Order.NEAREST))
+    wanted = closed + flagged > 0 if order is _Order.ANYWHERE else wanted
+    down, across = (np.array(at) + side // 2 - to for at, to in zip(bins, near, strict=True))
+    rank = -closed * opened if order is _Order.MOST_CLOSED else abs(down)[:, None] + abs(across)
+    places = np.argwhere(wanted)[rank[wanted].argsort(kind="stable")].tolist()
+    corners = [(bins[0][row], bins[1][column]) for row, column in places]
     for top, left in corners:
         if top in rows and left in columns:
             if side == _SPOT:
                 yield top, left
             else:
                 yield from _spots(
-                    game, range(top, top + side), range(left, left + side), near, strict
+                    game, range(top, top + side), range(left, left + side), near, order
                 )

@@ -7,6 +7,7 @@ import pytest
 
 from gpucomb import Game, Status, Symbol, hint, probabilities, solve
 from gpucomb.solver import endgame, hints
+from gpucomb.solver.play import Solver
 from gpucomb.solver.survey import position_of
 from tests.reference import Reference, neighbours
 from tests.solver.positions import brute_force, fitting_layouts, small_position
@@ -125,6 +126,12 @@ def test_a_hint_finds_the_frontier_in_a_far_corner_of_a_huge_board(backend, unch
     advice = hint(game)
     assert (advice.mine_probability, advice.row > 8900, advice.column < 100) == (0, True, True)
     assert game.reveal(advice.row, advice.column)
+
+
+def test_a_hint_looks_past_stalled_pockets_to_a_live_front():
+    game = Game(1500, 1500, "19%", seed=1, backend="cpu")
+    Solver(game, guess=False).advance(rounds=22, steps=30)
+    assert (100_000 < game.revealed < 1_500_000, hint(game).mine_probability) == (True, 0)
 
 
 def test_the_endgame_guess_wins_as_many_layouts_as_any_could():
