@@ -21,9 +21,8 @@ from gpucomb.bench.checks import require
 from gpucomb.bench.timing import measure
 from gpucomb.compute.backend import Backend
 from gpucomb.compute.select import open_backend
-from gpucomb.grid import GRIDS, Cell
+from gpucomb.grid import GRIDS, Cell, neighbour_sums
 from gpucomb.mines.game import inside
-from gpucomb.solver.position import Position
 
 BOARDS = ("5% mines", "most winding", "serpentine")
 _MOST_SERPENTINE_SIDE = 4096  # its time grows with the cells, on every method
@@ -60,7 +59,7 @@ def race(game: Game, first: Cell, peers: dict[str, Any]) -> Iterator[tuple[str, 
     opened, zeros = game.revealed, int(np.count_nonzero(game.symbols() == 0))
     yield "gpucomb", time_fill(backend, Fill(lambda: game.reveal(*first)), opened, game.restart)
     mines = game.mine_mask()
-    counts = Position(mines.view(np.uint8), game.grid).around(mines).view(np.uint8)
+    counts = neighbour_sums(game.grid, mines).view(np.uint8)
     counts[mines] = Symbol.MINE
     for name, peer in peers.items():
         try:

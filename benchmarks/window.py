@@ -3,12 +3,16 @@
 python -m benchmarks.window
 """
 
+import os
+import tempfile
 import time
 
 from PySide6.QtCore import QTimer
 
 from gpucomb import Game
+from gpucomb.app.autosave import Autosave
 from gpucomb.app.display import hidden_canvas, start_qt
+from gpucomb.app.settings import Settings
 from gpucomb.app.table import Table
 from gpucomb.app.window import Window
 from gpucomb.render.quality import quality_for
@@ -22,7 +26,7 @@ def main() -> None:
         quality, renderer = quality_for(canvas.renderer), canvas.renderer
     game, frames = Game(seed=3), []
     game.reveal(3, 4)
-    window = Window(Table(game, seed_was_chosen=True), NEON, quality)
+    window = Window(Table(game, seed_was_chosen=True), NEON, quality, Settings(print), Autosave())
 
     def click() -> None:
         game.mark(0, 0)
@@ -41,4 +45,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:  # away from the player's own settings and games
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
+        main()

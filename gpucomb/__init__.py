@@ -1,8 +1,10 @@
 """Hexagonal Minesweeper in glowing, rippling blocks, living on the GPU."""
 
 from gpucomb.errors import BackendError, FormatError
+from gpucomb.formats.disk import load
 from gpucomb.glyphs import Symbol
 from gpucomb.mines.game import Game, Status
+from gpucomb.mines.three_bv import three_bv
 from gpucomb.solver.hints import hint
 from gpucomb.solver.play import solve
 from gpucomb.solver.survey import probabilities
@@ -14,7 +16,9 @@ __all__ = [
     "Status",
     "Symbol",
     "hint",
+    "load",
     "probabilities",
     "solve",
+    "three_bv",
 ]
 __version__ = "0.1.0"

@@ -1,29 +1,28 @@
 """The command line: from words to values, and from a mistake to one sentence."""
 
 import argparse
-import math
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
 
 from gpucomb import __version__
-from gpucomb.app import commands
+from gpucomb.app import commands, typed
 from gpucomb.app.bench import run_bench
 from gpucomb.app.experiment import run_games
 from gpucomb.app.options import BoardOptions, Framing
-from gpucomb.grid import GRIDS, Cell
+from gpucomb.errors import sentence_for
+from gpucomb.grid import GRIDS
 from gpucomb.mines.layout import STARTS
 from gpucomb.mines.levels import LEVELS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 
 _MISTAKES = (ValueError, IndexError, MemoryError, OSError, RuntimeError)
+_COMMANDS = ("play", "render", "solve", "bench", "convert", "info")
 _INTERRUPTED = 130
-_DIGITS = r"[0-9]{1,30}(?:_[0-9]{1,30}){0,9}"
+_FORMATS = "a .comb, an MBF, a text grid, or a game ID of Simon Tatham's Mines"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,9 +35,9 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+    if not words or words[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "play")
-    options = _parser().parse_args(words)
+    options = _parse(words)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(message)
@@ -47,15 +46,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # whoever read the output has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except _MISTAKES as error:
-        if isinstance(error, OSError) and error.filename:
-            _say(f"{error.filename}: {error.strerror}")
-        else:
-            _say(str(error) or "out of memory")  # a MemoryError may say nothing
+        _say(sentence_for(error))
         return 1
     except KeyboardInterrupt:
         _say("stopped")
         return _INTERRUPTED
     return 0
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    options, rest = parser.parse_known_args(words)
+    # argparse takes an optional FILE only right after OUT.png, and not after an option.
+    if len(rest) == 1 and not rest[0].startswith("-") and words[0] == "render" and not options.file:
+        options.file = Path(rest.pop())
+    if rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
 
 
 def _say(message: object) -> None:
@@ -74,50 +81,70 @@ def _parser() -> argparse.ArgumentParser:
     play = add("play", help="play in a window, or in the terminal")
     play.add_argument("--text", action="store_true", help="play in the terminal")
     _add_theme(play)
-    _add_board(play)
-    play.set_defaults(run=lambda o: commands.play(_board(o), THEMES[o.theme], o.text))
+    _add_board(play, from_file=True)
+    play.set_defaults(run=lambda o: commands.play(_board(o), o.theme, o.text))
 
     render = add("render", help="draw a board to a PNG file, with no display")
     option = render.add_argument
     option("out", type=Path, metavar="OUT.png")
     option(
         "--reveal",
-        type=_cell,
+        type=typed.cell,
         action="append",
         default=[],
         metavar="ROW,COLUMN",
         help="reveal this cell first; may be given many times",
     )
-    option("--size", type=_size, default=(1280, 720), metavar="WxH", help="default: 1280x720")
+    option("--size", type=typed.size, default=(1280, 720), metavar="WxH", help="default: 1280x720")
     option(
-        "--time", type=_seconds, metavar="SECONDS", help="since the last reveal (default: at rest)"
+        "--time",
+        type=typed.seconds,
+        metavar="SECONDS",
+        help="since the last reveal (default: at rest)",
     )
-    option("--center", type=_cell, metavar="ROW,COLUMN", help="put this cell in the middle")
-    option("--cells", type=_positive, metavar="N", help="show N columns")
+    option("--center", type=typed.cell, metavar="ROW,COLUMN", help="put this cell in the middle")
+    option("--cells", type=typed.positive, metavar="N", help="show N columns")
     _add_theme(render)
-    _add_board(render)
+    _add_board(render, from_file=True)
     render.set_defaults(
         run=lambda o: commands.render(
-            o.out, _board(o), o.reveal, Framing(o.size, o.time, o.center, o.cells), THEMES[o.theme]
+            o.out,
+            _board(o),
+            o.reveal,
+            Framing(o.size, o.time, o.center, o.cells),
+            THEMES[o.theme or DEFAULT_THEME],
         )
     )
 
     solve = add("solve", help="let the solver play one game, or many")
     option = solve.add_argument
     option("--guess", action="store_true", help="guess where logic can do no more")
-    option("--games", type=_positive, default=1, metavar="N", help="play N seeds in a row")
+    option("--games", type=typed.positive, default=1, metavar="N", help="play N seeds in a row")
     option("--json", type=Path, metavar="FILE", help="write the results here too")
-    _add_board(solve)
+    _add_board(solve, from_file=True)
     solve.set_defaults(run=lambda o: run_games(_board(o), o.games, o.guess, o.json))
 
     bench = add("bench", help="time the kernels, or burn a card in")
     option = bench.add_argument
-    option("--fill", type=_share, metavar="P%", help="size the board to this share of free memory")
-    option("--duration", type=_duration, metavar="10m", help="repeat and verify for this long")
+    option(
+        "--fill", type=typed.share, metavar="P%", help="size the board to this share of free memory"
+    )
+    option("--duration", type=typed.duration, metavar="10m", help="repeat and verify for this long")
     option("--json", type=Path, metavar="FILE", help="write the results here too")
     _add_board(bench)
     bench.description = "The default board is 16,384 x 16,384, with 5% mines and seed 1."
     bench.set_defaults(run=lambda o: run_bench(_board(o), o.fill, o.duration, o.json))
+
+    convert = add("convert", help="write a board in another format")
+    convert.add_argument("file", type=Path, metavar="IN", help=_FORMATS)
+    written = ".comb, .mbf or .txt; without it, the layout is printed"
+    convert.add_argument("out", nargs="?", type=Path, metavar="OUT", help=written)
+    convert.add_argument(
+        "--grid", choices=GRIDS, help="of a text that names none (default: square)"
+    )
+    convert.set_defaults(
+        run=lambda o: commands.convert(BoardOptions(grid=o.grid, backend="cpu", file=o.file), o.out)
+    )
 
     info = add("info", help="report what was found, and what will be used")
     info.set_defaults(run=lambda _: commands.info())
@@ -125,82 +152,25 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_theme(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--theme", choices=THEMES, default=DEFAULT_THEME, help="default: neon")
+    parser.add_argument("--theme", choices=THEMES, help="default: neon, or the window's last")
 
 
-def _add_board(parser: argparse.ArgumentParser) -> None:
+def _add_board(parser: argparse.ArgumentParser, from_file: bool = False) -> None:
+    parser.set_defaults(file=None)
+    if from_file:
+        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=_FORMATS)
     group = parser.add_argument_group("the board", "Numbers may be typed 10000, 10_000 or 1e4.")
     option = group.add_argument
     option("--level", choices=LEVELS, help="a named size (comb is 8 x 21, with 30 mines)")
     option("--grid", choices=GRIDS, help="default: hex")
-    option("--rows", type=_positive, metavar="R")
-    option("--columns", type=_positive, metavar="C")
-    option("--mines", type=_mines, metavar="N|P%", help="default: the level's density")
-    option("--seed", type=_whole, metavar="S", help="further games use S + 1, S + 2, ...")
+    option("--rows", type=typed.positive, metavar="R")
+    option("--columns", type=typed.positive, metavar="C")
+    option("--mines", type=typed.mines, metavar="N|P%", help="default: the level's density")
+    option("--seed", type=typed.whole, metavar="S", help="further games use S + 1, S + 2, ...")
     option("--start", choices=STARTS, help="what the first reveal is promised (default: opening)")
-    option("--lives", type=_lives, metavar="N|unlimited", help="default: 1")
+    option("--lives", type=typed.lives, metavar="N|unlimited", help="default: 1")
     option("--backend", metavar="B", help="auto (the default), cpu, cuda or cuda:N")
 
 
 def _board(options: argparse.Namespace) -> BoardOptions:
     return BoardOptions(**{name: getattr(options, name) for name in BoardOptions._fields})
-
-
-def _refuse(accepts: str, text: str) -> NoReturn:
-    raise argparse.ArgumentTypeError(f"expected {accepts}, not {text!r}")
-
-
-def _whole(text: str, accepts: str = "a whole number, 0 or more", least: int = 0) -> int:
-    if re.fullmatch(rf"{_DIGITS}(\.{_DIGITS})?([eE]\+?[0-9]{{1,2}})?", text.strip()):
-        number = Decimal(text)
-        if number == int(number) >= least:
-            return int(number)
-    _refuse(accepts, text)
-
-
-def _positive(text: str) -> int:
-    return _whole(text, "a whole number, 1 or more", 1)
-
-
-def _mines(text: str) -> int | str:
-    return text if "%" in text else _whole(text, "a count, or a density such as 18%")
-
-
-def _lives(text: str) -> int | str:
-    return text if text == "unlimited" else _whole(text, "a number from 1, or unlimited", 1)
-
-
-def _pair(text: str, separator: str, accepts: str, least: int) -> tuple[int, int]:
-    try:
-        first, second = (_whole(part, least=least) for part in text.lower().split(separator))
-    except (ValueError, argparse.ArgumentTypeError):
-        _refuse(accepts, text)
-    return first, second
-
-
-def _cell(text: str) -> Cell:
-    return _pair(text, ",", "ROW,COLUMN counted from 0, such as 3,4", 0)
-
-
-def _size(text: str) -> tuple[int, int]:
-    return _pair(text, "x", "WIDTHxHEIGHT in pixels, such as 1280x720", 1)
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    return seconds if 0 <= seconds < math.inf else _refuse("seconds, 0 or more", text)
-
-
-def _share(text: str) -> float:
-    if (match := re.fullmatch(r"([0-9]*\.?[0-9]+) ?%", text)) and 0 < float(match[1]) <= 100:
-        return float(match[1]) / 100
-    _refuse("a share above 0% and up to 100%, such as 90%", text)
-
-
-def _duration(text: str) -> float:
-    if (match := re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,9}) ?([smh])", text)) and float(match[1]) > 0:
-        return float(match[1]) * {"s": 1, "m": 60, "h": 3600}[match[2]]
-    _refuse("a time with its unit, such as 30s, 10m or 2h", text)

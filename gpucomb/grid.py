@@ -1,6 +1,10 @@
 """The two grids: which cells touch, and where each lies."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 GRIDS = ("hex", "square")
 
@@ -51,3 +55,16 @@ class Shape:
         x = self.corner(0, self.columns - 1)[0]
         z = self.corner(self.rows - 1, 0)[1]
         return x + CELL_WIDTH, z + CELL_DEPTH
+
+
+def neighbour_sums(grid: str, values: NDArray[Any]) -> NDArray[Any]:
+    """The sum over each cell's neighbours, in a window that starts on an even column."""
+    rows, columns = values.shape
+    padded = np.zeros((rows + 2, columns + 2), np.int8 if values.dtype == bool else values.dtype)
+    padded[1:-1, 1:-1] = values
+    sides = padded[:, :-2] + padded[:, 2:]
+    total = padded[:-2, 1:-1] + padded[2:, 1:-1] + sides[1:-1]
+    up, down = (np.s_[1::2], np.s_[::2]) if grid == "hex" else (np.s_[:], np.s_[:])
+    total[:, up] += sides[:-2, up]
+    total[:, down] += sides[2:, down]
+    return np.asarray(total)

@@ -36,12 +36,10 @@ extern "C" __global__ void knowledge(Board board, Window window, bool own_flags,
 }
 
 // Clears every mark on the board.
-extern "C" __global__ void unmark(Board board, Worklist work) {
+extern "C" __global__ void unmark(Board board) {
   for (i64 word = thread_index(); word < board.strips * board.rows; word += thread_count()) {
     const u64 flag = board.flag[word], unsure = board.unsure[word];
-    if (flag == unsure) continue;
-    board.flag[word] = board.unsure[word] = flag & unsure;
-    touch(board, work, word / board.rows, word % board.rows);
+    if (flag != unsure) board.flag[word] = board.unsure[word] = flag & unsure;
   }
 }
 

@@ -95,7 +95,7 @@ esac
 if [ -n "$other" ] && .venv/bin/pip show -q $other 2> /dev/null; then
     .venv/bin/pip uninstall -q -y $other
 fi
-if ! .venv/bin/pip install -q --disable-pip-version-check -e ".${extras:+[$extras]}"; then
+if ! .venv/bin/pip install -q --disable-pip-version-check --no-compile -e ".${extras:+[$extras]}"; then
     echo "pip failed, for the reason above. Once that is put right, run:" >&2
     echo "    .venv/bin/pip install -e '.${extras:+[$extras]}'" >&2
     exit 1

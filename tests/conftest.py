@@ -33,6 +33,15 @@ def no_driver_misuse():
     assert not violations
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test may touch the player's own settings and games."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    return folder / "gpucomb"
+
+
 @pytest.fixture
 def unchecked(monkeypatch):
     """Lets the stand-in skip its overrun and race checks, which a large board cannot afford."""

@@ -20,6 +20,7 @@ SMALL = "--rows 130 --columns 130"
 @pytest.fixture
 def bench(tmp_path, monkeypatch):
     monkeypatch.setattr(timing, "_ENOUGH_SECONDS", 0)
+    monkeypatch.setattr("gpucomb.bench.frames.SIZE", (320, 180))
 
     def bench(options, draws=False):
         def no_opengl(_):
@@ -150,6 +151,7 @@ def test_frames_are_read_afresh_after_the_game_has_ended(canvas, monkeypatch):
     game.reveal(0, 0)
     monkeypatch.setattr(timing, "_ENOUGH_SECONDS", 0)
     monkeypatch.setattr(CpuBoard, "symbols", lambda *a: reads.append(None) or symbols(*a))
+    monkeypatch.setattr("gpucomb.bench.frames.SIZE", (160, 90))
     kernels, _ = time_frames(canvas, game)
     assert len(reads) > len(kernels.seconds)
 

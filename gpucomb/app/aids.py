@@ -1,9 +1,12 @@
-"""A hint and the probabilities, as glyphs over the board."""
+"""A hint, the probabilities and pressed cells, as glyphs over the board."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.glyphs import CELL_GLYPHS, FIRST_GAUGE, GUESS, SAFE, Symbol
+from gpucomb import progress
+from gpucomb.app.table import Move
+from gpucomb.glyphs import CELL_GLYPHS, FIRST_GAUGE, GUESS, PRESSED, SAFE, Symbol
+from gpucomb.grid import Cell, Shape
 from gpucomb.mines.game import Game, inside
 from gpucomb.render.view import Overlay
 from gpucomb.solver.hints import Hint
@@ -26,4 +29,19 @@ def overlay_of(
     if hint:
         glyph = GUESS if hint.mine_probability else SAFE
         glyphs[hint.row - rows.start, hint.column - columns.start] = glyph
+    return Overlay(rows, columns, glyphs, inside(game).revision)
+
+
+def pressed_by(game: Game, move: Move, cell: Cell) -> Overlay:
+    """The hidden cell under a held button or, for a chord, those around it."""
+    rows = range(max(cell[0] - 1, 0), min(cell[0] + 2, game.rows))
+    columns = range(max(cell[1] - 1, 0), min(cell[1] + 2, game.columns))
+    with progress.watched_by(None):
+        glyphs = game.symbols(slice(rows.start, rows.stop), slice(columns.start, columns.stop))
+    held = [cell]
+    if move is Move.CHORD or glyphs[cell[0] - rows.start, cell[1] - columns.start] <= Symbol.EIGHT:
+        held += Shape(game.grid, game.rows, game.columns).neighbours(*cell)
+    for row, column in held:
+        if glyphs[place := (row - rows.start, column - columns.start)] == Symbol.HIDDEN:
+            glyphs[place] = PRESSED
     return Overlay(rows, columns, glyphs, inside(game).revision)

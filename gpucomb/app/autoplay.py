@@ -13,8 +13,8 @@ _LONGEST_TICK = 0.1
 
 
 class Autoplay:
-    def __init__(self, view: View) -> None:
-        self._view = view
+    def __init__(self) -> None:
+        self._cells_across = 1
         self.speed, self.guesses = 1.0, False
         self._solver: Solver | None = None
         self._revision = -1
@@ -25,9 +25,14 @@ class Autoplay:
         """Seconds from one tick to the next."""
         return 1 / min(self._steps_a_second, _TICKS_A_SECOND)
 
-    def tick(self) -> bool:
+    def forget(self) -> None:
+        """Let go of the game, which may be huge."""
+        self._solver = None
+
+    def tick(self, view: View) -> bool:
         """Take the steps that the zoom and the speed call for. Tell whether more can follow."""
-        game, began = self._view.game, time.monotonic()
+        game, began = view.game, time.monotonic()
+        self._cells_across = max(map(len, view.camera.cells_in_view()))
         solver, self._solver = self._solver, None  # one that is stopped midway cannot go on
         if solver is None or inside(game).revision != self._revision:
             solver = Solver(game, self.guesses)
@@ -42,5 +47,4 @@ class Autoplay:
 
     @property
     def _steps_a_second(self) -> float:
-        across = max(map(len, self._view.camera.cells_in_view()))
-        return self.speed * max(_SLOWEST_STEPS_A_SECOND, across / _SECONDS_TO_CROSS)
+        return self.speed * max(_SLOWEST_STEPS_A_SECOND, self._cells_across / _SECONDS_TO_CROSS)

@@ -13,7 +13,9 @@ from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from gpucomb import progress
 from gpucomb.app.meter import describe
+from gpucomb.errors import sentence_for
 
+STOPPED = "Stopped. The game is as it was before."
 _BREATH = 0.03  # seconds of work between turns for Qt
 _PATIENCE = 0.3
 
@@ -38,6 +40,10 @@ class Chores(QObject):
         self._queue.append(chore)
         QTimer.singleShot(0, self._work)
 
+    def add_next(self, chore: Callable[[], object]) -> None:
+        """From inside a chore: this one follows it, ahead of those that wait."""
+        self._queue.appendleft(chore)
+
     def stop(self) -> None:
         """Give up the chore in hand, and those that wait."""
         self._queue.clear()
@@ -52,11 +58,9 @@ class Chores(QObject):
                 with progress.watched_by(self._breathe):
                     self._queue.popleft()()
             except _Stopped:
-                trouble = "Stopped. The game is as it was before."
-            except MemoryError as error:
-                trouble = f"Out of memory ({error}). The game is as it was before."
-            except ValueError as error:  # no board that needs no guess
-                trouble = f"{error}."
+                trouble = STOPPED
+            except (MemoryError, OSError, ValueError, RuntimeError) as error:
+                trouble = f"{sentence_for(error)}."
             finally:
                 self.busy = False
             self.finished.emit()

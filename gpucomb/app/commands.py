@@ -16,9 +16,10 @@ from gpucomb.app.table import Table
 from gpucomb.app.terminal import play_in_terminal
 from gpucomb.errors import GraphicsError
 from gpucomb.files import replacing
+from gpucomb.formats.text_grid import text_of
 from gpucomb.grid import Cell
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, inside
 from gpucomb.render.quality import FULL, quality_for
 from gpucomb.render.themes import Theme
 from gpucomb.render.view import View
@@ -26,7 +27,7 @@ from gpucomb.render.view import View
 _CLOSE_UP_COLUMNS = 21
 
 
-def play(board: BoardOptions, theme: Theme, in_terminal: bool) -> None:
+def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
     quality, card, obstacle = None, None, None
     if not in_terminal:
         try:
@@ -35,12 +36,12 @@ def play(board: BoardOptions, theme: Theme, in_terminal: bool) -> None:
                 card = None if board.backend == "cpu" else card_behind_opengl()
         except GraphicsError as error:
             obstacle = error
-    table = Table(board.game(card), seed_was_chosen=board.seed is not None)
     if quality:
-        from gpucomb.app.window import play_in_window
+        from gpucomb.app.launch import play_in_window
 
-        play_in_window(table, theme, quality)
+        play_in_window(board, theme, quality, card)
         return
+    table = Table(board.game(), seed_was_chosen=board.seed is not None)
     if obstacle:
         print(f"gpucomb: {obstacle}, so the game is played here", file=sys.stderr)
     play_in_terminal(table)
@@ -51,11 +52,12 @@ def render(
 ) -> None:
     if out.suffix.lower() != ".png":
         raise ValueError(f"a picture's name must end in .png, and {str(out)!r} does not")
-    for cell in filter(None, (*reveals, framing.centre)):
-        arguments.cell(board.shape, *cell)
     # All that can be refused is tried before a long flood.
     with replacing(out) as draft:
         game = board.game()
+        shape = inside(game).board.shape
+        for cell in filter(None, (*reveals, framing.centre)):
+            arguments.cell(shape, *cell)
         with offscreen_canvas(game.device) as canvas:
             from vispy.io import write_png
 
@@ -67,8 +69,17 @@ def render(
                     for cell in reveals:
                         game.reveal(*cell)
                 if reveals and framing.time is not None:
-                    view.pond.drop(np.array(board.shape.centre(*reveals[-1])), 0)
+                    view.pond.drop(np.array(shape.centre(*reveals[-1])), 0)
                 write_png(draft, scene.picture(framing.time or 0))
+
+
+def convert(board: BoardOptions, out: Path | None) -> None:
+    game = board.game()
+    with terminal_progress():
+        if out:
+            game.save(out)
+        else:
+            sys.stdout.writelines(text_of(game))
 
 
 def info() -> None:

@@ -20,6 +20,8 @@ SCHEMA = 1
 
 
 def run_games(board: BoardOptions, games: int, guess: bool, json_path: Path | None) -> None:
+    if board.file and games > 1:
+        raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
     with replacing(json_path) if json_path else nullcontext() as draft:
         game = board.game()
         with terminal_progress():
@@ -36,7 +38,8 @@ def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
     seed, began = game.seed or 0, time.perf_counter()
     endings, guesses, revealed = dict.fromkeys(Status, 0), 0, 0
     for number in range(games):
-        deal_again(game, (seed + number) % 2**64)
+        if number:
+            deal_again(game, (seed + number) % 2**64)
         with progress.part_of("Playing", number, games) if games > 1 else nullcontext():
             guesses += solve(game, guess).guesses
         endings[game.status] += 1
@@ -47,7 +50,7 @@ def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
             name: getattr(game, name)
             for name in ("grid", "start", "rows", "columns", "mines", "lives")
         },
-        "seed": seed,
+        "seed": None if game.seed is None else seed,
         "guess": guess,
         "games": games,
         "wins": wins,

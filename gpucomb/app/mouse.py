@@ -39,11 +39,19 @@ class Mouse:
         self.slack = 8.0  # the pixels that a click may slip before it is a drag
         self._down: set[Button] = set()
         self._grip, self._move = _Grip.SPENT, Move.OPEN
-        self._anchor, self._pressed = (0.0, 0.0), 0.0
+        self._anchor = self._at = 0.0, 0.0
+        self._pressed = 0.0
+
+    @property
+    def aim(self) -> tuple[Move, Hit] | None:
+        """The click that letting go now would make."""
+        hit = self._view.pick(*self._at) if self._grip is _Grip.AIMING else None
+        return (self._move, hit) if hit else None
 
     def press(self, button: Button, at: Pixel, when: float, marks: bool = False) -> None:
         """`marks` is whether a key is held that makes the left button mark."""
         self._down.add(button)
+        self._at = at
         if self._grip in (_Grip.PANNING, _Grip.STEERING) and len(self._down) > 1:
             return
         self._anchor, self._pressed, self._grip = at, when, _Grip.AIMING
@@ -60,7 +68,7 @@ class Mouse:
             self._move = Move.OPEN
 
     def move(self, to: Pixel) -> None:
-        camera = self._view.camera
+        camera, self._at = self._view.camera, to
         slipped = math.dist(to, self._anchor) > self.slack
         if self._grip is _Grip.AIMING and slipped and not camera.fits:
             self._grip = _Grip.PANNING

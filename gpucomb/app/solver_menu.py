@@ -14,6 +14,7 @@ from gpucomb.app.menus import add_action
 from gpucomb.app.stage import Stage
 from gpucomb.app.table import Table
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
+from gpucomb.render.view import View
 from gpucomb.solver.exact import OutOfReach
 from gpucomb.solver.hints import hint_near
 from gpucomb.solver.survey import probabilities
@@ -26,8 +27,8 @@ class SolverMenu(QObject):
 
     def __init__(self, bar: QMenuBar, table: Table, stage: Stage, chores: Chores) -> None:
         super().__init__(bar)
-        self._table, self._stage, self._view, self._chores = table, stage, stage.view, chores
-        self._autoplay = Autoplay(stage.view)
+        self._table, self._stage, self._chores = table, stage, chores
+        self._autoplay = Autoplay()
         self._chances: NDArray[np.float64] | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(lambda: chores.add(self._tick))
@@ -37,7 +38,7 @@ class SolverMenu(QObject):
         menu = bar.addMenu("&Solver")
         add_action(menu, "&Hint", lambda: chores.add(self._hint), "H")
         self._overlaid = add_action(
-            menu, "&Probabilities", lambda: chores.add(self._weigh), "P", checkable=True
+            menu, "&Probabilities", lambda: chores.add(self._weigh), "O", checkable=True
         )
         menu.addSeparator()
         self._playing = add_action(menu, "&Autoplay", self._play_or_pause, "F5", checkable=True)
@@ -46,6 +47,10 @@ class SolverMenu(QObject):
         add_action(menu, "S&lower", lambda: self._change_speed(1 / 2), "[")
         self._guessing = add_action(menu, "&Guess when stuck", lambda: None, checkable=True)
 
+    @property
+    def _view(self) -> View:
+        return self._stage.view
+
     def pause(self) -> None:
         self._timer.stop()
         self._playing.setChecked(False)
@@ -53,12 +58,16 @@ class SolverMenu(QObject):
     def follow_move(self) -> None:
         """The player has taken over."""
         self.pause()
+        self._autoplay.forget()
         self._view.shows_front, self._chances = False, None
         if self._overlaid.isChecked():
             self._chores.add(self._weigh)
 
     def _hint(self) -> None:
         self.pause()
+        if self._table.paused:
+            return
+        self._table.disqualify()
         x, z = self._view.camera.focus.tolist()
         if hint := hint_near(self._table.game, (int(z // ROW_PITCH), int(x // COLUMN_PITCH))):
             self._view.shows_front = False
@@ -71,6 +80,7 @@ class SolverMenu(QObject):
         if self._overlaid.isChecked() and not self._table.is_over:
             try:
                 self._chances = probabilities(self._table.game)
+                self._table.disqualify()
                 self.said.emit(
                     "The fuller a cell, the likelier a mine. Point at one for its chance."
                 )
@@ -80,7 +90,7 @@ class SolverMenu(QObject):
             self._view.overlay = overlay_of(self._table.game, None, self._chances)
 
     def _tell_chance(self, x: float, y: float) -> None:
-        hit = self._chances is not None and self._view.pick(x, y)
+        hit = self._chances is not None and not self._table.paused and self._view.pick(x, y)
         if hit and self._chances is not None and not np.isnan(chance := self._chances[hit.cell]):
             self.said.emit(f"Cell {hit.cell} has a {100 * chance:.3g}% chance of a mine.")
 
@@ -108,14 +118,19 @@ class SolverMenu(QObject):
         )
 
     def _tick(self) -> None:
-        began, was_over = time.monotonic(), self._table.is_over
-        self._autoplay.guesses, self._view.shows_front = self._guessing.isChecked(), True
+        began = time.monotonic()
+        self._table.disqualify()
+        self._table.resume()
+        self._autoplay.guesses, self._view.shows_front = (
+            self._guessing.isChecked(),
+            not self._view.pond.frozen,
+        )
         self._chances = None
-        if not self._autoplay.tick():
+        more = self._autoplay.tick(self._view)
+        self._table.note_move()
+        if not more:
             self.pause()
             self._view.shows_front = False
-            if not was_over:
-                self._table.note_move()
             stuck = "Logic can do no more here. H gives the safest guess."
             self.said.emit("Press F2 for a new game." if self._table.is_over else stuck)
         if self._playing.isChecked():

@@ -1,18 +1,23 @@
 """The part of the window that shows the board: it draws frames, and takes the pointer."""
 
+import copy
 import math
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
+from PySide6.QtGui import QDropEvent, QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
+from gpucomb.app.aids import pressed_by
 from gpucomb.app.mouse import Button, Click, Mouse, Pixel
 from gpucomb.grid import Cell
 from gpucomb.render.camera import SURFACE
 from gpucomb.render.canvas import Canvas
+from gpucomb.render.quality import FULL
 from gpucomb.render.scene import Scene
 from gpucomb.render.view import Detail, View
 
@@ -36,14 +41,34 @@ class Stage(QOpenGLWindow):
     """It draws only when asked, or while ripples run. So an idle one costs nothing."""
 
     hovered = Signal(float, float)
+    woken = Signal()  # by a click while paused
+    dropped = Signal(object)  # with the drop's QMimeData
 
     def __init__(self, view: View, on_click: Callable[[Click], None]) -> None:
         super().__init__()
         self.setFlag(Qt.WindowType.WindowDoesNotAcceptFocus)  # keys are the main window's
         self.view = view
-        self._mouse = Mouse(view, on_click)
+        self._mouse, self._on_click = Mouse(view, on_click), on_click
+        self._aim: object = None
         self._scene: Scene | None = None
         self._drawn = view.camera.state
+
+    def show_view(self, view: View) -> None:
+        """For another game, or another theme."""
+        self.view, self._mouse = view, Mouse(view, self._on_click)
+        if self._scene:
+            self._scene.close()
+            self._scene = None  # in case the next one fails
+            self._scene = Scene(self._canvas, view)
+        self._follow_size()
+        self.update()
+
+    def picture(self, now: float) -> NDArray[np.uint8]:
+        """What the window shows, at full quality."""
+        view = copy.copy(self.view)
+        view.quality = FULL
+        with closing(Scene(self._canvas, view)) as scene:
+            return scene.picture(now)
 
     def close_scene(self) -> None:
         """Call this while the context lives."""
@@ -64,15 +89,16 @@ class Stage(QOpenGLWindow):
         self.view.camera.drag((middle[0] + right * height, middle[1] + down * height), middle)
         self.update()
 
-    def go_to(self, cell: Cell, only_if_needed: bool = False) -> None:
-        """Bring a cell to the middle, near enough to play, and ripple from it."""
+    def go_to(self, cell: Cell, only_if_needed: bool = False, ripple: bool = True) -> None:
+        """Bring a cell to the middle, near enough to play."""
         camera, near = self.view.camera, self.view.detail is Detail.BLOCKS
         centre, scale = np.array(camera.shape.centre(*cell)), camera.scale
         seen = self.view.pick(*camera.pixel_of(camera.on_stage(centre[0], SURFACE, centre[1])))
         if not (near and seen and (only_if_needed or camera.fits)):
             camera.frame(*cell, _CLOSE_UP_COLUMNS)
             camera.scale = scale if near else max(scale, camera.scale)
-        self.view.pond.drop(centre, time.monotonic())
+        if ripple:
+            self.view.pond.drop(centre, time.monotonic())
         self.update()
 
     def initializeGL(self) -> None:
@@ -92,7 +118,9 @@ class Stage(QOpenGLWindow):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # A QWindow gets the second press of a double click as a press, besides the double click.
-        if button := _BUTTONS.get(event.button()):
+        if self.view.paused:
+            self.woken.emit()
+        elif button := _BUTTONS.get(event.button()):
             self._mouse.forget_all_but(_held(event))
             self._mouse.slack = _SLACK * self.devicePixelRatio()
             marks = bool(event.modifiers() & _MARKING_KEYS)
@@ -129,6 +157,11 @@ class Stage(QOpenGLWindow):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(max(1 + event.value(), 0.1), self._pixel(event.position()))
             return True
+        if isinstance(event, QDropEvent):  # a drag's entry and its moves are these too
+            event.acceptProposedAction()
+            if event.type() == QEvent.Type.Drop:
+                self.dropped.emit(event.mimeData())
+            return True
         return super().event(event)
 
     def _follow_size(self) -> None:
@@ -137,6 +170,10 @@ class Stage(QOpenGLWindow):
         self._drawn = self.view.camera.state
 
     def _redraw_if_moved(self) -> None:
+        aim = self._mouse.aim
+        if (wanted := aim and (aim[0], aim[1].cell)) != self._aim:
+            self._aim, self.view.pressed = wanted, wanted and pressed_by(self.view.game, *wanted)
+            self.update()
         if self._scene and self.view.camera.state != self._drawn:
             self.update()
 

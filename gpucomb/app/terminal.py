@@ -13,7 +13,7 @@ from gpucomb.mines.game import Status
 
 _HELP = (
     "r ROW COLUMN reveals, f ROW COLUMN marks, c ROW COLUMN chords, v ROW COLUMN shows a cell, "
-    "n is a new game, q quits"
+    "u undoes, n is a new game, q quits"
 )
 # The part of a large board that is shown.
 _ROWS, _COLUMNS = 16, 30
@@ -66,6 +66,9 @@ class _Terminal:
             case ["h" | "help" | "?"]:
                 print(_HELP, text.LEGEND, sep="\n")
                 return False
+            case ["u" | "undo"]:
+                if not self._table.undo():
+                    raise ValueError("there is nothing to undo")
             case ["n" | "new"]:
                 self._table.new_game()
             case ["r" | "f" | "c" | "v" as command, row, column] if _are_numbers(row, column):

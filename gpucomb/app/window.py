@@ -1,196 +1,206 @@
 """The window: the stage, with menus above it and a status line below."""
 
-import re
-import signal
-import socket
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from PySide6.QtCore import QSocketNotifier, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QColor, QPalette
-from PySide6.QtWidgets import QInputDialog, QLabel, QMainWindow, QMessageBox, QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QLabel, QMainWindow, QWidget
 
-from gpucomb import progress
-from gpucomb.app.chores import Chores
-from gpucomb.app.display import start_qt
+from gpucomb.app import dialogs, records
+from gpucomb.app.autosave import Autosave
+from gpucomb.app.chores import STOPPED, Chores
+from gpucomb.app.file_menu import FileMenu
+from gpucomb.app.game_menu import GameMenu
+from gpucomb.app.keeper import Keeper
 from gpucomb.app.menus import add_action
 from gpucomb.app.mouse import Click
+from gpucomb.app.settings import Settings
 from gpucomb.app.solver_menu import SolverMenu
 from gpucomb.app.stage import Stage
 from gpucomb.app.table import Table
+from gpucomb.app.view_menu import add_view_menu
 from gpucomb.compute.select import name_of
-from gpucomb.mines import arguments
+from gpucomb.mines.game import Game
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
 from gpucomb.render.view import View
 
-_STAGE_SIZE = 1280, 720
-_CONTROLS = "Click to reveal, right-click to mark, click a number to chord. The wheel zooms."
+_CONTROLS = "Click to reveal, right-click to mark, click a number to chord. F1 has the rest."
 _AFTER_THE_END = "Click a cell, or press F2, for a new game."
-_ZOOM_STEP, _PAN_STEP = 1.5, 0.15
+_PAUSED = "Paused. Click, or press P, to go on."
 
 
 class Window(QMainWindow):
-    def __init__(self, table: Table, theme: Theme, quality: Quality) -> None:
+    def __init__(
+        self, table: Table, theme: Theme, quality: Quality, settings: Settings, autosave: Autosave
+    ) -> None:
         super().__init__()
-        self.table, game = table, table.game
-        self.view = View(game, theme, quality, _STAGE_SIZE)
-        self.stage = Stage(self.view, lambda click: self.chores.add(lambda: self._play(click)))
+        self.table, self.settings = table, settings
+        self.backend = name_of(table.game.backend, table.game.device)
+        size = settings["width"], settings["height"]
+        self.stage = Stage(View(table.game, theme, quality, size), self.click)
+        self.stage.woken.connect(lambda: self.set_paused(False))
         self.chores = Chores(self)
         self.chores.progressed.connect(self.statusBar().showMessage)
-        self.chores.failed.connect(lambda trouble: self.statusBar().showMessage(trouble, 8000))
+        self.chores.failed.connect(self._show_trouble)
         self.chores.finished.connect(self._refresh)
+        self.keeper = Keeper(self, table, self.chores, autosave)
+        table.on_ending = self._note_ending
+        self._ticker = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._ticker.timeout.connect(self._show_clock)
+        self._may_close = False
 
-        holder = QWidget.createWindowContainer(self.stage)
-        holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        holder.setMinimumSize(160, 90)
-        self.setCentralWidget(holder)
+        self._holder = QWidget.createWindowContainer(self.stage)
+        self._holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._holder.setMinimumSize(160, 90)
+        self.setCentralWidget(self._holder)
+        self.setAcceptDrops(True)
         self._hint, self._terms = QLabel(_CONTROLS), QLabel()
         self._terms.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.statusBar().addWidget(self._hint, 1)
         self.statusBar().addPermanentWidget(self._terms)
         for label in (self._hint, self._terms):
+            label.setTextFormat(Qt.TextFormat.PlainText)
             label.setMinimumWidth(1)  # or their text would set the window's least width
-        self._add_menus()
-        self.solver = SolverMenu(self.menuBar(), table, self.stage, self.chores)
-        self.solver.said.connect(self._hint.setText)
-        self.setWindowTitle(f"gpucomb: {game.rows:,} x {game.columns:,} {game.grid}")
-        self._refresh()
 
+        self._files, self._games = FileMenu(self), GameMenu(self)
+        add_view_menu(self)
+        self.solver = SolverMenu(self.menuBar(), table, self.stage, self.chores)
+        self.solver.said.connect(self.say)
+        add_action(
+            self.menuBar().addMenu("&Help"), "&Controls", lambda: dialogs.show_help(self), "F1"
+        )
+        self.apply_settings()
+        self._refresh()
         bars = self.menuBar().sizeHint().height() + self.statusBar().sizeHint().height()
         room = self.screen().availableSize()
-        self.resize(min(_STAGE_SIZE[0], room.width()), min(_STAGE_SIZE[1] + bars, room.height()))
+        self.resize(min(size[0], room.width()), min(size[1] + bars, room.height()))
 
-    def closeEvent(self, event: QCloseEvent) -> None:
+    @property
+    def view(self) -> View:
+        return self.stage.view
+
+    def later(self, chore: Callable[[], object]) -> Callable[[], None]:
+        """A dialog waits its turn too: opened from inside a long move, it would hold that up."""
+        return lambda: self.chores.add(chore)
+
+    def at_once(self, chore: Callable[[], object]) -> None:
+        """For starting over, which need not wait for a long move."""
+        self.stop()
+        self.chores.add(chore)
+        self.chores.add(self.after_move)
+
+    def stop(self) -> None:
         self.solver.pause()
         self.chores.stop()
-        self.stage.close_scene()
-        event.accept()
 
-    def interrupt(self) -> None:
-        """Ctrl+C stops long work or, if there is none, the program."""
-        if self.chores.busy and not start_qt().activeModalWidget():
-            self._stop()
-        else:
-            self._stop()
-            start_qt().closeAllWindows()
+    def say(self, text: str) -> None:
+        self._hint.setText(text)
 
-    def _add_menus(self) -> None:
-        game, stage = self.menuBar().addMenu("&Game"), self.stage
-        add_action(game, "&New game", self._start_again, "F2", "Ctrl+N")
-        add_action(game, "&Stop a long move", self._stop, "Esc")
-        add_action(game, "&Quit", self.close, "Ctrl+Q")
+    def click(self, click: Click) -> None:
+        def play() -> None:
+            if game is self.table.game and self.table.click(
+                click.move, click.hit.cell, click.when, confirm
+            ):
+                self.after_move()
+                self.view.cursor = self.view.cursor and click.hit.cell
+                self.view.pond.drop(click.hit.point, time.monotonic())
 
-        view = self.menuBar().addMenu("&View")
-        add_action(view, "Zoom &in", lambda: stage.zoom(_ZOOM_STEP), "+", "=", "Ctrl++", "Ctrl+=")
-        add_action(view, "Zoom &out", lambda: stage.zoom(1 / _ZOOM_STEP), "-", "Ctrl+-")
-        add_action(view, "&Fit the board", self._fit, "Home", "0", "Ctrl+0")
-        # A dialog waits its turn too: opened from inside a long move, it would hold that move up.
-        add_action(view, "&Go to cell...", lambda: self.chores.add(self._go_to_cell), "Ctrl+G", "G")
-        view.addSeparator()
-        add_action(view, "Look left", lambda: stage.pan(-_PAN_STEP, 0), "Left", "A")
-        add_action(view, "Look right", lambda: stage.pan(_PAN_STEP, 0), "Right", "D")
-        add_action(view, "Look up", lambda: stage.pan(0, -_PAN_STEP), "Up", "W")
-        add_action(view, "Look down", lambda: stage.pan(0, _PAN_STEP), "Down", "S")
+        def confirm() -> bool:
+            return dialogs.agrees(self, "Start a new game? This board will be gone.")
 
-    def _play(self, click: Click) -> None:
-        if self.table.click(click.move, click.hit.cell, click.when, self._confirm_new_game):
-            self._after_move()
-            self.view.pond.drop(click.hit.point, time.monotonic())
+        game = self.table.game
+        self.chores.add(play)
 
-    def _start_again(self) -> None:
-        self._stop()
-        self.chores.add(self._new_game)
-
-    def _new_game(self) -> None:
-        self.table.new_game()
-        self._after_move()
-
-    def _after_move(self) -> None:
-        self._hint.setText(_AFTER_THE_END if self.table.is_over else _CONTROLS)
+    def after_move(self) -> None:
+        self.say(_AFTER_THE_END if self.table.is_over else _CONTROLS)
         self.solver.follow_move()
 
-    def _confirm_new_game(self) -> bool:
-        question = "Start a new game? This board will be gone."
-        with progress.watched_by(None):
-            answer = QMessageBox.question(self, "New game", question)
-        return answer == QMessageBox.StandardButton.Yes
+    def seat(self, game: Game, seed_was_chosen: bool = False, loaded: bool = False) -> None:
+        self.table.seat(game, seed_was_chosen, loaded)
+        self.stage.show_view(View(game, self.view.theme, self.view.quality, self.view.camera.size))
+        self.apply_settings()
+        self.after_move()
 
-    def _stop(self) -> None:
+    def set_theme(self, theme: Theme) -> None:
+        old, new = self.view, View(self.table.game, theme, self.view.quality, self.view.camera.size)
+        if not old.camera.fits:
+            new.camera.look_at(old.camera.focus)
+            new.camera.scale = old.camera.scale
+        new.cursor, new.overlay = old.cursor, old.overlay
+        self.stage.show_view(new)
+        self.apply_settings()
+
+    def set_paused(self, paused: bool) -> None:
         self.solver.pause()
-        self.chores.stop()
+        self.table.pause() if paused else self.table.resume()
+        if not self.table.is_over:
+            self.say(_PAUSED if self.table.paused else _CONTROLS)
+        self._show_clock()
 
-    def _fit(self) -> None:
-        self.view.camera.fit()
-        self.stage.update()
+    def apply_settings(self) -> None:
+        self.table.uses_unsure = self.settings["unsure_marks"]
+        self.view.pond.frozen = self.settings["reduced_motion"]
 
-    def _go_to_cell(self) -> None:
-        camera, text = self.view.camera, ""
-        prompt = asking = (
-            f"Row (0 to {camera.shape.rows - 1}), column (0 to {camera.shape.columns - 1})"
-        )
-        while True:
-            text, accepted = QInputDialog.getText(self, "Go to cell", prompt, text=text)
-            if not accepted:
-                return
-            numbers = re.fullmatch(
-                r"\s*([0-9]{1,20})[\s,;]+([0-9]{1,20})\s*", text.replace("_", "")
-            )
-            try:
-                if numbers is None:
-                    raise ValueError("type two numbers, such as 3, 4")
-                cell = arguments.cell(camera.shape, int(numbers[1]), int(numbers[2]))
-                break
-            except (ValueError, IndexError) as error:
-                prompt = f"{str(error).capitalize()}.\n{asking}"
-        self.stage.go_to(cell)
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.WindowStateChange and self.isMinimized():
+            self.set_paused(True)
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._files.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Saving is a chore like any other, so it waits for a long move to be taken back."""
+        event.setAccepted(self._may_close)
+        if self._may_close:
+            self.stage.close_scene()
+        else:
+            self.stop()
+            self.chores.add(self._save_and_close)
+
+    def _save_and_close(self) -> None:
+        self.set_paused(True)
+        if not self._may_close and self.keeper.put_away():
+            if self.windowState() == Qt.WindowState.WindowNoState:
+                self.settings.change(width=self._holder.width(), height=self._holder.height())
+            self._may_close = True
+            self.close()
+
+    def _note_ending(self) -> None:
+        def keep() -> None:
+            record = records.Record.of(self.table)
+            self.say(f"{record} {_AFTER_THE_END}")
+            records.keep(record)
+            if records.best_times().get(record.kind, [None])[0] == record:
+                self.say(f"A new best time! {record} {_AFTER_THE_END}")
+
+        self.chores.add_next(keep)
+
+    def _show_trouble(self, trouble: str) -> None:
+        if trouble == STOPPED:
+            self.statusBar().showMessage(trouble, 8000)
+        else:
+            dialogs.tell(self, trouble)
 
     def _refresh(self) -> None:
         game = self.table.game
+        self.setWindowTitle(f"gpucomb: {game.rows:,} x {game.columns:,} {game.grid}")
         self.statusBar().clearMessage()
-        self._terms.setText(f"{self.table.terms} Backend: {name_of(game.backend, game.device)}.")
+        self._terms.setText(f"{self.table.terms} Backend: {self.backend}.")
+        if not self._may_close:
+            self.keeper.follow()
+        self._show_clock()
+
+    def _show_clock(self) -> None:
+        """And ask to be called again when its next second begins."""
+        seconds = self.table.read_clock()
+        self.view.seconds, self.view.paused = int(seconds), self.table.paused
+        self._ticker.stop()
+        if self.table.is_running:
+            self._ticker.start(int(1000 * (1 - seconds % 1)) + 5)
         self.stage.update()
-
-
-def play_in_window(table: Table, theme: Theme, quality: Quality) -> None:
-    application = start_qt()
-    application.setStyle("Fusion")  # the one style that follows a palette everywhere
-    application.setPalette(QPalette(QColor("#262c3f"), QColor("#11141f")))
-    window = Window(table, theme, quality)
-    failures: list[BaseException] = []
-
-    def fail(_: object, error: BaseException, __: object) -> None:
-        """Qt would print a handler's exception and carry on, in every frame."""
-        failures.append(error)
-        application.exit()
-
-    outer_hook, sys.excepthook = sys.excepthook, fail
-    try:
-        with _interrupts_go_to(window.interrupt), progress.watched_by(None):
-            window.show()
-            application.exec()
-    finally:
-        sys.excepthook = outer_hook
-        window.close()
-    if failures:
-        raise failures[0]
-
-
-@contextmanager
-def _interrupts_go_to(handler: Callable[[], None]) -> Iterator[None]:
-    """Python handles a signal only once it runs again, so have the signal wake Qt's idle loop."""
-    reader, writer = socket.socketpair()
-    with reader, writer:
-        writer.setblocking(False)
-        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
-        notifier.activated.connect(lambda: reader.recv(64))
-        outer_socket = signal.set_wakeup_fd(writer.fileno())
-        outer_handler = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, handler))
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, outer_handler)
-            signal.set_wakeup_fd(outer_socket)
-            notifier.setEnabled(False)

@@ -8,7 +8,7 @@ from OpenGL import GL
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import Timing, measure
 from gpucomb.compute.records import MAX_RIPPLES
-from gpucomb.mines.game import Game, end_move, inside
+from gpucomb.mines.game import Game, change_cells, inside
 from gpucomb.render.canvas import Canvas
 from gpucomb.render.quality import FULL
 from gpucomb.render.scene import Scene
@@ -34,7 +34,9 @@ def time_frames(canvas: Canvas, game: Game) -> Iterator[Timing]:
 
 def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
     for number in range(MAX_RIPPLES):
-        view.pond.drop(view.camera.point_at(190 + 100 * number, 360), -0.05 - 0.09 * number)
+        view.pond.drop(
+            view.camera.point_at(SIZE[0] * (number + 2) / 13, SIZE[1] / 2), -0.05 - 0.09 * number
+        )
     backend, first = inside(view.game).backend, scene.picture(_NOW)
     require(first.std() > 1, "the picture is blank")
 
@@ -43,7 +45,7 @@ def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
 
     def move() -> None:
         """An empty one changes nothing, but the scene has to read the board afresh."""
-        end_move(view.game, laid=True)
+        change_cells(view.game, lambda: None)
 
     def finished(work: Callable[[float], None]) -> Callable[[], None]:
         def run() -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gpucomb.compute.backend import Backend
 
-_FEWEST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 3, 25, 1.5
+_FEWEST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 3, 9, 1.5
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from gpucomb.compute.records import (
     Palette,
     Ripples,
     Sheet,
+    Snapshot,
     Survey,
 )
 from gpucomb.glyphs import Symbol
@@ -27,8 +28,8 @@ from gpucomb.grid import Shape
 class Board(Protocol):
     """A board's bit planes (kernels/board.cuh gives their layout), and the work on them.
 
-    A move is `reveal` or `chord`, `flood`, and `commit` or `cancel`; or else it is `mark`.
-    Either kind ends with `recount` and `release`.
+    A move is `reveal` or `chord`, `flood`, and `commit` or `cancel`; or else `touch_cells`
+    and `mark`. Either kind ends with `recount` and `release`.
 
     Lists of cells are flat int64 arrays on the backend's side.
     """
@@ -90,6 +91,24 @@ class Board(Protocol):
     def checksum(self, plane: Array) -> Checksum:
         """Of one of this board's planes."""
 
+    def touch_cells(self, rows: Array, columns: Array) -> None:
+        """Add these cells' tiles to the move."""
+
+    def touch_marked(self, or_open: bool = False) -> None:
+        """Add every tile with a mark, or also those with an open cell."""
+
+    def touched_tiles(self) -> int:
+        """How many the move has."""
+
+    def snapshot(self, copy: Snapshot) -> None:
+        """Fill a copy of the move's tiles."""
+
+    def differs(self, copy: Snapshot) -> bool:
+        """Whether the board has changed since."""
+
+    def exchange(self, copy: Snapshot) -> None:
+        """Swap a copy with the board, and add its tiles to the move."""
+
     def hide_all(self) -> None:
         """Make every cell hidden and unmarked."""
 
@@ -116,7 +135,7 @@ class Deduction(Protocol):
         """Each cell's number if it is known to be safe, FLAG if a mine, and else HIDDEN."""
 
     def unmark(self) -> None:
-        """Clear every mark on the board."""
+        """Clear every mark on the board. The board's `touch_marked` must come first."""
 
     def conclude(self) -> None:
         """Open the safe cells that are proved, and flag the mines."""

@@ -70,6 +70,16 @@ class Clearing:
 
 
 @dataclass(frozen=True)
+class Snapshot:
+    """A copy of some tiles, in arrays on the backend's side. See kernels/history.cu."""
+
+    tiles: Array
+    words: Array
+    count: int
+    height: int
+
+
+@dataclass(frozen=True)
 class Sheet:
     """A rectangle of glyphs, and its place on the stage. See kernels/sheet.cuh."""
 

@@ -1,11 +1,13 @@
 """Checks of what a caller passes to Game. Each names the argument and what it accepts."""
 
 import math
+import os
 import re
 import reprlib
 import secrets
 from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -84,6 +86,12 @@ def mark(value: object) -> Symbol:
 def instance(name: str, value: object, kind: type) -> None:
     if not isinstance(value, kind):
         raise TypeError(_refusal(name, f"a {kind.__name__}", value))
+
+
+def path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(_refusal("path", "a string or a path", value))
+    return Path(os.fsdecode(value))
 
 
 def switch(name: str, value: object) -> bool:

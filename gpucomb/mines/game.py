@@ -1,6 +1,7 @@
 """A game of Minesweeper: the rules, written once, above either backend."""
 
 import copy
+import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
@@ -20,6 +21,7 @@ from gpucomb.errors import BackendError
 from gpucomb.glyphs import Symbol
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines import arguments, text
+from gpucomb.mines.history import History
 from gpucomb.mines.layout import STARTS, copy_mines, lay_mines
 
 Integer = int | np.integer[Any]
@@ -52,6 +54,7 @@ class _Score:
     """What moves change, besides the planes. It is replaced whole, so it is never half changed."""
 
     laid: bool = False
+    first: Cell | None = None  # of the reveal that laid the mines
     revealed: int = 0
     exploded: int = 0
     flags: int = 0
@@ -98,7 +101,10 @@ class Game:
     def _set_up(self, backend: Backend, shape: Shape, terms: _Terms, score: _Score) -> None:
         self._backend, self._shape, self._terms, self._score = backend, shape, terms, score
         self._board = backend.board(shape)
-        self._revision = 0
+        self._history, self._revision = History(), 0
+        self._laid_around: Cell | None = (
+            None  # the first cell that the mine plane was last laid for
+        )
 
     @classmethod
     def from_mines(
@@ -156,16 +162,35 @@ class Game:
         rows, columns, _ = self._cells(row, column)
         if not self._over:
             with progress.uninterrupted():
-                self._board.mark(rows, columns, to)
-                self._finish(self._board.recount())
+                self._board.touch_cells(rows, columns)
+                change_cells(self, lambda: self._board.mark(rows, columns, to))
         single = arguments.is_integer(row) and arguments.is_integer(column)
         return self._symbol_at(int(row), int(column)) if single else None
+
+    def undo(self) -> bool:
+        """Take back the last step, a losing one too. Tell whether there was one.
+
+        History holds 128 MB. The oldest steps go first, and a larger move clears it.
+        """
+        return bool(self._history.done) and self._cross(backward=True)
+
+    def redo(self) -> bool:
+        """Replay the step last undone, unless a move has been made since."""
+        if self._history.undone and (first := self._history.undone[-1].other_score.first):
+            lay(self, first)  # a first reveal that failed may have overwritten them
+        return bool(self._history.undone) and self._cross(backward=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the game (.comb), or only its layout (.mbf or .txt). It replaces a file whole."""
+        from gpucomb.formats.disk import save  # which is built on Game
+
+        save(self, path)
 
     def restart(self) -> None:
         """Hide every cell and clear every mark. Mines that are laid stay where they are."""
         with progress.uninterrupted():
             self._board.hide_all()
-            self._score = _Score(laid=self._score.laid)
+            self._score, self._history = _Score(self._score.laid, self._score.first), History()
             self._revision += 1
 
     def symbols(
@@ -279,6 +304,12 @@ class Game:
         twin._set_up(self._backend, self._shape, self._terms, self._score)
         for name in _PLANES:
             self._backend.overwrite(getattr(twin._board, name), getattr(self._board, name))
+
+        def duplicate(array: Array) -> Array:
+            self._backend.overwrite(new := self._backend.empty(array.size, array.dtype), array)
+            return new
+
+        twin._history = self._history.converted(duplicate)
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -290,6 +321,7 @@ class Game:
             "terms": asdict(self._terms),
             "score": asdict(self._score),
             "planes": [self._backend.to_host(plane) for plane in planes],
+            "history": self._history.converted(self._backend.to_host),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -301,6 +333,7 @@ class Game:
         self._set_up(backend, Shape(**state["shape"]), terms, score)
         for name, plane in zip(_PLANES, state["planes"], strict=True):
             backend.overwrite(getattr(self._board, name), plane)
+        self._history = state["history"].converted(lambda array: backend.adopt(array, array.dtype))
 
     @property
     def _over(self) -> bool:
@@ -315,9 +348,12 @@ class Game:
         try:
             begin()
             self._board.flood()
+            before = self._history.snapshot(self._backend, self._board)
             self._board.commit()
             change = self._board.recount()
             with progress.uninterrupted():
+                if any(change):
+                    self._history.add(before, self._score)
                 self._finish(change, laid=True)
         except BaseException:
             with progress.uninterrupted():
@@ -327,12 +363,20 @@ class Game:
             raise
         return change.safe
 
+    def _cross(self, backward: bool) -> bool:
+        with progress.uninterrupted():
+            score = self._history.cross(self._board, self._score, backward)
+            self._finish(self._board.recount())
+            self._score = replace(score, elapsed=self.elapsed)
+        return True
+
     def _finish(self, change: Census, laid: bool = False) -> None:
         self._board.release()
         self._revision += 1
         self._score = replace(
             self._score,
             laid=self._score.laid or laid,
+            first=self._laid_around if laid and not self._score.laid else self._score.first,
             revealed=self._score.revealed + change.safe,
             exploded=self._score.exploded + change.exploded,
             flags=self._score.flags + change.flags,
@@ -407,13 +451,33 @@ def promises_safety(game: Game) -> bool:
 
 def lay(game: Game, first: Cell) -> None:
     """Lay the mines, if that is still to do. It counts only once a move has ended on them."""
-    if not game._score.laid:
+    if not game._score.laid and game._laid_around != first:
         assert game.seed is not None
+        game._laid_around = None
         lay_mines(game._backend, game._board, game.mines, game.seed, game.start, first)
+        game._laid_around = first
 
 
-def end_move(game: Game, laid: bool) -> None:
-    """Count up a move that was made on the board directly."""
+def has_layout(game: Game) -> bool:
+    return game._score.laid
+
+
+def change_cells(
+    game: Game, change: Callable[[], object], laid: bool = False, owner: object = None
+) -> None:
+    """End a move whose tiles are all touched: make its change, count up, and keep it for undo."""
+    before = game._history.snapshot(game._backend, game._board)
+    change()
+    census = game._board.recount()
+    if any(census) or before is None or game._board.differs(before):
+        game._history.add(before, game._score, owner)
+    game._finish(census, laid)
+
+
+def take_up(game: Game, seed: int | None, laid: bool) -> None:
+    """Make a new game the one that has been written into its planes."""
+    game._terms = replace(game._terms, seed=seed)
+    game._board.touch_marked(or_open=True)
     game._finish(game._board.recount(), laid)
 
 
@@ -424,4 +488,4 @@ def deal_again(game: Game, seed: int | None, mines: int | str | None = None) -> 
     with progress.uninterrupted():
         game.restart()
         game._terms = replace(game._terms, mines=count, seed=arguments.seed(seed), start=start)
-        game._score = _Score()
+        game._score, game._laid_around = _Score(), None

@@ -21,7 +21,7 @@ class Film:
         self._canvas, self._size = canvas, (0, 0)
         self._samples = min(quality.samples, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES)))
         self._target = Target("rgba16f" if quality.samples else "rgba8")
-        self._bloom = Bloom(theme.glow, quality)
+        self._bloom, self._glows = Bloom(theme.glow, quality), theme.glow.intensity > 0
         self._develop = screen_pass("develop", quality, TONE_MAP=theme.tone_map)
         self._develop["intensity"] = theme.glow.intensity
         blank = np.array(theme.background) / (1 + max(theme.background))  # see shaders/film.glsl
@@ -53,7 +53,7 @@ class Film:
                 GL.glBlitFramebuffer(
                     0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
                 )
-        self.bloom = self._bloom.of(self._target)
+        self.bloom = self._bloom.of(self._target) if self._glows else self._blank_texture
         self.exposures += 1
 
     def develop(self) -> None:

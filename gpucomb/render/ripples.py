@@ -19,11 +19,12 @@ class _Ripple(NamedTuple):
 class Pond:
     def __init__(self) -> None:
         self._ripples: list[_Ripple] = []
+        self.frozen = False  # for reduced motion
 
     def drop(self, point: Vector, now: float) -> None:
         """Start a ripple at a point of the board, if there is room for one more."""
         self._ripples = self._running(now)
-        if len(self._ripples) < MAX_RIPPLES:
+        if len(self._ripples) < MAX_RIPPLES and not self.frozen:
             self._ripples.append(_Ripple(point, now))
 
     def is_still(self, now: float) -> bool:

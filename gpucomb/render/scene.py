@@ -1,5 +1,6 @@
 """A frame: kernels bring the buffers up to date, if anything has changed, and VisPy draws them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ from OpenGL import GL
 
 from gpucomb import progress
 from gpucomb.compute.records import STYLE, Array, Ending, Ripples
-from gpucomb.glyphs import spell
+from gpucomb.glyphs import CURSOR
 from gpucomb.mines.game import inside
 from gpucomb.render.blocks import Blocks, Run
 from gpucomb.render.canvas import Canvas
@@ -69,16 +70,16 @@ class Scene:
             return
         self._written, runs = None, []
         with progress.watched_by(None):  # a watcher may itself be drawing this frame
-            if view.detail is Detail.OVERVIEW:
+            if self._detail is Detail.OVERVIEW:
                 self._overview.write(now)
-            else:
+            elif self._detail:
                 cells = view.camera.cells_in_view()
                 symbols, (sheet, ripples) = self._symbols_of(*cells), view.sheet(*cells, now)
                 if view.detail is Detail.TILES:
                     self._tiles.write(symbols, sheet, ripples)
                 else:
                     runs.append(Run(symbols, self._styles[False], sheet, ripples))
-            self._blocks.write([*runs, self._counter()])
+            self._blocks.write([*runs, *self._cursor(now), self._counter()])
             if view.minimap:
                 self._minimap.write()
         self._written = moment
@@ -96,10 +97,14 @@ class Scene:
         return Target("rgba8", depth=True)
 
     @property
+    def _detail(self) -> Detail | None:
+        return None if self._view.paused else self._view.detail
+
+    @property
     def _still_life(self) -> object:
         """Stands for all of a frame but its ripples."""
         view = self._view
-        return inside(view.game).revision, view.camera.state, view.overlay, view.shows_front
+        return inside(view.game).revision, view.camera.state, view.dressing
 
     def _draw(self, now: float) -> None:
         view = self._view
@@ -116,9 +121,9 @@ class Scene:
         view, self._exposed = self._view, self._still_life
         self._film.resize(view.camera.size)
         with self._film.exposing():
-            if view.detail is Detail.OVERVIEW:
+            if self._detail is Detail.OVERVIEW:
                 self._overview.draw()
-            elif view.detail is Detail.TILES:
+            elif self._detail is Detail.TILES:
                 self._tiles.draw(view.camera)
             self._blocks.draw(view.camera)
             if view.minimap:
@@ -129,10 +134,11 @@ class Scene:
         _, board, ending, revision = inside(view.game)
         if view.shows_front and ending == Ending.UNDECIDED:
             ending = Ending.SOLVING
-        if (wanted := (revision, rows, columns, ending, view.overlay)) != self._read:
+        if (wanted := (revision, rows, columns, ending, view.overlay, view.pressed)) != self._read:
             self._symbols, self._read = board.symbols(rows, columns, ending), wanted
-            if view.overlay and view.overlay.revision == revision:
-                self._lay_over(view.overlay, rows, columns)
+            for overlay in (view.overlay, view.pressed):
+                if overlay and overlay.revision == revision:
+                    self._lay_over(overlay, rows, columns)
         return self._symbols
 
     def _lay_over(self, overlay: Overlay, rows: range, columns: range) -> None:
@@ -145,7 +151,24 @@ class Scene:
             with self._backend.current():
                 self._symbols[covered] = self._backend.adopt(glyphs, np.uint8)
 
+    def _cursor(self, now: float) -> list[Run]:
+        view = self._view
+        if view.cursor is None or view.paused:
+            return []
+        row, column = view.cursor
+        sheet, ripples = view.sheet(range(row, row + 1), range(column, column + 1), now)
+        x, y, z = sheet.origin
+        above = replace(sheet, origin=(x, y + 0.1 * sheet.scale, z))  # a symbol's own blocks
+        return [
+            Run(
+                self._backend.adopt(np.array([CURSOR]), np.uint8),
+                self._styles[False],
+                above,
+                ripples,
+            )
+        ]
+
     def _counter(self) -> Run:
         view = self._view
-        glyphs = self._backend.adopt(np.array(spell(view.counter)), np.uint8)
+        glyphs = self._backend.adopt(np.array(view.lettering), np.uint8)
         return Run(glyphs, self._styles[not view.camera.fits], view.counter_sheet(), Ripples())

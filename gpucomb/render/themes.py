@@ -1,18 +1,19 @@
 """How the game looks. A theme is data: colours in linear RGB, where values above 1 glow."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.records import STYLE, Colour, Palette
-from gpucomb.glyphs import BITMAPS, CELL_GLYPHS, FIRST_GAUGE, GLYPH_BLOCKS
+from gpucomb.glyphs import BITMAPS, CELL_GLYPHS, CURSOR, FIRST_GAUGE, GLYPH_BLOCKS
 
 _PITCH, _TURN = math.radians(40), math.radians(10)
 TO_SUN = (-math.cos(_PITCH) * math.sin(_TURN), math.sin(_PITCH), math.cos(_PITCH) * math.cos(_TURN))
 
 _BLACK = (0.0, 0.0, 0.0)
+_CURSOR_COLOUR, _CLOCK_COLOUR = (3.0, 3.0, 3.0), (0.5, 1.3, 1.8)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Theme:
     marked: Colour
     open: Colour
     scorched: Colour
+    pressed: Colour
     sink: float
     # The raised blocks: the numbers from 0 to 8, the other symbols, and the counter.
     numbers: tuple[Colour, ...]
@@ -58,6 +60,7 @@ class Theme:
     glow: Glow
     tone_map: str  # a function in shaders/tone.glsl
     overview: Palette
+    blank_zeros: bool = False
 
     def styles(self, backed: bool = False) -> NDArray[np.void]:
         """A style for each glyph. Lettering that lies over cells is `backed` with dark blocks."""
@@ -73,11 +76,15 @@ class Theme:
         ]
         aids = [(0.3, 3, 6), (0.2, 5, 0.8), (5, 3, 0.2)]
         looks += [(colour, self.marked, 0, True, 1, self.ripple_tint) for colour in aids]
+        looks.append((_BLACK, self.pressed, -0.8, *cell))
         for risk in np.linspace(0, 1, CELL_GLYPHS - FIRST_GAUGE).tolist():  # from amber to red
             looks.append(((0.9, 0.6 * (1 - risk) ** 2, 0.02), self.marked, 0, True, 1, _BLACK))
-        letter = self.lettering, self.background, 0, True, backed, _BLACK
-        looks += [letter] * (len(BITMAPS) - CELL_GLYPHS)
-        return np.array([(bits, *look) for bits, look in zip(BITMAPS, looks, strict=True)], STYLE)
+        letters = [self.lettering] * (CURSOR - CELL_GLYPHS) + [_CURSOR_COLOUR]
+        letters += [_CLOCK_COLOUR] * (len(BITMAPS) - CURSOR - 1)
+        looks += [(colour, self.background, 0, True, backed, _BLACK) for colour in letters]
+        styles = np.array([(bits, *look) for bits, look in zip(BITMAPS, looks, strict=True)], STYLE)
+        styles["bitmap"][0] *= not self.blank_zeros
+        return styles
 
     @property
     def top_light(self) -> float:
@@ -98,6 +105,7 @@ NEON = Theme(
     marked=(0.045, 0.058, 0.10),
     open=(0.010, 0.013, 0.024),
     scorched=(0.22, 0.008, 0.004),
+    pressed=(0.035, 0.05, 0.1),
     sink=0.6,
     numbers=(
         (0.035, 0.045, 0.075),
@@ -140,6 +148,7 @@ MINECOMB = Theme(
     marked=(0.5, 0.5, 0.5),
     open=(0.5, 0.5, 0.5),
     scorched=(0.5, 0.5, 0.5),
+    pressed=(0.2, 0.2, 0.2),
     sink=0,
     numbers=(
         (1, 1, 1),
@@ -175,5 +184,21 @@ MINECOMB = Theme(
     ),
 )
 
-THEMES = {"neon": NEON, "minecomb": MINECOMB}
+FLAT = replace(
+    NEON,
+    # From far above, through a long lens, so that a block hides next to nothing.
+    lens=Lens(up=170, back=-4, pitch=90, field_of_view=27),
+    background=(0.006, 0.007, 0.011),
+    hidden=(0.2, 0.24, 0.34),
+    marked=(0.2, 0.24, 0.34),
+    open=(0.018, 0.021, 0.032),
+    pressed=(0.07, 0.085, 0.125),
+    flag=(3, 0.05, 0.01),
+    sink=0,
+    bevel=0,
+    glow=Glow(threshold=1, intensity=0, scatter=0),
+    blank_zeros=True,
+)
+
+THEMES = {"neon": NEON, "minecomb": MINECOMB, "flat": FLAT}
 DEFAULT_THEME = "neon"

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.records import Ripples, Sheet
-from gpucomb.glyphs import LETTER_PITCH
-from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Shape
+from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
+from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
 from gpucomb.mines.game import Game, Status
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 from gpucomb.render.picking import Hit, pick_blocks, pick_flat
@@ -60,6 +60,10 @@ class View:
         self.camera = Camera(Shape(game.grid, game.rows, game.columns), theme.lens, size)
         self.pond = Pond()
         self.overlay: Overlay | None = None
+        self.pressed: Overlay | None = None
+        self.cursor: Cell | None = None
+        self.seconds: int | None = None  # on the clock, if there is one
+        self.paused = False
         self.shows_front = False  # the hidden cells that touch open ones
         self._styles = theme.styles()
 
@@ -87,24 +91,34 @@ class View:
     @property
     def counter(self) -> str:
         ending = {Status.WON: "SUCCESS", Status.LOST: "FAILURE"}
-        return ending.get(self.game.status, str(self.game.mines_left))
+        return "PAUSED" if self.paused else ending.get(self.game.status, str(self.game.mines_left))
+
+    @property
+    def lettering(self) -> list[int]:
+        clock = [] if self.seconds is None else spell("  ") + spell_time(self.seconds)
+        return spell(self.counter) + clock
+
+    @property
+    def dressing(self) -> object:
+        """Stands for all that is drawn, besides the game, the camera and the ripples."""
+        return self.overlay, self.pressed, self.cursor, self.seconds, self.paused, self.shows_front
 
     def counter_sheet(self) -> Sheet:
         """Above the board, or at the top of the frame where the board goes beyond it."""
-        camera, width = self.camera, len(self.counter) * LETTER_PITCH + 1
+        camera, width = self.camera, len(self.lettering) * LETTER_PITCH + 1
         scale = min(1, camera.frame_width / width)
         board_top = camera.on_stage(0, 0, 0)[2] if camera.fits else -FRAME_DEPTH / 2
         first_block = np.array(((1 - width) / 2, 0, -_COUNTER_RISE - (CELL_DEPTH - 1) / 2)) * scale
         first_block[2] += board_top
         x, y, z = (camera.eye + (first_block - camera.eye) * _COUNTER_NEARNESS).tolist()
         return Sheet(
-            1, len(self.counter), (LETTER_PITCH, 0), (0, 0), (x, y, z), scale * _COUNTER_NEARNESS
+            1, len(self.lettering), (LETTER_PITCH, 0), (0, 0), (x, y, z), scale * _COUNTER_NEARNESS
         )
 
     @property
     def minimap(self) -> Box | None:
         """In the bottom right corner, while some of the board is out of the frame."""
-        if self.camera.fits:
+        if self.camera.fits or self.paused:
             return None
         width, height = self.camera.size
         room, margin = 0.22 * min(width, height), 0.02 * min(width, height)

@@ -8,7 +8,7 @@ from gpucomb import progress
 from gpucomb.compute.records import Array
 from gpucomb.grid import Cell
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game, Status, end_move, inside, lay, promises_safety
+from gpucomb.mines.game import Game, Status, change_cells, inside, lay, promises_safety
 from gpucomb.solver.exact import OutOfReach
 from gpucomb.solver.guessing import choose_guess, first_cell
 from gpucomb.solver.position import Chances, Position
@@ -49,6 +49,7 @@ class Solver:
         self._last_guess = first_cell(game)
         self._exact: tuple[Position, Chances] | None = None
         self._next_exact_round = 0
+        self._step = object()  # all its moves are one step for undo
         self._started = self._stalled = False
 
     def advance(self, rounds: int | None = None, steps: int | None = None) -> bool:
@@ -85,11 +86,16 @@ class Solver:
                 self._reason()
         elif not all(deduction.deduce(steps) for _ in range(rounds)):
             self._reason()
-        with progress.uninterrupted():
+
+        def conclude() -> None:
             if not self._started:
                 deduction.unmark()
             deduction.conclude()
-            end_move(self.game, lays)
+
+        with progress.uninterrupted():
+            if not self._started:
+                self._board.touch_marked()
+            change_cells(self.game, conclude, lays, self._step)
             self._started = deduction.own_flags = True
 
     def _reason(self) -> None:
@@ -115,8 +121,7 @@ class Solver:
         lay(self.game, cell)
         with progress.uninterrupted():
             self._board.reveal(*self._listed([cell]))
-            self._board.commit()
-            end_move(self.game, laid=True)
+            change_cells(self.game, self._board.commit, True, self._step)
             # It is open now, so this only wakes its panes. Deduction does a flood's work too.
             self._deduction.decide(*self._listed([cell]))
             self._board.release()

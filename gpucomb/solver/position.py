@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.glyphs import Symbol
-from gpucomb.grid import Cell, Shape
+from gpucomb.grid import Cell, Shape, neighbour_sums
 from gpucomb.solver.exact import MOST_STEPS, Clue, Logs, OutOfReach, share, weigh
 
 Mask = NDArray[np.bool_]
@@ -40,15 +40,7 @@ class Position:
 
     def around(self, values: NDArray[np.number] | Mask) -> NDArray[np.number]:
         """The sum over each cell's neighbours."""
-        kind = np.int8 if values.dtype == bool else values.dtype
-        padded = np.zeros((self.shape.rows + 2, self.shape.columns + 2), kind)
-        padded[1:-1, 1:-1] = values
-        sides = padded[:, :-2] + padded[:, 2:]
-        total = padded[:-2, 1:-1] + padded[2:, 1:-1] + sides[1:-1]
-        up, down = (np.s_[1::2], np.s_[::2]) if self.shape.grid == "hex" else (np.s_[:], np.s_[:])
-        total[:, up] += sides[:-2, up]
-        total[:, down] += sides[2:, down]
-        return np.asarray(total)
+        return neighbour_sums(self.shape.grid, values)
 
     def clues(self, where: Mask, unknown: Mask, mines: Mask, steps: int = MOST_STEPS) -> list[Clue]:
         """The clues in a region that touch an unknown cell, given the mines that are known."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.records import Ending
 from gpucomb.glyphs import Symbol
-from gpucomb.grid import Cell
+from gpucomb.grid import Cell, neighbour_sums
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, inside
 from gpucomb.solver.exact import OutOfReach
@@ -102,7 +102,7 @@ def _spots(game: Game, rows: range, columns: range, near: Cell, order: _Order) -
             for at, size in ((rows, game.rows), (columns, game.columns))]  # fmt: skip
     shares = backend.to_host(board.summarise(*bins)).astype(float)
     opened, _, flagged, closed = np.moveaxis(shares, -1, 0)
-    beside = Position(np.zeros(opened.shape, np.uint8), "square").around(opened) > 0
+    beside = neighbour_sums("square", opened) > 0
     # Flags are only a guide to where the player has finished; the last resort ignores them.
     wanted = (closed > 0) & ((opened > 0) | beside & (order is _Order.NEAREST))
     wanted = closed + flagged > 0 if order is _Order.ANYWHERE else wanted

@@ -13,7 +13,7 @@ from tests.hardware import ROOT, environment
 
 class Desktop:
     def __init__(self, display, *words, python=(sys.executable,), **variables):
-        self.display = display
+        self.display, self.killed = display, False
         self.process = subprocess.Popen(
             [*python, "-m", "tests.app.probe", *map(str, words)],
             cwd=ROOT,
@@ -32,12 +32,16 @@ class Desktop:
     def __exit__(self, failure, *_):
         with self.process as process:
             try:
-                if not failure:
+                if not failure and not self.killed:
                     said = process.communicate(timeout=30)[1].splitlines()
                     complaints = [line for line in said if not line.startswith("Making the")]
                     assert (process.returncode, complaints) == (0, [])
             finally:
                 process.kill()
+
+    def kill(self):
+        self.killed = True
+        self.process.kill()
 
     def ask(self, expression):
         print(expression, file=self.process.stdin, flush=True)
@@ -52,9 +56,9 @@ class Desktop:
             time.sleep(0.03)
 
     def settle(self):
-        """Wait until no more frames come."""
-        frames = None
-        while frames != (frames := self.ask("len(frames)")):
+        """Wait until no more frames come, but for the clock's."""
+        frames = -9
+        while frames + 1 < (frames := self.ask("len(frames)")):
             time.sleep(0.5)
 
     def do(self, *words):

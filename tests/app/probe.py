@@ -9,7 +9,7 @@ from gpucomb.app.window import Window
 from gpucomb.cli import main
 from tests.render.scenes import pixel_of
 
-frames = []
+frames, notifiers = [], []
 
 
 def watch(window):
@@ -21,10 +21,15 @@ def watch(window):
         names = {"window": window, "view": window.view, "game": window.view.game, "frames": frames}
         names["cell"] = lambda *cell: on_screen(*pixel_of(window.view, cell))
         question = sys.stdin.readline()
-        print(repr(eval(question, names)) if question else window.close(), flush=True)
+        if question:
+            print(repr(eval(question, names)), flush=True)
+        else:
+            notifiers[0].setEnabled(False)
+            window.close()
 
     def start():
-        QSocketNotifier(0, QSocketNotifier.Type.Read, window).activated.connect(answer)
+        notifiers.append(QSocketNotifier(0, QSocketNotifier.Type.Read, window))
+        notifiers[0].activated.connect(answer)
 
     show(window)
     QTimer.singleShot(0, start)

@@ -5,7 +5,7 @@ import numpy as np
 import psutil
 import pytest
 
-from gpucomb import Game
+from gpucomb import Game, load
 from tests.app.desktop import Desktop
 from tests.hardware import PYTHON_WITH_CARD, stand_in_only
 
@@ -61,6 +61,12 @@ def test_an_idle_window_uses_no_cpu_and_ctrl_c_closes_it(display):
         desk.click(3, 4)
         desk.until("game.revealed")
         desk.settle()
+        frames = desk.ask("len(frames)")
+        time.sleep(2)
+        assert 1 <= desk.ask("len(frames)") - frames <= 3  # the clock's
+        desk.do("key", "p")
+        desk.until("view.paused")
+        time.sleep(1.2)
         process = psutil.Process(desk.process.pid)
         wakes = process.num_ctx_switches().voluntary
         time.sleep(1)
@@ -90,7 +96,7 @@ def test_flying_over_a_large_board(display):
         desk.until("view.detail.value == 'blocks'")
         desk.settle()
         x, z = desk.ask("view.camera.focus.tolist()")
-        desk.do("mousedown", 1, "mousemove", 500, 300, "mouseup", 1, "key", "Down")
+        desk.do("mousedown", 1, "mousemove", 500, 300, "mouseup", 1, "key", "s")
         desk.until(f"view.camera.focus[0] > {x + 9} and view.camera.focus[1] > {z + 4}")
         assert desk.ask("str(game.status)") == "ready"
 
@@ -141,15 +147,79 @@ def test_hints_probabilities_and_autoplay(display):
         red, green, _ = desk.screenshot()[y, x].tolist()
         assert green > 200 > red
 
-        desk.do("key", "p", "mousemove", *desk.ask("cell(7, 20)"))
+        desk.do("key", "o", "mousemove", *desk.ask("cell(7, 20)"))
         desk.until("view.overlay.glyphs.shape == (8, 21)")
         desk.do("mousemove_relative", 1, 1)
         desk.until("'(7, 20) has a' in window._hint.text()")
 
         before = desk.ask("game.revealed - game.mines_left")
-        desk.do("key", "p", "F6")
+        desk.do("key", "o", "F6")
         desk.until(f"game.revealed - game.mines_left > {before}")
         desk.settle()
         assert desk.ask("str(game.status), view.shows_front") == ("playing", True)
         desk.do("key", "bracketright", "bracketright", "F5")
         desk.until("game.status == 'won' and not view.shows_front")
+
+
+def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.do("key", "Left", "Up", "Right", "space")
+        desk.until("game.revealed")
+        revealed, cursor = desk.ask("game.revealed, view.cursor")
+        assert desk.ask(f"int(game.symbols()[{cursor}])") == 0
+        desk.do("key", "ctrl+z")
+        desk.until("game.status == 'ready'")
+        desk.do("key", "ctrl+y")
+        desk.until(f"game.revealed == {revealed} and window.keeper._stored == window.keeper._state")
+        board = desk.ask("str(game)")
+        desk.kill()
+    with Desktop(display, "--backend", "cpu") as desk:
+        assert desk.ask("str(game), window.table.ranked") == (board, False)
+        desk.until("view.seconds >= 1")
+        desk.do("key", "alt+v", "t", "Down", "Down", "Return")
+        desk.until("view.theme.blank_zeros")
+    with Desktop(display, "--backend", "cpu") as desk:
+        assert desk.ask("str(game), game.elapsed > 1, view.theme.blank_zeros") == (
+            board,
+            True,
+            True,
+        )
+
+
+def test_boards_come_in_and_go_out(display, tmp_path):
+    (tmp_path / "<b>bad.txt").write_text("*..\n.<\n...")
+    qt = "__import__('PySide6').QtWidgets"
+    with Desktop(display, "--backend", "cpu", "--seed", 3) as desk:
+
+        def answer(title, text):
+            desk.focus(title)
+            desk.do("key", "ctrl+a", "type", "--delay", 2, text)
+            desk.do("key", "Return")
+
+        desk.do("key", "ctrl+o")
+        answer("^Open", tmp_path / "<b>bad.txt")
+        desk.until(f"window.findChild({qt}.QMessageBox)")
+        box = f"window.findChild({qt}.QMessageBox)"
+        assert desk.ask(f"'<b>bad.txt: line 2' in {box}.text(), {box}.textFormat().name") == (
+            True,
+            "PlainText",
+        )
+        assert desk.ask(f"{box}.close(), game.seed") == (True, 3)
+
+        desk.ask(f"{qt}.QApplication.clipboard().setText('9x9:7,8,mc0d6254bc6da9d1f40490')")
+        desk.focus("gpucomb: ")
+        desk.do("key", "ctrl+v")
+        desk.until("(game.rows, game.status) == (9, 'playing')")
+        for key, title, name in [("ctrl+s", "^Save", "a.comb"), ("F12", "^Screenshot", "a.png")]:
+            desk.focus("gpucomb: ")
+            desk.do("key", key)
+            answer(title, tmp_path / name)
+            desk.until(f"'{name}' in window._hint.text()")
+        assert load(tmp_path / "a.comb", backend="cpu").revealed == desk.ask("game.revealed")
+
+        desk.focus("gpucomb: ")
+        desk.do("key", "F4")
+        answer("^Custom", "1e12")
+        assert "TB of memory" in desk.ask(f"{qt}.QApplication.activeModalWidget().verdict.text()")
+        answer("^Custom", "12")
+        desk.until("(game.rows, game.columns) == (12, 9)")

@@ -71,7 +71,8 @@ def test_structs_are_laid_out_as_the_compiler_does():
             facts[f"(char*)&a{struct.name}.{name} - (char*)&a{struct.name}"] = offset
     body = "".join(f"{struct.name} a{struct.name};" for struct in structs)
     body += "".join(f"out[{i}] = {fact};" for i, fact in enumerate(facts))
-    probe = kernel_source() + f'extern "C" __global__ void probe(i64* out) {{ {body} }}'
+    declarations = kernel_source().replace('extern "C" __global__', "inline __device__")
+    probe = declarations + f'extern "C" __global__ void probe(i64* out) {{ {body} }}'
     out = cupy.empty(len(facts), "i8")
     cupy.RawKernel(probe, "probe", OPTIONS)((1,), (1,), (out,))
     assert dict(zip(facts, out.tolist(), strict=True)) == facts

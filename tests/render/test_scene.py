@@ -12,7 +12,7 @@ from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import inside
 from gpucomb.render.quality import FULL, LIGHT, quality_for
 from gpucomb.render.scene import Scene
-from gpucomb.render.themes import MINECOMB, NEON
+from gpucomb.render.themes import FLAT, MINECOMB, NEON
 from gpucomb.render.view import Detail, View
 from tests.hardware import gpucomb, stand_in_only
 from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling
@@ -20,9 +20,17 @@ from tests.simt import driver, machine
 from tests.simt.machine import Traffic
 
 SCREENSHOTS = Path(__file__).parent / "screenshots"
+
+
+def dressed(view):
+    view.seconds, view.cursor = 754, (2, 17)
+    return view
+
+
 SCENES = {
     "neon": (Detail.BLOCKS, lambda on: rippling(lost_game(on))),
     "minecomb": (Detail.BLOCKS, lambda on: rippling(lost_game(on, "square"), MINECOMB)),
+    "flat": (Detail.BLOCKS, lambda on: dressed(rippling(lost_game(on), FLAT))),
     "light": (Detail.BLOCKS, lambda on: rippling(lost_game(on), quality=LIGHT)),
     "close-up": (Detail.BLOCKS, lambda on: rippling(large_game(on), columns=12)),
     "tiles": (Detail.TILES, lambda on: rippling(large_game(on), columns=70)),
@@ -135,6 +143,12 @@ def test_the_board_fits_any_window(canvas, size, shape):
     assert grey.sum() > 20
     assert not grey[[0, -1]].any()
     assert not grey[:, [0, -1]].any()
+
+
+def test_pause_hides_the_board(canvas):
+    for view in (rippling(lost_game()), rippling(large_game()), rippling(large_game(), columns=70)):
+        view.paused = True
+        assert picture(canvas, view)[100:].max() < 40
 
 
 def test_a_picture_too_large_is_refused(canvas):

@@ -39,7 +39,7 @@ def kernel_library(source, options, checked):
     runtime = runtime_library()
 
     def build(out):
-        compile_cubin(source, "sm_90", options)  # g++ takes much that NVRTC refuses
+        compile_cubin(source, "compute_90", options)  # g++ takes much that NVRTC refuses
         defines = [option for option in options if option.startswith(("-D", "-I"))]
         expanded = run("g++", "-E", "-P", "-xc++", *defines, "-", text=source)
         names = re.findall(r"__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)", expanded)

@@ -8,7 +8,10 @@ class CompileException(Exception):
 
 
 def compile_cubin(source, architecture, options=()):
-    """The cubin, and the log with ptxas's report. The options are those that CuPy would use."""
+    """The cubin, and the log with ptxas's report. The options are those that CuPy would use.
+
+    A `compute_` architecture only checks the source, which is several times faster.
+    """
     # NVRTC's cache lives in the driver: the stand-in has none, and a hit would have no log.
     flags = [f"-arch={architecture}", "-ftz=true", "--no-cache", "--ptxas-options=-v", *options]
     _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"module.cu", 0, [], [])

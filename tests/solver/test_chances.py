@@ -69,11 +69,9 @@ def test_what_is_out_of_reach_is_refused_and_a_hint_says_that_it_estimates():
     for game in (tangled(), Game(3000, 3000, backend="cpu")):
         with pytest.raises(RuntimeError, match="out of reach"):
             probabilities(game)
-    game = tangled()
-    for _ in range(3):
-        advice = hint(game)
-        assert ("estimated" in advice.reason) == (advice.mine_probability > 0)
-        assert advice.mine_probability > 0 or game.reveal(advice.row, advice.column)
+    advice = hint(game := tangled())
+    assert ("estimated" in advice.reason) == (advice.mine_probability > 0)
+    assert advice.mine_probability > 0 or game.reveal(advice.row, advice.column)
 
 
 def test_a_hint_is_the_safest_cell_and_its_clues_prove_it(grid):

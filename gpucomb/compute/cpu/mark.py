@@ -3,7 +3,6 @@
 import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
-from gpucomb.compute.cpu.worklist import touch
 from gpucomb.glyphs import Symbol
 
 
@@ -11,7 +10,6 @@ def mark(board: Planes, rows: Indices, columns: Indices, to: Symbol) -> None:
     for _, down, across in in_batches(rows, columns):
         words, bits = board.locate(down, across)
         bits &= ~(board.flag[words] & board.unsure[words])
-        touch(board, board.tiles_of(words))
         for plane, symbol in ((board.flag, Symbol.FLAG), (board.unsure, Symbol.UNSURE)):
             if to == symbol:
                 np.bitwise_or.at(plane, words, bits)

@@ -47,7 +47,6 @@ def unmark(panes: Panes) -> None:
     for start in range(0, board.words, _BATCH):
         batch = slice(start, start + _BATCH)
         words = start + np.flatnonzero(board.flag[batch] != board.unsure[batch])
-        touch(board, board.tiles_of(words))
         board.flag[words] = board.unsure[words] = board.flag[words] & board.unsure[words]
 
 

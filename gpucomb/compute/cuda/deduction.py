@@ -39,7 +39,7 @@ class CudaDeduction:
         return self._board.read("knowledge", "u1", rows, columns, self.own_flags)
 
     def unmark(self) -> None:
-        self._board.launch("unmark", self._board.words, self._work)
+        self._board.launch("unmark", self._board.words)
 
     def conclude(self) -> None:
         self._board.launch("conclude", self._board.tiles * TILE_ROWS, self._work)

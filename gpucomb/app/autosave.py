@@ -1,0 +1,85 @@
+"""Each window's game in progress, in a file of its own.
+
+A window locks its file while it lives. An unlocked one is a game waiting to be resumed.
+"""
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile
+
+from gpucomb.app.folders import data_folder, set_aside
+from gpucomb.app.table import Table
+from gpucomb.errors import BackendError, FormatError, sentence_for
+from gpucomb.formats import disk
+from gpucomb.mines.game import Status
+
+
+class Autosave:
+    def __init__(self) -> None:
+        self._folder = data_folder() / "autosaves"
+        self._path: Path | None = None
+        self._lock: QLockFile | None = None
+
+    def resume(self, backend: str, complain: Callable[[str], object]) -> disk.Opened | None:
+        """The newest game that no window has."""
+        for path in sorted(self._folder.glob("*.comb"), key=_modified, reverse=True):
+            if not self._claim(path):
+                continue
+            try:
+                return disk.open_file(path, None, backend)
+            except FormatError as error:
+                with suppress(OSError):
+                    complain(f"A saved game was set aside as {set_aside(path)}: {error}.")
+            except FileNotFoundError:  # its window has just finished it
+                pass
+            except (OSError, MemoryError, BackendError) as error:
+                complain(
+                    f"The game in {path} is kept, but cannot be resumed: {sentence_for(error)}."
+                )
+            self.let_go()
+        return None
+
+    def store(self, table: Table) -> None:
+        """Keep the game if there is anything of it to carry on, and else forget it."""
+        if not is_worth_keeping(table):
+            self.discard()
+            return
+        if self._path is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._claim(path := self._folder / f"{secrets.token_hex(8)}.comb")
+            self._path = path
+        table.read_clock()
+        disk.save(table.game, self._path, table.notes)
+
+    def discard(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)
+
+    def let_go(self) -> None:
+        """Leave the file to be resumed. The next game gets another."""
+        if self._lock:
+            self._lock.unlock()
+        self._path = self._lock = None
+
+    def _claim(self, path: Path) -> bool:
+        lock = QLockFile(str(path.with_suffix(".lock")))
+        lock.setStaleLockTime(0)  # it is stale only once its process has gone
+        if lock.tryLock(0):
+            self._path, self._lock = path, lock
+        return self._path == path
+
+
+def is_worth_keeping(table: Table) -> bool:
+    game = table.game
+    begun = game.status == Status.PLAYING or table.loaded or game.mines_left != game.mines
+    return begun and not table.is_over
+
+
+def _modified(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0

@@ -1,0 +1,114 @@
+"""Opening the window on a new, loaded or resumed game, and running it until it closes."""
+
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QSocketNotifier, QTimer
+from PySide6.QtGui import QColor, QPalette
+
+from gpucomb import progress
+from gpucomb.app import dialogs
+from gpucomb.app.autosave import Autosave
+from gpucomb.app.display import start_qt
+from gpucomb.app.meter import terminal_progress
+from gpucomb.app.options import BoardOptions
+from gpucomb.app.settings import Settings
+from gpucomb.app.table import Table
+from gpucomb.app.window import Window
+from gpucomb.compute.select import name_of, open_backend
+from gpucomb.render.quality import Quality
+from gpucomb.render.themes import THEMES
+
+
+def play_in_window(
+    board: BoardOptions, theme: str | None, quality: Quality, card: int | None
+) -> None:
+    application = start_qt()
+    application.setStyle("Fusion")  # the one style that follows a palette everywhere
+    application.setPalette(QPalette(QColor("#262c3f"), QColor("#11141f")))
+    window: Window | None = None
+    failures: list[BaseException] = []
+
+    def complain(text: str) -> None:
+        print(f"gpucomb: {text}", file=sys.stderr)
+        QTimer.singleShot(0, lambda: dialogs.tell(window, text) if window else None)
+
+    def fail(_: object, error: BaseException, __: object) -> None:
+        """Qt would print a handler's exception and carry on, in every frame."""
+        failures.append(error)
+        application.exit()
+
+    settings, autosave = Settings(complain), Autosave()
+    table = _first_table(board, card, settings, autosave, complain)
+    window = Window(table, THEMES[theme or settings["theme"]], quality, settings, autosave)
+    outer_hook, sys.excepthook = sys.excepthook, fail
+    try:
+        with _signals_go_to(lambda number: _interrupt(window, number)), progress.watched_by(None):
+            window.show()
+            application.exec()
+    finally:
+        sys.excepthook = outer_hook
+        window.stage.close_scene()
+    if failures:
+        raise failures[0]
+
+
+def _first_table(
+    board: BoardOptions,
+    card: int | None,
+    settings: Settings,
+    autosave: Autosave,
+    complain: Callable[[str], None],
+) -> Table:
+    if board._replace(backend=None) == BoardOptions():  # plain `gpucomb` carries on
+        backend = open_backend(board.backend_name, card)
+        with terminal_progress():
+            resumed = autosave.resume(name_of(backend.name, backend.device), complain)
+        if resumed:
+            table = Table(resumed.game, seed_was_chosen=False)
+            table.take_notes(resumed.notes)
+            return table
+        board = board._replace(**{term: settings[term] for term in ("level", "grid", "start")})
+    table = Table(game := board.game(card), board.seed is not None)
+    if board.file:
+        table.seat(game, loaded=True)
+    return table
+
+
+def _interrupt(window: Window, number: int) -> None:
+    """Ctrl+C stops long work. With none, it closes the window, as a request to end always does."""
+    dialog = start_qt().activeModalWidget()
+    if number == signal.SIGINT and window.chores.busy and not dialog:
+        window.stop()
+        return
+    if dialog:
+        dialog.close()
+    window.close()
+
+
+@contextmanager
+def _signals_go_to(handler: Callable[[int], None]) -> Iterator[None]:
+    """Python handles a signal only once it runs again, so have the signal wake Qt's idle loop."""
+
+    def handle(number: int, _: object) -> None:
+        QTimer.singleShot(0, lambda: handler(number))
+
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        writer.setblocking(False)
+        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
+        notifier.activated.connect(lambda: reader.recv(64))
+        outer_socket = signal.set_wakeup_fd(writer.fileno())
+        outer = {
+            number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            yield
+        finally:
+            for number, outer_handler in outer.items():
+                signal.signal(number, outer_handler)
+            signal.set_wakeup_fd(outer_socket)
+            notifier.setEnabled(False)

@@ -1,0 +1,165 @@
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from gpucomb import FormatError, Game, Status, load
+from gpucomb.cli import main
+
+MINES = [[True, False, False, False], [False, False, False, True], [False] * 4]
+MBF = bytes([4, 3, 0, 2, 0, 0, 3, 1])
+TEXT = "*...\n...*\n....\n"
+
+
+@pytest.fixture
+def opened(tmp_path):
+    def opened(content, **options):
+        (tmp_path / "board").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        return load(tmp_path / "board", backend="cpu", **options)
+
+    return opened
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        MBF,
+        MBF.hex(" "),
+        MBF.hex().upper() + "\r\n",
+        TEXT,
+        TEXT.encode("utf-16"),
+        TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+        "Ma grille préférée\n".encode("cp1252") + TEXT.encode(),
+        "My board, 2024\n\n4x3x2\n" + TEXT + "\nby me\n",
+        "3 4\n" + TEXT,
+        "X___\n___M\n____",
+        "1000\n0001\n0000",
+        "* 1 1 1\n1 1 1 *\n0 0 1 1",
+        '"x";"0";"0";"0";;\n"0";"0";"0";"x";;\n;;;;;\n"0";"0";"0";"0";;\n',
+        '"# grid: square",,,\n*,.,.,.\n.,.,.,*\n.,.,.,.',
+        "*\t.\t.\t.\n.\t.\t.\t*\n.\t.\t.\t.",
+        "4x3:u810",
+    ],
+    ids=lambda content: repr(content)[:30],
+)
+def test_every_way_to_write_a_board_gives_that_board(opened, content):
+    game = opened(content)
+    assert (game.mine_mask().tolist(), game.grid, game.seed) == (MINES, "square", None)
+
+
+def test_a_game_id_is_unmasked_and_its_first_click_is_played(opened):
+    masked, plain = (
+        opened("9x9:7,8,mc0d6254bc6da9d1f40490\n"),
+        opened("9x9:7,8,u24001100200082a008000"),
+    )
+    assert (str(masked), masked.mines, masked.status) == (str(plain), 10, Status.PLAYING)
+    assert masked.symbols()[8, 7] == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "neither a .comb nor text"),
+        (MBF[:-1], "should end at byte 8"),
+        (MBF[:-2] + b"\0\0", "byte 6.*repeated"),
+        (MBF[:-2].hex(" ") + " 04 00", "byte 6.*off the board"),
+        (bytes([1, 1, 0, 1, 0, 0]), "all 1 cells"),
+        ("**\n**", "all 4 cells"),
+        ("hello\nworld", "no row"),
+        ("*..o\n...*\n....", "line 1 .*'o'"),
+        ("*...\n...*\n..,.\n....", "line 3"),
+        ("*...\n..*\n....", "line 2 has 3 cells"),
+        ("*,,.,.\n.,.,.,*\n.,.,.,.", "line 1.*missing"),
+        ("5x5\n" + TEXT, "line 1 gives the size"),
+        ("4x3x7\n" + TEXT, "2 mines"),
+        ("*2..\n...*\n....", "line 1, cell 2 says 2"),
+        ("2 2\n* *\n. .", "ambiguous"),
+        ("# grid: round\n" + TEXT, "line 1 names the grid"),
+        ("4x3:0,0,u810", "on a mine"),
+        ("4x3:4,0,u810", "off the board"),
+        ("4x3:1,0,u81", "3 hex digits"),
+        ("4x3:1,0,u8g0", "character 11"),
+        ("999999x999999:1,0,u81", "hex digits"),
+        ("9x9n10#1234", "random seed"),
+    ],
+    ids=lambda value: repr(value)[:24],
+)
+def test_a_bad_file_is_refused_with_the_cause(opened, content, cause):
+    with pytest.raises(FormatError, match=cause):
+        opened(content)
+
+
+def test_the_grid_is_the_file_s_or_the_caller_s_or_square(opened):
+    assert opened(TEXT, grid="hex").grid == "hex"
+    assert (
+        opened("# grid: square\n" + TEXT, grid="hex").grid
+        == opened(MBF, grid="hex").grid
+        == "square"
+    )
+    with pytest.raises(FormatError, match="fit a hex grid"):
+        opened("10\n*1\n11")
+
+
+def test_exports_are_exact_and_refusals_write_nothing(tmp_path, backend):
+    game = Game.from_mines(MINES, "square", backend=backend)
+    game.save(tmp_path / "a.MBF")
+    game.save(str(tmp_path / "a.txt"))
+    assert (tmp_path / "a.MBF").read_bytes() == MBF
+    assert (tmp_path / "a.txt").read_text() == "# grid: square\n" + TEXT
+    for game, name, error, cause in [
+        (Game.from_mines(MINES, "hex"), "b.mbf", ValueError, "MBF cannot hold a hex"),
+        (Game.from_mines(np.eye(2, 256), "square"), "b.mbf", ValueError, "over 255"),
+        (Game(), "b.txt", RuntimeError, "no layout"),
+        (Game(), "b.png", ValueError, "must end in"),
+    ]:
+        with pytest.raises(error, match=cause):
+            game.save(tmp_path / name)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_fuzzed_files_open_or_raise_format_error(opened):
+    chance, loaded = np.random.default_rng(0), 0
+    seeds = [
+        MBF,
+        MBF.hex(" ").encode(),
+        b"4x3:1,0,m810",
+        b"# grid: hex\n4x3\n" + TEXT.encode(),
+        b"* 1\n1 1",
+    ]
+    alphabet = list(b'0123489x:,;. *\n\t#mu"\0\xff\xc3')
+    for turn in range(2500):
+        data = bytearray(seeds[turn % len(seeds)])
+        for _ in range(chance.integers(1, 4)):
+            at = chance.integers(len(data) + 1)
+            data[at : at + chance.integers(3)] = bytes(
+                chance.choice(alphabet, chance.integers(3)).tolist()
+            )
+        with suppress(FormatError):
+            loaded += opened(bytes(data)).status != Status.LOST
+    assert 100 < loaded < 2000
+
+
+def test_the_command_line_converts_opens_and_refuses_contradictions(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.mbf").write_bytes(MBF)
+    assert (main(["convert", "a.mbf", "b.comb"]), main(["convert", "b.comb"])) == (0, 0)
+    assert capsys.readouterr().out == "# grid: square\n" + TEXT
+    assert (
+        main(["render", "c.png", "--size", "32x32", "b.comb", "--rows", "3", "--backend", "cpu"])
+        == 0
+    )
+    assert main(["solve", "a.mbf", "--guess", "--lives", "unlimited", "--backend", "cpu"]) == 0
+    assert "Won 1," in capsys.readouterr().out
+    for option in (
+        "--grid hex",
+        "--rows 4",
+        "--mines 50%",
+        "--seed 1",
+        "--level expert",
+        "--lives 2",
+    ):
+        assert main(["b.comb", "--text", *option.split()]) == 1
+        assert f"{option} contradicts b.comb" in capsys.readouterr().err
