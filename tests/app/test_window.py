@@ -193,7 +193,7 @@ def test_boards_come_in_and_go_out(display, tmp_path):
 
         def answer(title, text):
             desk.focus(title)
-            desk.do("key", "ctrl+a", "type", "--delay", 2, text)
+            desk.do("key", "ctrl+a", "type", text)
             desk.do("key", "Return")
 
         desk.do("key", "ctrl+o")
