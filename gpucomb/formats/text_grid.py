@@ -27,7 +27,7 @@ class _Line(NamedTuple):
     number: int
     text: str
     cells: str  # without its separators
-    regular: bool  # whether those, if any, come between every two cells
+    words: list[str]  # what lies between those
 
     @property
     def strays(self) -> str:
@@ -35,7 +35,7 @@ class _Line(NamedTuple):
 
     @property
     def is_row(self) -> bool:
-        return self.regular and not self.strays
+        return len(self.words) in (1, len(self.cells)) and all(self.words) and not self.strays
 
 
 def read_text_grid(text: str, grid: str | None) -> Layout:
@@ -92,8 +92,9 @@ def _lines(text: str) -> Iterator[_Line]:
         # A spreadsheet pads short lines with separators.
         if line := re.sub(r"^[\s,;]+", "", line.translate(_QUOTES)).rstrip(" \t\xa0,;"):
             words = re.split(r"\s*[,;]\s*|\t|[^\S\t]+", line)
-            regular = len(words) == 1 or all(len(word) == 1 for word in words)
-            yield _Line(number, line, "".join(words), regular)
+            if len(words) > 1:  # a spreadsheet or NumPy may write 1 as 1.0, or as 1.000e+00
+                words = [re.sub(r"^([0-8])\.0+(?:[eE]\+?0+)?$", r"\1", word) for word in words]
+            yield _Line(number, line, "".join(words), words)
 
 
 def _board(lines: list[_Line], grid: str) -> NDArray[np.bool_]:
@@ -107,6 +108,8 @@ def _board(lines: list[_Line], grid: str) -> NDArray[np.bool_]:
             line.strays
         ) < len(line.cells)
         alike = mostly_cells and (len(line.cells) == width or has_dots or not rows)
+        cell_words = sum(len(word) == 1 and word in _MINES + _SAFE for word in line.words)
+        alike |= len(line.words) == width > 1 and 2 * cell_words >= width
         inside = bool(rows) and rows[0].number < line.number < rows[-1].number
         if line.is_row and len(line.cells) != width:
             raise FormatError(

@@ -41,6 +41,7 @@ def opened(tmp_path):
         '"# grid: square",,,\n*,.,.,.\n.,.,.,*\n.,.,.,.',
         "*\t.\t.\t.\n.\t.\t.\t*\n.\t.\t.\t.",
         "4x3:u810",
+        "1.0,0.0,0.0,0.0\n0.000e+00 0 0 1.000e+00\n0,0,0,0",
     ],
     ids=lambda content: repr(content)[:30],
 )
@@ -73,6 +74,7 @@ def test_a_game_id_is_unmasked_and_its_first_click_is_played(opened):
         ("*...\n...*\n..,.\n....", "line 3"),
         ("*...\n..*\n....", "line 2 has 3 cells"),
         ("*,,.,.\n.,.,.,*\n.,.,.,.", "line 1.*missing"),
+        ("*,#VALUE!,.,.\n.,.,.,*\n.,.,.,.", "line 1 is not a row"),
         ("5x5\n" + TEXT, "line 1 gives the size"),
         ("4x3x7\n" + TEXT, "2 mines"),
         ("*2..\n...*\n....", "line 1, cell 2 says 2"),
