@@ -1,5 +1,6 @@
 """Hexagonal Minesweeper in glowing, rippling blocks, living on the GPU."""
 
+from gpucomb.beams.puzzle import Beams
 from gpucomb.errors import BackendError, FormatError
 from gpucomb.formats.disk import load
 from gpucomb.glyphs import Symbol
@@ -11,6 +12,7 @@ from gpucomb.solver.survey import probabilities
 
 __all__ = [
     "BackendError",
+    "Beams",
     "FormatError",
     "Game",
     "Status",

@@ -20,7 +20,7 @@ from gpucomb.mines.levels import LEVELS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 
 _MISTAKES = (ValueError, IndexError, MemoryError, OSError, RuntimeError)
-_COMMANDS = ("play", "render", "solve", "bench", "convert", "info")
+_COMMANDS = ("play", "render", "solve", "bench", "convert", "beams", "info")
 _INTERRUPTED = 130
 _FORMATS = "a .comb, an MBF, a text grid, or a game ID of Simon Tatham's Mines"
 
@@ -145,6 +145,19 @@ def _parser() -> argparse.ArgumentParser:
     convert.set_defaults(
         run=lambda o: commands.convert(BoardOptions(grid=o.grid, backend="cpu", file=o.file), o.out)
     )
+
+    beams = add("beams", help="play Beams, the energy puzzle")
+    option = beams.add_argument
+    option("source", nargs="?", metavar="FILE|URL", help="a .comb, or a Wall Logic URL")
+    option(
+        "--difficulty",
+        type=typed.positive,
+        metavar="N",
+        help="cells along the shorter side (default: 8)",
+    )
+    option("--seed", type=typed.whole, metavar="S", help="further puzzles use S + 1, S + 2, ...")
+    option("--png", type=Path, metavar="OUT.png", help="draw it, with no display")
+    beams.set_defaults(run=lambda o: commands.beams(o.source, o.difficulty, o.seed, o.png))
 
     info = add("info", help="report what was found, and what will be used")
     info.set_defaults(run=lambda _: commands.info())

@@ -23,7 +23,7 @@ class Symbol(IntEnum):
     WRONG_FLAG = 14
 
 
-def _bitmaps(art: str) -> list[int]:
+def bitmaps_of(art: str) -> list[int]:
     """Pictures drawn side by side, each as an integer with bit 5 * row + column."""
     pictures = zip(*(line.split() for line in art.strip().splitlines()), strict=True)
     return [
@@ -32,7 +32,7 @@ def _bitmaps(art: str) -> list[int]:
     ]
 
 
-_DIGITS = _bitmaps("""
+_DIGITS = bitmaps_of("""
     ..... ..... ..... ..... ..... ..... ..... ..... ..... .....
     .###. ..#.. .###. .###. .#.#. .###. .###. .###. .###. .###.
     .#.#. .##.. ...#. ...#. .#.#. .#... .#... ...#. .#.#. .#.#.
@@ -43,7 +43,7 @@ _DIGITS = _bitmaps("""
 """)
 
 # From Symbol.HIDDEN to Symbol.WRONG_FLAG.
-_MARKS = _bitmaps("""
+_MARKS = bitmaps_of("""
     ..... ..... ..... ..... ..#.. #####
     ..... ..... .###. #...# #.#.# #####
     ..... ..#.. .#.#. .#.#. .###. ##.##
@@ -53,7 +53,7 @@ _MARKS = _bitmaps("""
     ..... ..... ..#.. ..... ..#.. #####
 """)
 
-_LETTERS = _bitmaps("""
+_LETTERS = bitmaps_of("""
     ..... ..... ..... ..... ..... ..... ..... ..... ..... .....
     ..... .###. .###. .###. .###. .###. .#... .##.. .###. .#.#.
     ..... .#.#. .#... .#... .#... ..#.. .#... .#.#. .#... .#.#.
@@ -64,7 +64,7 @@ _LETTERS = _bitmaps("""
 """)
 
 # Two more letters, a space, the keyboard's cursor, and the clock's colon.
-_EXTRAS = _bitmaps("""
+_EXTRAS = bitmaps_of("""
     ..... ..... ..... ##.## .....
     .##.. .###. ..... #...# .....
     .#.#. .#.#. ..... ..... ..#..
@@ -77,7 +77,7 @@ _EXTRAS = _bitmaps("""
 _ALPHABET, _CLOCK_FACE = "0123456789-ACEFILRSUDP ", ":0123456789"
 
 # The solver's front, a hint that is safe, one that is a guess, and a pressed cell.
-_AIDS = _bitmaps("""
+_AIDS = bitmaps_of("""
     ..... ##### #.#.# .....
     ..... #...# ..... .....
     .###. #...# #...# .....

@@ -7,7 +7,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from gpucomb import Game, Symbol
+from gpucomb import Beams, Game, Symbol
+from gpucomb.beams.hints import beam_hint
+from gpucomb.beams.logic import WAYS
+from gpucomb.compute.cpu.backend import CpuBackend
+from gpucomb.render.beams_scene import BeamsScene
+from gpucomb.render.beams_view import BeamsView
 from gpucomb.render.headless import headless_canvas
 from gpucomb.render.quality import FULL
 from gpucomb.render.scene import Scene
@@ -59,7 +64,17 @@ def solver() -> None:
     first.save(FOLDER / "solver.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
+def beams() -> None:
+    puzzle = Beams(8, 14, seed=3)
+    for _ in range(58):
+        if hint := beam_hint(puzzle):
+            puzzle.stretch(*hint.beam[0], WAYS[hint.beam[1]], hint.length)
+    view = BeamsView(puzzle, NEON, FULL, (1280, 720))
+    with headless_canvas() as canvas, closing(BeamsScene(canvas, view, CpuBackend())) as scene:
+        Image.fromarray(scene.picture(0)).save(FOLDER / "beams.png", optimize=True)
+
+
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (board, flood, solver)}
+    makers = {maker.__name__: maker for maker in (board, flood, solver, beams)}
     for name in sys.argv[1:] or makers:
         makers[name]()

@@ -7,29 +7,50 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, Protocol
 
 from PySide6.QtCore import QLockFile
 
 from gpucomb.app.folders import data_folder, set_aside
-from gpucomb.app.table import Table
+from gpucomb.beams.puzzle import Beams
 from gpucomb.errors import BackendError, FormatError, sentence_for
 from gpucomb.formats import disk
-from gpucomb.mines.game import Status
+from gpucomb.mines.game import Game
+
+
+class Seat(Protocol):
+    """What keeping a game needs of either table."""
+
+    @property
+    def game(self) -> Game | Beams: ...
+    @property
+    def notes(self) -> dict[str, Any]: ...
+    @property
+    def state(self) -> object: ...
+    @property
+    def stored_bytes(self) -> int: ...
+    @property
+    def is_worth_keeping(self) -> bool: ...
+    @property
+    def is_running(self) -> bool: ...
+    def read_clock(self) -> float: ...
 
 
 class Autosave:
-    def __init__(self) -> None:
-        self._folder = data_folder() / "autosaves"
+    def __init__(self, folder: str = "autosaves") -> None:
+        self._folder = data_folder() / folder
         self._path: Path | None = None
         self._lock: QLockFile | None = None
 
-    def resume(self, backend: str, complain: Callable[[str], object]) -> disk.Opened | None:
+    def resume(
+        self, kind: type[disk.Kind], backend: str, complain: Callable[[str], object]
+    ) -> disk.Opened[disk.Kind] | None:
         """The newest game that no window has."""
         for path in sorted(self._folder.glob("*.comb"), key=_modified, reverse=True):
             if not self._claim(path):
                 continue
             try:
-                return disk.open_file(path, None, backend)
+                return disk.open_as(kind, path, None, backend)
             except FormatError as error:
                 with suppress(OSError):
                     complain(f"A saved game was set aside as {set_aside(path)}: {error}.")
@@ -42,9 +63,9 @@ class Autosave:
             self.let_go()
         return None
 
-    def store(self, table: Table) -> None:
+    def store(self, table: Seat) -> None:
         """Keep the game if there is anything of it to carry on, and else forget it."""
-        if not is_worth_keeping(table):
+        if not table.is_worth_keeping:
             self.discard()
             return
         if self._path is None:
@@ -70,12 +91,6 @@ class Autosave:
         if lock.tryLock(0):
             self._path, self._lock = path, lock
         return self._path == path
-
-
-def is_worth_keeping(table: Table) -> bool:
-    game = table.game
-    begun = game.status == Status.PLAYING or table.loaded or game.mines_left != game.mines
-    return begun and not table.is_over
 
 
 def _modified(path: Path) -> int:

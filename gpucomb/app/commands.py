@@ -1,5 +1,6 @@
 """What each command does. Qt and VisPy are imported late, so that `--text` needs neither."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gpucomb.app.beams_table import DEFAULT_DIFFICULTY, DIFFICULTIES, size_for
 from gpucomb.app.display import hidden_canvas
 from gpucomb.app.graphics import card_behind_opengl, offscreen_canvas
 from gpucomb.app.info import findings
@@ -14,20 +16,27 @@ from gpucomb.app.meter import terminal_progress
 from gpucomb.app.options import BoardOptions, Framing
 from gpucomb.app.table import Table
 from gpucomb.app.terminal import play_in_terminal
+from gpucomb.beams.puzzle import Beams
+from gpucomb.compute.select import open_backend
 from gpucomb.errors import GraphicsError
 from gpucomb.files import replacing
+from gpucomb.formats.disk import holds_beams, open_as
 from gpucomb.formats.text_grid import text_of
 from gpucomb.grid import Cell
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, inside
+from gpucomb.render.beams_view import BeamsView
 from gpucomb.render.quality import FULL, quality_for
-from gpucomb.render.themes import Theme
+from gpucomb.render.themes import NEON, Theme
 from gpucomb.render.view import View
 
 _CLOSE_UP_COLUMNS = 21
 
 
 def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
+    if board.file and holds_beams(board.file) and not in_terminal:
+        beams(str(board.file), None, None, None)
+        return
     quality, card, obstacle = None, None, None
     if not in_terminal:
         try:
@@ -50,8 +59,7 @@ def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
 def render(
     out: Path, board: BoardOptions, reveals: Sequence[Cell], framing: Framing, theme: Theme
 ) -> None:
-    if out.suffix.lower() != ".png":
-        raise ValueError(f"a picture's name must end in .png, and {str(out)!r} does not")
+    _require_png(out)
     # All that can be refused is tried before a long flood.
     with replacing(out) as draft:
         game = board.game()
@@ -71,6 +79,48 @@ def render(
                 if reveals and framing.time is not None:
                     view.pond.drop(np.array(shape.centre(*reveals[-1])), 0)
                 write_png(draft, scene.picture(framing.time or 0))
+
+
+def beams(source: str | None, difficulty: int | None, seed: int | None, png: Path | None) -> None:
+    if source and (difficulty, seed) != (None, None):
+        raise ValueError(f"--difficulty and --seed contradict {source}, which holds the puzzle")
+    if difficulty is not None and difficulty not in DIFFICULTIES:
+        raise ValueError(f"--difficulty must be from {DIFFICULTIES[0]} to {DIFFICULTIES[-1]}")
+    arguments.seed(seed)
+    puzzle = None
+    if source:
+        is_url = re.match(r"https?:|(.*\?)?walllogic/", source) and not Path(source[:200]).exists()
+        puzzle = Beams.from_url(source) if is_url else open_as(Beams, source).game
+    if png:
+        _draw_beams(puzzle, difficulty or DEFAULT_DIFFICULTY, seed, png)
+        return
+    try:
+        with hidden_canvas() as canvas:
+            quality, card = quality_for(canvas.renderer), card_behind_opengl()
+    except GraphicsError as error:
+        raise GraphicsError(f"{error}, and Beams needs a window; --png draws it without") from None
+    from gpucomb.app.launch import play_beams
+
+    play_beams(puzzle, difficulty, seed, quality, card)
+
+
+def _draw_beams(puzzle: Beams | None, difficulty: int, seed: int | None, out: Path) -> None:
+    _require_png(out)
+    size, backend = Framing().size, open_backend("auto")
+    with replacing(out) as draft, offscreen_canvas(backend.device) as canvas:
+        from vispy.io import write_png
+
+        from gpucomb.render.beams_scene import BeamsScene
+
+        with terminal_progress():
+            view = BeamsView(puzzle or Beams(*size_for(difficulty, *size), seed), NEON, FULL, size)
+        with closing(BeamsScene(canvas, view, backend)) as scene:
+            write_png(draft, scene.picture(0))
+
+
+def _require_png(out: Path) -> None:
+    if out.suffix.lower() != ".png":
+        raise ValueError(f"a picture's name must end in .png, and {str(out)!r} does not")
 
 
 def convert(board: BoardOptions, out: Path | None) -> None:

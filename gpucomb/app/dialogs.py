@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QFileDialog,
     QInputDialog,
     QMessageBox,
     QTextBrowser,
@@ -70,6 +72,26 @@ def ask_for_cell(parent: QWidget, shape: Shape) -> Cell | None:
             return arguments.cell(shape, int(numbers[1]), int(numbers[2]))
         except (ValueError, IndexError) as error:
             prompt = f"{str(error).capitalize()}.\n{asking}"
+
+
+def ask_to_open(parent: QWidget, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, "Open", "", f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def ask_to_save(parent: QWidget, title: str, suffixes: dict[str, str]) -> Path | None:
+    """`suffixes` has one for each filter."""
+    dialog = QFileDialog(parent, title, "", ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def file_or_text(data: QMimeData | None) -> tuple[Path | None, str]:
+    """What was dropped or pasted."""
+    files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
+    return next(iter(files), None), data.text() if data else ""
 
 
 def show_help(parent: QWidget) -> None:

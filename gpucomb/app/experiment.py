@@ -75,12 +75,13 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
 
 def _print(game: Game, results: dict[str, Any]) -> None:
     games, (low, high) = results["games"], results["confidence_interval"]
+    origin = f"{'seed' if games == 1 else 'seeds from'} {results['seed']}"
+    origin = "a given layout" if game.seed is None else origin
     if games == 1:
         print(game)
     print(
         f"{game.rows:,} x {game.columns:,}, {game.mines:,} mines, grid {game.grid}, "
-        f"start {game.start}, {'guessing' if results['guess'] else 'logic only'}, "
-        f"{'seed' if games == 1 else 'seeds from'} {results['seed']}"
+        f"start {game.start}, {'guessing' if results['guess'] else 'logic only'}, {origin}"
     )
     print(
         f"Won {results['wins']:,}, lost {results['losses']:,} and stalled {results['stalled']:,}: "

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 from vispy.io import write_png
 
+from gpucomb.app import dialogs
 from gpucomb.app.menus import add_action
+from gpucomb.beams.puzzle import Beams
 from gpucomb.files import replacing
 from gpucomb.formats import disk
 from gpucomb.mines.game import Game
@@ -25,7 +26,7 @@ _PICTURE = {"PNG picture (*.png)": "png"}
 
 class FileMenu:
     def __init__(self, window: "Window") -> None:
-        self._window, self._folder = window, ""
+        self._window = window
         menu, later = window.menuBar().addMenu("&File"), window.later
         add_action(menu, "&Open...", later(self._open), "Ctrl+O")
         add_action(
@@ -55,32 +56,36 @@ class FileMenu:
 
     def take(self, data: QMimeData | None) -> None:
         """A file or a text, dropped or pasted."""
-        window = self._window
-        files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
-        text = data.text() if data else ""
-        if files:
-            window.chores.add(lambda: self._seat(disk.load(files[0], backend=window.backend)))
-        else:
-            window.chores.add(lambda: self._seat(disk.open_text(text, window.backend)))
+        path, text = dialogs.file_or_text(data)
+        self._window.chores.add(lambda: self._seat(self._read(path, text)))
 
     def _open(self) -> None:
-        kinds = "Boards (*.comb *.mbf *.txt *.csv);;All files (*)"
-        if name := QFileDialog.getOpenFileName(self._window, "Open", self._folder, kinds)[0]:
-            self._folder = str(Path(name).parent)
-            self._seat(disk.load(name, backend=self._window.backend))
+        if path := dialogs.ask_to_open(self._window, "Boards (*.comb *.mbf *.txt *.csv)"):
+            self._seat(self._read(path, ""))
 
-    def _seat(self, game: Game) -> None:
-        if self._window.keeper.put_away():  # the game in progress can be resumed later
+    def _read(self, path: Path | None, text: str) -> Game | Beams:
+        if path:
+            return disk.load(path, backend=self._window.backend)
+        return (
+            Beams.from_url(text)
+            if "walllogic/" in text
+            else disk.open_text(text, self._window.backend)
+        )
+
+    def _seat(self, game: Game | Beams) -> None:
+        if isinstance(game, Beams):
+            self._window.open_beams(game)
+            return
+        was_in_progress = self._window.table.is_worth_keeping
+        if self._window.keeper.put_away():
             self._window.seat(game, loaded=True)
+            if was_in_progress:
+                self._window.say(
+                    "The game in progress was put away. Run gpucomb again to resume it."
+                )
 
     def _write(self, title: str, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
-        dialog = QFileDialog(self._window, title, self._folder, ";;".join(kinds))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(next(iter(kinds.values())))
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
-        if dialog.exec():
-            path = Path(dialog.selectedFiles()[0])
-            self._folder = str(path.parent)
+        if path := dialogs.ask_to_save(self._window, title, kinds):
             write(path)
             self._window.say(f"Wrote {path}.")
 
@@ -88,7 +93,7 @@ class FileMenu:
         table = self._window.table
         table.read_clock()
         table.game.save(path)
-        if not table.is_over:  # the file gives the layout away
+        if path.suffix.lower() != ".comb" and not table.is_over:  # it gives the layout away
             table.disqualify()
 
     def _shoot(self, path: Path) -> None:

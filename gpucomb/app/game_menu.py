@@ -34,7 +34,7 @@ class GameMenu:
         add_action(
             menu,
             "&Same board again",
-            partial(window.at_once, table.same_board_again),
+            partial(window.at_once, self._same_board),
             "F3",
             "Ctrl+R",
         )
@@ -60,6 +60,8 @@ class GameMenu:
             later(lambda: dialogs.show_best_times(window, kind_of(table.game))),
             "F8",
         )
+
+        add_action(menu, "Play B&eams", later(window.open_beams), "Ctrl+B")
 
         for key, step in _STEPS.items():
             add_action(window, key, partial(self._move_cursor, *step), key)
@@ -94,8 +96,17 @@ class GameMenu:
         if dialog.exec() and dialog.options:
             self._start(dialog.options)
 
+    def _may_give_up(self) -> bool:
+        precious = self._table.is_large and self._table.is_worth_keeping
+        return not precious or dialogs.agrees(self._window, "Give up the game in progress?")
+
+    def _same_board(self) -> None:
+        if self._may_give_up():
+            self._table.same_board_again()
+
     def _start(self, options: BoardOptions) -> None:
-        self._window.seat(options.game_on(self._window.backend), options.seed is not None)
+        if self._may_give_up():
+            self._window.seat(options.game_on(self._window.backend), options.seed is not None)
 
     def _move_cursor(self, down: int, right: int) -> None:
         """On hex a row zigzags, so left undoes right, and every cell can be reached."""

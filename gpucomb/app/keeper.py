@@ -4,13 +4,10 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from gpucomb.app import dialogs
-from gpucomb.app.autosave import Autosave, is_worth_keeping
+from gpucomb.app.autosave import Autosave, Seat
 from gpucomb.app.chores import Chores
-from gpucomb.app.table import Table
 from gpucomb.compute.memory import in_units
-from gpucomb.compute.tiling import board_bytes
 from gpucomb.errors import sentence_for
-from gpucomb.mines.game import inside
 
 # By the size of the planes: saved after every move; and saved only if the player agrees.
 SMALL_BYTES, HUGE_BYTES = 500_000, 10**9
@@ -20,10 +17,10 @@ _BUTTON = QMessageBox.StandardButton
 
 
 class Keeper(QObject):
-    def __init__(self, window: QWidget, table: Table, chores: Chores, autosave: Autosave) -> None:
+    def __init__(self, window: QWidget, table: Seat, chores: Chores, autosave: Autosave) -> None:
         super().__init__(window)
         self._window, self._table, self._chores, self._autosave = window, table, chores, autosave
-        self._stored: object = self._state
+        self._stored: object = self._table.state
         self._has_complained = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._store_if_small)
@@ -31,16 +28,15 @@ class Keeper(QObject):
     def follow(self) -> None:
         """Call this when the game may have changed."""
         due = not self._timer.isActive() or self._timer.remainingTime() > 2 * _AFTER_A_MOVE
-        if self._state != self._stored and due:
+        if self._table.state != self._stored and due:
             self._timer.start(_AFTER_A_MOVE)
 
     def put_away(self) -> bool:
         """Save the game for a later run. Tell whether it is all right to leave it."""
         self._timer.stop()
-        if self._size >= HUGE_BYTES and is_worth_keeping(self._table):
-            question = (
-                f"Save this game, to resume it later? That writes up to {in_units(self._size)}."
-            )
+        if self._table.stored_bytes >= HUGE_BYTES and self._table.is_worth_keeping:
+            size = in_units(self._table.stored_bytes)
+            question = f"Save this game, to resume it later? That writes up to {size}."
             answer = dialogs.ask(
                 self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel
             )
@@ -57,20 +53,12 @@ class Keeper(QObject):
         self._autosave.let_go()
         return True
 
-    @property
-    def _size(self) -> int:
-        return board_bytes(inside(self._table.game).board.shape) * 3 // 4
-
-    @property
-    def _state(self) -> object:
-        return id(self._table.game), inside(self._table.game).revision, self._table.notes
-
     def _store_if_small(self) -> None:
         if self._chores.busy:  # with half a move on the board
             self._timer.start(_AFTER_A_MOVE)
             return
-        self._stored = self._state
-        if self._size <= SMALL_BYTES or not is_worth_keeping(self._table):
+        self._stored = self._table.state
+        if self._table.stored_bytes <= SMALL_BYTES or not self._table.is_worth_keeping:
             try:
                 self._autosave.store(self._table)
             except OSError as error:

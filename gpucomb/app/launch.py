@@ -5,6 +5,7 @@ import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from PySide6.QtCore import QSocketNotifier, QTimer
 from PySide6.QtGui import QColor, QPalette
@@ -12,24 +13,49 @@ from PySide6.QtGui import QColor, QPalette
 from gpucomb import progress
 from gpucomb.app import dialogs
 from gpucomb.app.autosave import Autosave
+from gpucomb.app.beams_window import open_beams
 from gpucomb.app.display import start_qt
 from gpucomb.app.meter import terminal_progress
 from gpucomb.app.options import BoardOptions
 from gpucomb.app.settings import Settings
+from gpucomb.app.shell import Shell
 from gpucomb.app.table import Table
 from gpucomb.app.window import Window
+from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.select import name_of, open_backend
+from gpucomb.mines.game import Game
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import THEMES
+
+Complain = Callable[[str], None]
 
 
 def play_in_window(
     board: BoardOptions, theme: str | None, quality: Quality, card: int | None
 ) -> None:
+    def make(settings: Settings, complain: Complain) -> Shell:
+        table = _first_table(board, card, settings, autosave := Autosave(), complain)
+        return Window(table, THEMES[theme or settings["theme"]], quality, settings, autosave)
+
+    _run(make)
+
+
+def play_beams(
+    puzzle: Beams | None,
+    difficulty: int | None,
+    seed: int | None,
+    quality: Quality,
+    card: int | None,
+) -> None:
+    backend = open_backend("auto", card)
+    _run(partial(open_beams, puzzle, backend, quality, difficulty=difficulty, seed=seed))
+
+
+def _run(make: Callable[[Settings, Complain], Shell]) -> None:
     application = start_qt()
     application.setStyle("Fusion")  # the one style that follows a palette everywhere
     application.setPalette(QPalette(QColor("#262c3f"), QColor("#11141f")))
-    window: Window | None = None
+    window: Shell | None = None
     failures: list[BaseException] = []
 
     def complain(text: str) -> None:
@@ -41,17 +67,16 @@ def play_in_window(
         failures.append(error)
         application.exit()
 
-    settings, autosave = Settings(complain), Autosave()
-    table = _first_table(board, card, settings, autosave, complain)
-    window = Window(table, THEMES[theme or settings["theme"]], quality, settings, autosave)
+    window = make(Settings(complain), complain)
     outer_hook, sys.excepthook = sys.excepthook, fail
     try:
-        with _signals_go_to(lambda number: _interrupt(window, number)), progress.watched_by(None):
+        with _signals_go_to(_interrupt), progress.watched_by(None):
             window.show()
             application.exec()
     finally:
         sys.excepthook = outer_hook
-        window.stage.close_scene()
+        for each in Shell.opened:
+            each.surface.close_scene()
     if failures:
         raise failures[0]
 
@@ -66,7 +91,7 @@ def _first_table(
     if board._replace(backend=None) == BoardOptions():  # plain `gpucomb` carries on
         backend = open_backend(board.backend_name, card)
         with terminal_progress():
-            resumed = autosave.resume(name_of(backend.name, backend.device), complain)
+            resumed = autosave.resume(Game, name_of(backend.name, backend.device), complain)
         if resumed:
             table = Table(resumed.game, seed_was_chosen=False)
             table.take_notes(resumed.notes)
@@ -78,15 +103,17 @@ def _first_table(
     return table
 
 
-def _interrupt(window: Window, number: int) -> None:
-    """Ctrl+C stops long work. With none, it closes the window, as a request to end always does."""
-    dialog = start_qt().activeModalWidget()
-    if number == signal.SIGINT and window.chores.busy and not dialog:
-        window.stop()
+def _interrupt(number: int) -> None:
+    """Ctrl+C stops long work. With none, it closes the windows, as a request to end always does."""
+    dialog, busy = (
+        start_qt().activeModalWidget(),
+        [each for each in Shell.opened if each.chores.busy],
+    )
+    if number == signal.SIGINT and busy and not dialog:
+        busy[0].stop()
         return
-    if dialog:
-        dialog.close()
-    window.close()
+    for window in filter(None, (dialog, *Shell.opened)):
+        window.close()
 
 
 @contextmanager

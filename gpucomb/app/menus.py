@@ -25,7 +25,7 @@ def add_choices(
     group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
     return {
         name: group.addAction(
-            add_action(menu, name.capitalize(), partial(choose, name), checkable=True)
+            add_action(menu, f"&{name.capitalize()}", partial(choose, name), checkable=True)
         )
         for name in names
     }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gpucomb.app.meter import terminal_progress
 from gpucomb.compute.select import name_of, open_backend
-from gpucomb.formats.disk import open_file
+from gpucomb.formats.disk import open_as
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game
@@ -45,7 +45,7 @@ class BoardOptions(NamedTuple):
     def game_on(self, backend: str) -> Game:
         lives = None if isinstance(self.lives, str) else self.lives or 1
         if self.file:
-            return self._agreeing(open_file(self.file, self.grid, backend, lives).game, lives)
+            return self._agreeing(open_as(Game, self.file, self.grid, backend, lives).game, lives)
         shape, level = self.shape, LEVELS[self.level or DEFAULT_LEVEL]
         return Game(
             shape.rows,

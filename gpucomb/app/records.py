@@ -41,7 +41,7 @@ class Record(NamedTuple):
             table.ranked,
             round(1000 * game.elapsed),
             three_bv(game) if game.rows * game.columns <= _MOST_CELLS_RATED else None,
-            table.clicks,
+            table.clicks if table.played_by_hand else 0,
         )
 
     @property
@@ -56,7 +56,8 @@ class Record(NamedTuple):
                 parts.append(f"{1000 * self.three_bv / self.milliseconds:.2f} 3BV/s")
             if self.won and self.clicks:
                 parts.append(f"efficiency {self.three_bv / self.clicks:.0%}")
-        return f"{', '.join(parts)}, {self.clicks:,} clicks."
+        parts += [f"clicks {self.clicks:,}"] * (self.clicks > 0)
+        return f"{', '.join(parts)}{'; it sets no record' * (self.won and not self.ranked)}."
 
 
 def kind_of(game: Game) -> Kind:

@@ -77,6 +77,8 @@ class SolverMenu(QObject):
 
     def _weigh(self) -> None:
         self._chances = self._view.overlay = None
+        if self._table.paused:
+            self._overlaid.setChecked(False)
         if self._overlaid.isChecked() and not self._table.is_over:
             try:
                 self._chances = probabilities(self._table.game)
@@ -111,7 +113,7 @@ class SolverMenu(QObject):
         self._tell_pace()
 
     def _tell_pace(self) -> None:
-        state = "Solving" if self._playing.isChecked() else "Paused"
+        state = "Solving" if self._playing.isChecked() else "The solver waits"
         speed = f"{self._autoplay.speed:g}"
         self.said.emit(
             f"{state}, at speed {speed}. F5 plays or pauses, F6 steps, [ and ] set the speed."
@@ -121,6 +123,7 @@ class SolverMenu(QObject):
         began = time.monotonic()
         self._table.disqualify()
         self._table.resume()
+        self._table.played_by_hand = False
         self._autoplay.guesses, self._view.shows_front = (
             self._guessing.isChecked(),
             not self._view.pond.frozen,

@@ -1,4 +1,4 @@
-"""The part of the window that shows the board: it draws frames, and takes the pointer."""
+"""The part of the window that shows the board: it takes the pointer, and moves the camera."""
 
 import copy
 import math
@@ -8,15 +8,14 @@ from contextlib import closing
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QDropEvent, QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
-from PySide6.QtOpenGL import QOpenGLWindow
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
 
 from gpucomb.app.aids import pressed_by
 from gpucomb.app.mouse import Button, Click, Mouse, Pixel
+from gpucomb.app.surface import Surface
 from gpucomb.grid import Cell
 from gpucomb.render.camera import SURFACE
-from gpucomb.render.canvas import Canvas
 from gpucomb.render.quality import FULL
 from gpucomb.render.scene import Scene
 from gpucomb.render.view import Detail, View
@@ -37,31 +36,19 @@ _SLACK = 8
 _CLOSE_UP_COLUMNS = 25
 
 
-class Stage(QOpenGLWindow):
-    """It draws only when asked, or while ripples run. So an idle one costs nothing."""
-
+class Stage(Surface):
     hovered = Signal(float, float)
     woken = Signal()  # by a click while paused
-    dropped = Signal(object)  # with the drop's QMimeData
 
     def __init__(self, view: View, on_click: Callable[[Click], None]) -> None:
-        super().__init__()
-        self.setFlag(Qt.WindowType.WindowDoesNotAcceptFocus)  # keys are the main window's
+        super().__init__(view, Scene)
         self.view = view
         self._mouse, self._on_click = Mouse(view, on_click), on_click
         self._aim: object = None
-        self._scene: Scene | None = None
-        self._drawn = view.camera.state
 
     def show_view(self, view: View) -> None:
-        """For another game, or another theme."""
         self.view, self._mouse = view, Mouse(view, self._on_click)
-        if self._scene:
-            self._scene.close()
-            self._scene = None  # in case the next one fails
-            self._scene = Scene(self._canvas, view)
-        self._follow_size()
-        self.update()
+        super().show_view(view)
 
     def picture(self, now: float) -> NDArray[np.uint8]:
         """What the window shows, at full quality."""
@@ -69,13 +56,6 @@ class Stage(QOpenGLWindow):
         view.quality = FULL
         with closing(Scene(self._canvas, view)) as scene:
             return scene.picture(now)
-
-    def close_scene(self) -> None:
-        """Call this while the context lives."""
-        scene, self._scene = self._scene, None
-        if scene:
-            scene.close()
-            self._canvas.close()
 
     def zoom(self, factor: float, about: Pixel | None = None) -> None:
         width, height = self.view.camera.size
@@ -100,21 +80,6 @@ class Stage(QOpenGLWindow):
         if ripple:
             self.view.pond.drop(centre, time.monotonic())
         self.update()
-
-    def initializeGL(self) -> None:
-        self._canvas = Canvas(self.makeCurrent)
-        self._scene = Scene(self._canvas, self.view)
-
-    def resizeGL(self, *_: int) -> None:
-        self.update()  # a window that shrinks gets no expose event
-
-    def paintGL(self) -> None:
-        if self._scene:
-            self._follow_size()
-            now = time.monotonic()
-            self._scene.draw(now)
-            if not self.view.pond.is_still(now):
-                self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # A QWindow gets the second press of a double click as a press, besides the double click.
@@ -157,17 +122,7 @@ class Stage(QOpenGLWindow):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(max(1 + event.value(), 0.1), self._pixel(event.position()))
             return True
-        if isinstance(event, QDropEvent):  # a drag's entry and its moves are these too
-            event.acceptProposedAction()
-            if event.type() == QEvent.Type.Drop:
-                self.dropped.emit(event.mimeData())
-            return True
         return super().event(event)
-
-    def _follow_size(self) -> None:
-        size = self.size() * self.devicePixelRatio()
-        self.view.camera.resize((max(1, size.width()), max(1, size.height())))
-        self._drawn = self.view.camera.state
 
     def _redraw_if_moved(self) -> None:
         aim = self._mouse.aim
@@ -176,10 +131,6 @@ class Stage(QOpenGLWindow):
             self.update()
         if self._scene and self.view.camera.state != self._drawn:
             self.update()
-
-    def _pixel(self, position: QPointF) -> Pixel:
-        ratio = self.devicePixelRatio()
-        return position.x() * ratio + 0.5, position.y() * ratio + 0.5
 
 
 def _held(event: QMouseEvent) -> set[Button]:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
+from gpucomb.compute.tiling import board_bytes
 from gpucomb.glyphs import Symbol
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, deal_again
+from gpucomb.mines.game import Game, Status, deal_again, inside, proved_start
 
 _DEAF_SECONDS = 1.0  # after the end, so that a hasty click cannot wipe the result
 _MOST_CELLS_UNASKED = 10_000
@@ -30,7 +31,9 @@ class Table:
 
     def seat(self, game: Game, seed_was_chosen: bool = False, loaded: bool = False) -> None:
         self.game, self._seed_was_chosen, self.loaded = game, seed_was_chosen, loaded
-        self.clicks, self.paused = 0, False
+        self.clicks, self.paused, self.endings = 0, False, 0
+        self.played_by_hand = game.status == Status.READY  # so that its clicks tell its efficiency
+        self._is_new_work = not loaded  # an untouched file needs no autosave
         # Whether it may set a record.
         self.ranked = game.lives == 1 and game.seed is not None and not (seed_was_chosen or loaded)
         self._ended, self._was_over = -_DEAF_SECONDS, self.is_over
@@ -41,7 +44,22 @@ class Table:
     def notes(self) -> dict[str, Any]:
         """What an autosave must keep besides the game."""
         flags = {"ranked": self.ranked, "chosen": self._seed_was_chosen, "loaded": self.loaded}
-        return {"clicks": self.clicks, **flags}
+        return {"clicks": self.clicks, "by_hand": self.played_by_hand, **flags}
+
+    @property
+    def state(self) -> object:
+        """Changes whenever a save would."""
+        return id(self.game), inside(self.game).revision, self.notes
+
+    @property
+    def stored_bytes(self) -> int:
+        return board_bytes(inside(self.game).board.shape) * 3 // 4
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        game = self.game
+        begun = game.status == Status.PLAYING or self.loaded or game.mines_left != game.mines
+        return begun and self._is_new_work and not self.is_over
 
     def take_notes(self, notes: Any) -> None:
         notes = notes if isinstance(notes, dict) else {}
@@ -49,12 +67,18 @@ class Table:
             notes.get("chosen") is True,
             notes.get("loaded") is True,
         )
-        self.ranked = notes.get("ranked") is True
+        self.ranked, self.played_by_hand = notes.get("ranked") is True, notes.get("by_hand") is True
+        self._is_new_work = True
         self.clicks = notes["clicks"] if isinstance(notes.get("clicks"), int) else 0
 
     @property
     def is_over(self) -> bool:
         return self.game.status in (Status.WON, Status.LOST)
+
+    @property
+    def is_large(self) -> bool:
+        """Too large to give up without a question."""
+        return self.game.rows * self.game.columns > _MOST_CELLS_UNASKED
 
     @property
     def is_running(self) -> bool:
@@ -99,6 +123,8 @@ class Table:
         self.game.restart()
         self.seat(self.game, self._seed_was_chosen, self.loaded)
         self.disqualify()
+        if first := proved_start(self.game):  # without it, the board would need a guess
+            self.click(Move.OPEN, first, self._clock(), lambda: True)
 
     def undo(self) -> bool:
         return self._cross(self.game.undo)
@@ -113,7 +139,7 @@ class Table:
             return False
         if self.is_over:
             given = self.loaded or game.seed is None
-            precious = given or game.rows * game.columns > _MOST_CELLS_UNASKED
+            precious = given or self.is_large
             if when < self._ended + _DEAF_SECONDS or (precious and not confirm()):
                 return False
             self.new_game()
@@ -133,9 +159,13 @@ class Table:
     def note_move(self) -> None:
         """Call this after any move that did not come through here."""
         self._tend_clock()
+        self._is_new_work = True
+        if self.game.status == Status.READY:
+            self.game.elapsed = 0
         was_over, self._was_over = self._was_over, self.is_over
         if self.is_over and not was_over:
             self._ended = self._clock()
+            self.endings += 1
             self.on_ending()
 
     def symbol_at(self, cell: Cell) -> Symbol:

@@ -2,26 +2,27 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QLabel, QMainWindow, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from gpucomb.app import dialogs, records
 from gpucomb.app.autosave import Autosave
-from gpucomb.app.chores import STOPPED, Chores
+from gpucomb.app.beams_window import open_beams
 from gpucomb.app.file_menu import FileMenu
 from gpucomb.app.game_menu import GameMenu
-from gpucomb.app.keeper import Keeper
 from gpucomb.app.menus import add_action
 from gpucomb.app.mouse import Click
 from gpucomb.app.settings import Settings
+from gpucomb.app.shell import Shell
 from gpucomb.app.solver_menu import SolverMenu
 from gpucomb.app.stage import Stage
 from gpucomb.app.table import Table
 from gpucomb.app.view_menu import add_view_menu
+from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.select import name_of
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, inside
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
 from gpucomb.render.view import View
@@ -31,38 +32,20 @@ _AFTER_THE_END = "Click a cell, or press F2, for a new game."
 _PAUSED = "Paused. Click, or press P, to go on."
 
 
-class Window(QMainWindow):
+class Window(Shell):
     def __init__(
         self, table: Table, theme: Theme, quality: Quality, settings: Settings, autosave: Autosave
     ) -> None:
-        super().__init__()
-        self.table, self.settings = table, settings
-        self.backend = name_of(table.game.backend, table.game.device)
         size = settings["width"], settings["height"]
         self.stage = Stage(View(table.game, theme, quality, size), self.click)
+        super().__init__(self.stage, table, settings, autosave)
+        self.table, self.backend = table, name_of(table.game.backend, table.game.device)
         self.stage.woken.connect(lambda: self.set_paused(False))
-        self.chores = Chores(self)
-        self.chores.progressed.connect(self.statusBar().showMessage)
-        self.chores.failed.connect(self._show_trouble)
-        self.chores.finished.connect(self._refresh)
-        self.keeper = Keeper(self, table, self.chores, autosave)
         table.on_ending = self._note_ending
         self._ticker = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._show_clock)
-        self._may_close = False
-
-        self._holder = QWidget.createWindowContainer(self.stage)
-        self._holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._holder.setMinimumSize(160, 90)
-        self.setCentralWidget(self._holder)
         self.setAcceptDrops(True)
-        self._hint, self._terms = QLabel(_CONTROLS), QLabel()
-        self._terms.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.statusBar().addWidget(self._hint, 1)
-        self.statusBar().addPermanentWidget(self._terms)
-        for label in (self._hint, self._terms):
-            label.setTextFormat(Qt.TextFormat.PlainText)
-            label.setMinimumWidth(1)  # or their text would set the window's least width
+        self.say(f"Carrying on where you left off. {_CONTROLS}" if table.clicks else _CONTROLS)
 
         self._files, self._games = FileMenu(self), GameMenu(self)
         add_view_menu(self)
@@ -72,18 +55,12 @@ class Window(QMainWindow):
             self.menuBar().addMenu("&Help"), "&Controls", lambda: dialogs.show_help(self), "F1"
         )
         self.apply_settings()
-        self._refresh()
-        bars = self.menuBar().sizeHint().height() + self.statusBar().sizeHint().height()
-        room = self.screen().availableSize()
-        self.resize(min(size[0], room.width()), min(size[1] + bars, room.height()))
+        self.refresh()
+        self.take_stored_size()
 
     @property
     def view(self) -> View:
         return self.stage.view
-
-    def later(self, chore: Callable[[], object]) -> Callable[[], None]:
-        """A dialog waits its turn too: opened from inside a long move, it would hold that up."""
-        return lambda: self.chores.add(chore)
 
     def at_once(self, chore: Callable[[], object]) -> None:
         """For starting over, which need not wait for a long move."""
@@ -94,9 +71,6 @@ class Window(QMainWindow):
     def stop(self) -> None:
         self.solver.pause()
         self.chores.stop()
-
-    def say(self, text: str) -> None:
-        self._hint.setText(text)
 
     def click(self, click: Click) -> None:
         def play() -> None:
@@ -154,46 +128,32 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self._files.take(event.mimeData())
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        """Saving is a chore like any other, so it waits for a long move to be taken back."""
-        event.setAccepted(self._may_close)
-        if self._may_close:
-            self.stage.close_scene()
-        else:
-            self.stop()
-            self.chores.add(self._save_and_close)
+    def open_beams(self, puzzle: Beams | None = None) -> None:
+        self.set_paused(True)
+        backend, complain = inside(self.table.game).backend, partial(dialogs.tell, self)
+        open_beams(puzzle, backend, self.view.quality, self.settings, complain).show()
 
     def _save_and_close(self) -> None:
         self.set_paused(True)
-        if not self._may_close and self.keeper.put_away():
-            if self.windowState() == Qt.WindowState.WindowNoState:
-                self.settings.change(width=self._holder.width(), height=self._holder.height())
-            self._may_close = True
-            self.close()
+        super()._save_and_close()
 
     def _note_ending(self) -> None:
         def keep() -> None:
             record = records.Record.of(self.table)
             self.say(f"{record} {_AFTER_THE_END}")
+            if self.table.endings > 1:  # it was undone, and has its line already
+                return
             records.keep(record)
             if records.best_times().get(record.kind, [None])[0] == record:
                 self.say(f"A new best time! {record} {_AFTER_THE_END}")
 
         self.chores.add_next(keep)
 
-    def _show_trouble(self, trouble: str) -> None:
-        if trouble == STOPPED:
-            self.statusBar().showMessage(trouble, 8000)
-        else:
-            dialogs.tell(self, trouble)
-
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         game = self.table.game
         self.setWindowTitle(f"gpucomb: {game.rows:,} x {game.columns:,} {game.grid}")
-        self.statusBar().clearMessage()
         self._terms.setText(f"{self.table.terms} Backend: {self.backend}.")
-        if not self._may_close:
-            self.keeper.follow()
+        super().refresh()
         self._show_clock()
 
     def _show_clock(self) -> None:

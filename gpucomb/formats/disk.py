@@ -6,13 +6,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO, NamedTuple
+from pathlib import Path
+from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 
+from gpucomb.beams.puzzle import Beams
 from gpucomb.compute import memory
 from gpucomb.compute.select import check_backend_name
 from gpucomb.errors import FormatError
 from gpucomb.files import replacing
-from gpucomb.formats import comb, mbf, saves, tatham, text_grid
+from gpucomb.formats import beam_saves, comb, mbf, saves, tatham, text_grid
 from gpucomb.formats.layout import Layout
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments
@@ -23,17 +25,45 @@ AnyPath = str | os.PathLike[str]
 _BYTES_A_CHARACTER = 12  # that reading a text may need
 
 
-class Opened(NamedTuple):
-    game: Game
+Kind = TypeVar("Kind", Game, Beams)
+
+
+class Opened(NamedTuple, Generic[Kind]):
+    game: Kind
     notes: Any = None  # what the window stored with a .comb
 
 
-def load(path: AnyPath, grid: str | None = None, backend: str = "auto") -> Game:
+def load(path: AnyPath, grid: str | None = None, backend: str = "auto") -> Game | Beams:
     """Open a .comb, an MBF, a game ID or a text grid. `grid` is for a text that names none."""
-    return open_file(path, grid, backend).game
+    return _open(path, grid, backend, 1)[0]
 
 
-def open_file(path: AnyPath, grid: str | None, backend: str, lives: int | None = 1) -> Opened:
+def open_as(
+    kind: type[Kind],
+    path: AnyPath,
+    grid: str | None = None,
+    backend: str = "auto",
+    lives: int | None = 1,
+) -> Opened[Kind]:
+    game, notes = _open(path, grid, backend, lives)
+    if not isinstance(game, kind):
+        other = "a Beams puzzle: `gpucomb beams` opens it" if kind is Game else "no Beams puzzle"
+        raise FormatError(f"{path}: it holds {other}")
+    return Opened(game, notes)
+
+
+def holds_beams(path: Path) -> bool:
+    """Trouble is left for whoever opens it to report."""
+    with suppress(OSError, FormatError):
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                return comb.Reader(file).header.get("kind") == "beams"
+    return False
+
+
+def _open(
+    path: AnyPath, grid: str | None, backend: str, lives: int | None
+) -> tuple[Game | Beams, Any]:
     """`lives` is for a file that holds only a layout."""
     path = arguments.path(path)
     grid = None if grid is None else arguments.choice("grid", grid, GRIDS)
@@ -42,8 +72,10 @@ def open_file(path: AnyPath, grid: str | None, backend: str, lives: int | None =
         start = file.read(mbf.MOST_BYTES + 1)
         if start.startswith(comb.MAGIC) or (comb.is_comb(start) and not _is_mbf(start)):
             reader = comb.Reader(_rewound(file, start))
-            return Opened(saves.read_game(reader, backend), reader.header.get("notes"))
-        return Opened(_game_on(_read_layout(file, start, grid), lives, backend))
+            is_beams = reader.header.get("kind") == "beams"
+            game = beam_saves.read_puzzle(reader) if is_beams else saves.read_game(reader, backend)
+            return game, reader.header.get("notes")
+        return _game_on(_read_layout(file, start, grid), lives, backend), None
 
 
 def open_text(text: str, backend: str) -> Game:
@@ -51,9 +83,15 @@ def open_text(text: str, backend: str) -> Game:
         return _game_on(_read_text(text, None), 1, backend)
 
 
-def save(game: Game, path: AnyPath, notes: dict[str, Any] | None = None) -> None:
+def save(game: Game | Beams, path: AnyPath, notes: dict[str, Any] | None = None) -> None:
     path = arguments.path(path)
     suffix = path.suffix.lower()
+    if isinstance(game, Beams):
+        if suffix != ".comb":
+            raise ValueError(f"path must end in .comb for Beams, and {str(path)!r} does not")
+        with replacing(path) as draft, draft.open("wb") as file:
+            beam_saves.write_puzzle(file, game, notes or {})
+        return
     if suffix not in (".comb", ".mbf", ".txt"):
         raise ValueError(f"path must end in .comb, .mbf or .txt, and {str(path)!r} does not")
     pieces = [mbf.mbf_of(game)] if suffix == ".mbf" else map(str.encode, text_grid.text_of(game))
@@ -109,7 +147,10 @@ def _read_text(text: str, grid: str | None) -> Layout:
     data = mbf.hex_bytes(text)
     # Bytes written apart, or with letters, can be nothing else; plain digits may be a grid.
     if data and (_is_mbf(data) or re.search(r"[a-fA-F]|\w\w +\w\w +\w\w +\w\w", text)):
-        return mbf.read_mbf(data)
+        layout = mbf.read_mbf(data)
+        if re.fullmatch(r"[01]+(\s*\n\s*[01]+)+", text.strip()):
+            raise FormatError("from line 1 on it is ambiguous: MBF in hex, or a grid of 0 and 1")
+        return layout
     return text_grid.read_text_grid(text, grid)
 
 

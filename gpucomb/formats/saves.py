@@ -10,7 +10,7 @@ from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, Tiling
 from gpucomb.errors import FormatError
 from gpucomb.formats import comb
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game, has_layout, inside, take_up
+from gpucomb.mines.game import Game, has_layout, inside, proved_start, take_up
 from gpucomb.mines.layout import STARTS
 
 _BLOCK_WORDS = comb.BLOCK_BYTES // 8
@@ -32,7 +32,11 @@ def write_game(file: BinaryIO, game: Game, notes: dict[str, Any]) -> None:
                 yield plane.tobytes()
 
     header = {name: getattr(game, name) for name in (*_TERMS, "elapsed")}
-    comb.write(file, header | {"kind": "mines", "laid": laid, "notes": notes}, blocks())
+    comb.write(
+        file,
+        header | {"kind": "mines", "laid": laid, "first": proved_start(game), "notes": notes},
+        blocks(),
+    )
 
 
 def read_game(reader: comb.Reader, backend_name: str) -> Game:
@@ -56,7 +60,8 @@ def read_game(reader: comb.Reader, backend_name: str) -> Game:
     for start, *planes in _bands(reader, tiling, "Loading"):
         for target, words in zip((board.mine, board.flag, board.unsure), planes, strict=True):
             backend.overwrite(target[start : start + _BLOCK_WORDS], words)
-    take_up(game, header["seed"], header["laid"])
+    first = header.get("first")
+    take_up(game, header["seed"], header["laid"], first and (first[0], first[1]))
     game.elapsed = header["elapsed"]
     return game
 
@@ -75,9 +80,12 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
         arguments.seed(header["seed"])
         if not arguments.switch("laid", header["laid"]) and header["seed"] is None:
             raise ValueError("it has neither a layout nor a seed")
+        if header.get("first") is not None:
+            row, column = header["first"]
+            arguments.cell(shape, row, column)
     except KeyError as error:
         raise FormatError(f"the header, at byte 16, lacks {error}") from None
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, IndexError, OverflowError) as error:
         raise FormatError(f"the header, at byte 16, is wrong: {error}") from None
     return Tiling(shape)
 

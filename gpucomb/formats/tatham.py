@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -13,10 +14,13 @@ _START = re.compile(r"([0-9]{1,9})x([0-9]{1,9})(?:n[0-9]+)?a?([:#])")
 
 def find_game_id(text: str) -> str | None:
     """The line that is one, among titles, or at the end of a link."""
-    found = re.findall(r"(?<![0-9a-z])[0-9]+x[0-9]+(?:n[0-9]+)?a?[:#](?=[0-9umr])[^\s\"';]*", text)
+    found = re.findall(
+        r"(?<![0-9a-z])[0-9]+x[0-9]+(?:n[0-9]+)?a?[:#](?=[0-9]+,|[umr][0-9a-f]|[0-9]{4})[^\s\"';>]*",
+        unquote(text),
+    )
     if len(found) > 1:
         raise FormatError(f"it holds {len(found)} game IDs, and only one can be opened at a time")
-    return found[0].rstrip(",") if found else None
+    return found[0].rstrip(",.)") if found else None
 
 
 def read_game_id(text: str) -> Layout:

@@ -1,6 +1,7 @@
 """A layout as lines of text, as people and their programs write it."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,6 +22,7 @@ _QUOTES = str.maketrans("", "", "\"'\u201c\u201d\u2018\u2019\ufeff\u200b\x1a")
 _SIZE = re.compile(
     r"([0-9]{1,9})(?:\s*[x,;\s\u00d7]\s*([0-9]{1,9}))(?:\s*[x,;/\s]\s*([0-9]{1,18}))?", re.I
 )
+_DATE = re.compile(r"[0-3]?[0-9]\.[01]?[0-9]\.20[0-9][0-9]")
 
 
 class _Line(NamedTuple):
@@ -47,7 +49,7 @@ def read_text_grid(text: str, grid: str | None) -> Layout:
                     f"line {line.number} names the grid {named[1][:20]!r}, not hex or square"
                 )
             declared.add(named[1].lower())
-        else:
+        elif not _DATE.fullmatch(line.text):
             lines.append(line)
     if len(declared) > 1:
         raise FormatError("its '# grid:' lines name both hex and square")
@@ -88,8 +90,8 @@ def text_of(game: Game) -> Iterator[str]:
 
 
 def _lines(text: str) -> Iterator[_Line]:
-    for number, line in enumerate(text.splitlines(), 1):
-        # A spreadsheet pads short lines with separators.
+    for number, line in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
+        # NFKC undoes a word processor's ellipsis. A spreadsheet pads short lines with separators.
         if line := re.sub(r"^[\s,;]+", "", line.translate(_QUOTES)).rstrip(" \t\xa0,;"):
             words = re.split(r"\s*[,;]\s*|\t|[^\S\t]+", line)
             if len(words) > 1:  # a spreadsheet or NumPy may write 1 as 1.0, or as 1.000e+00
@@ -110,12 +112,15 @@ def _board(lines: list[_Line], grid: str) -> NDArray[np.bool_]:
         alike = mostly_cells and (len(line.cells) == width or has_dots or not rows)
         cell_words = sum(len(word) == 1 and word in _MINES + _SAFE for word in line.words)
         alike |= len(line.words) == width > 1 and 2 * cell_words >= width
+        if any(character in line.cells for character in "*._"):
+            alike |= abs(len(line.cells) - width) <= mostly_cells
+        is_comment = line.text.startswith("# ") and len(line.cells) != width
         inside = bool(rows) and rows[0].number < line.number < rows[-1].number
         if line.is_row and len(line.cells) != width:
             raise FormatError(
                 f"line {line.number} has {len(line.cells)} cells, and the others have {width}"
             )
-        if not line.is_row and (alike or inside) and not line.text.startswith("# "):
+        if not line.is_row and (alike or inside) and not is_comment:
             fault = (
                 f"{line.strays[0]!r} is no cell"
                 if line.strays

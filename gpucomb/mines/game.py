@@ -445,8 +445,10 @@ def inside(game: Game) -> Inside:
 
 
 def promises_safety(game: Game) -> bool:
-    """Whether the next reveal lays the mines, and is sure to be safe."""
-    return not game._score.laid and (game.start != "any" or game.mines == 0)
+    """Whether a first reveal is still to come, and is sure to be safe at `first_cell`."""
+    if game._score.laid:
+        return game.status == Status.READY and proved_start(game) is not None
+    return game.start != "any" or game.mines == 0
 
 
 def lay(game: Game, first: Cell) -> None:
@@ -456,6 +458,11 @@ def lay(game: Game, first: Cell) -> None:
         game._laid_around = None
         lay_mines(game._backend, game._board, game.mines, game.seed, game.start, first)
         game._laid_around = first
+
+
+def proved_start(game: Game) -> Cell | None:
+    """The cell from which a no-guess layout is solvable. It stays promised after a restart."""
+    return game._score.first if game.start == "no-guess" else None
 
 
 def has_layout(game: Game) -> bool:
@@ -474,9 +481,9 @@ def change_cells(
     game._finish(census, laid)
 
 
-def take_up(game: Game, seed: int | None, laid: bool) -> None:
+def take_up(game: Game, seed: int | None, laid: bool, first: Cell | None) -> None:
     """Make a new game the one that has been written into its planes."""
-    game._terms = replace(game._terms, seed=seed)
+    game._terms, game._laid_around = replace(game._terms, seed=seed), first
     game._board.touch_marked(or_open=True)
     game._finish(game._board.recount(), laid)
 

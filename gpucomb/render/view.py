@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gpucomb.compute.records import Ripples, Sheet
 from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
-from gpucomb.mines.game import Game, Status
+from gpucomb.mines.game import Game, Status, inside
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 from gpucomb.render.picking import Hit, pick_blocks, pick_flat
 from gpucomb.render.quality import Quality
@@ -98,10 +98,20 @@ class View:
         clock = [] if self.seconds is None else spell("  ") + spell_time(self.seconds)
         return spell(self.counter) + clock
 
-    @property
-    def dressing(self) -> object:
-        """Stands for all that is drawn, besides the game, the camera and the ripples."""
-        return self.overlay, self.pressed, self.cursor, self.seconds, self.paused, self.shows_front
+    def still_life(self, now: float) -> object:
+        """Stands for all of a frame but its ripples."""
+        dressing = (
+            self.overlay,
+            self.pressed,
+            self.cursor,
+            self.seconds,
+            self.paused,
+            self.shows_front,
+        )
+        return inside(self.game).revision, self.camera.state, dressing
+
+    def is_still(self, now: float) -> bool:
+        return self.pond.is_still(now)
 
     def counter_sheet(self) -> Sheet:
         """Above the board, or at the top of the frame where the board goes beyond it."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, proved_start
 from gpucomb.solver import endgame
 from gpucomb.solver.exact import Clue, Impossible, OutOfReach, weigh
 from gpucomb.solver.position import Chances, Mask, Position
@@ -21,7 +21,7 @@ _STEPS = 5000
 def first_cell(game: Game) -> Cell:
     """The middle where an opening is promised. Otherwise a corner, the likeliest to be one."""
     opens = game.start in ("opening", "no-guess")
-    return (game.rows // 2, game.columns // 2) if opens else (0, 0)
+    return proved_start(game) or ((game.rows // 2, game.columns // 2) if opens else (0, 0))
 
 
 def choose_guess(position: Position, chances: Chances, among: Mask | None = None) -> Cell:

@@ -73,7 +73,7 @@ def _first_hint(game: Game) -> Hint:
     cell, chance = first_cell(game), game.mines / (game.rows * game.columns)
     if promises_safety(game) or game.mines == 0:
         return _hint(
-            game, cell, 0, f"Cell {cell} is safe: the first reveal always is, in this game"
+            game, cell, 0, f"Cell {cell} is safe: this game promises that as a first reveal"
         )
     reason = (
         f"Nothing is known yet; like every cell, {cell} has a {_percent(chance)} chance of a mine"

@@ -4,8 +4,8 @@ import sys
 
 from PySide6.QtCore import QPoint, QSocketNotifier, QTimer
 
-from gpucomb.app import stage
-from gpucomb.app.window import Window
+from gpucomb.app.shell import Shell
+from gpucomb.app.surface import Surface
 from gpucomb.cli import main
 from tests.render.scenes import pixel_of
 
@@ -18,21 +18,24 @@ def watch(window):
         return int(corner.x() + x), int(corner.y() + y)
 
     def answer():
-        names = {"window": window, "view": window.view, "game": window.view.game, "frames": frames}
+        names = {"window": window, "view": window.view, "game": window.table.game, "frames": frames}
         names["cell"] = lambda *cell: on_screen(*pixel_of(window.view, cell))
+        names["at"], names["opened"] = on_screen, Shell.opened
         question = sys.stdin.readline()
         if question:
             print(repr(eval(question, names)), flush=True)
         else:
             notifiers[0].setEnabled(False)
-            window.close()
+            for each in Shell.opened:
+                each.close()
 
     def start():
         notifiers.append(QSocketNotifier(0, QSocketNotifier.Type.Read, window))
         notifiers[0].activated.connect(answer)
 
     show(window)
-    QTimer.singleShot(0, start)
+    if len(Shell.opened) == 1:
+        QTimer.singleShot(0, start)
 
 
 def counted_paint(self):
@@ -40,6 +43,6 @@ def counted_paint(self):
     frames.append(None)
 
 
-show, Window.show = Window.show, watch
-paint, stage.Stage.paintGL = stage.Stage.paintGL, counted_paint
+show, Shell.show = Shell.show, watch
+paint, Surface.paintGL = Surface.paintGL, counted_paint
 sys.exit(main())

@@ -127,14 +127,39 @@ def test_two_windows_lose_neither_game(home):
     for table, slot in zip(tables, slots, strict=True):
         table.play((3, 4))
         slot.store(table)
-    assert Autosave().resume("cpu", pytest.fail) is None
+    assert Autosave().resume(Game, "cpu", pytest.fail) is None
     for slot in slots:
         slot.let_go()
     (home / "autosaves" / "broken.comb").write_text("broken")
     said = []
-    resumed = [slot.resume("cpu", said.append) for slot in slots]
+    resumed = [slot.resume(Game, "cpu", said.append) for slot in slots]
     assert {str(opened.game) for opened in resumed} == {str(table.game) for table in tables}
     assert (len(said), "set aside" in said[0], resumed[0].notes) == (1, True, tables[0].notes)
     tables[0].win(1)
     slots[0].store(tables[0])
     assert len(list(home.glob("autosaves/*.comb"))) == 1
+
+
+def test_only_work_that_no_file_holds_is_autosaved_and_only_counted_clicks_are_rated():
+    table = Timed()
+    table.play((3, 4))
+    table.seat(table.game, loaded=True)
+    assert not table.is_worth_keeping
+    table.play((7, 20), Move.MARK), table.play((7, 20), Move.MARK), table.play((7, 20), Move.MARK)
+    assert table.is_worth_keeping
+    assert str(table.win(2)).endswith("3BV/s; it sets no record.")
+
+
+def test_undoing_to_a_ready_board_stops_and_clears_the_clock():
+    table = Timed()
+    table.play((3, 4))
+    table.now = 8
+    assert (table.undo(), table.read_clock(), table.is_running) == (True, 0, False)
+
+
+def test_the_same_no_guess_board_starts_from_its_opening():
+    table = Timed(start="no-guess")
+    table.play((7, 0))
+    opening = str(table.game)
+    table.same_board_again()
+    assert str(table.game) == opening

@@ -111,6 +111,12 @@ def test_flying_over_a_large_board(display):
         desk.do("key", "Home")
         desk.until("view.camera.fits")
 
+        desk.do("key", "F3")  # a large game is not given up unasked
+        desk.until("window.chores.busy")
+        desk.focus("^gpucomb$")
+        desk.do("key", "Escape")
+        desk.until("not window.chores.busy and game.mines_left < game.mines")
+
 
 def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
     board = "--rows", 30_000, "--columns", 30_000, "--mines", "10%", "--seed", 1, "--backend", "cpu"
@@ -170,7 +176,7 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
         desk.do("key", "ctrl+z")
         desk.until("game.status == 'ready'")
         desk.do("key", "ctrl+y")
-        desk.until(f"game.revealed == {revealed} and window.keeper._stored == window.keeper._state")
+        desk.until(f"game.revealed == {revealed} and window.keeper._stored == window.table.state")
         board = desk.ask("str(game)")
         desk.kill()
     with Desktop(display, "--backend", "cpu") as desk:
@@ -223,3 +229,36 @@ def test_boards_come_in_and_go_out(display, tmp_path):
         assert "TB of memory" in desk.ask(f"{qt}.QApplication.activeModalWidget().verdict.text()")
         answer("^Custom", "12")
         desk.until("(game.rows, game.columns) == (12, 9)")
+
+
+def test_beams_is_dragged_turned_resumed_and_solved(display):
+    def drag(desk, *cells):
+        points = (f"view.camera.on_stage({c * 7 + 10.5}, 0.5, {r * 7 + 10.5})" for r, c in cells)
+        pixels = [desk.ask(f"at(*view.camera.pixel_of({point}))") for point in points]
+        desk.do("mousemove", *pixels[0], "mousedown", 1)
+        for pixel in pixels[1:]:
+            desk.do("mousemove", *pixel)
+        desk.do("mouseup", 1)
+
+    with Desktop(display, "beams", "https://puzz.link/p?walllogic/4/2/3l3") as desk:
+        drag(desk, (0, 0), (0, 1), (1, 3), (0, 2))
+        desk.until("game.length(0, 0, 'right') == 2")
+        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
+        desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
+    with Desktop(display, "beams") as desk:
+        desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
+        desk.settle()
+        drag(desk, (3, 1), (1, 1))
+        desk.do("key", "Up", "Left", "shift+Right")
+        desk.until("game.length(0, 0, 'right') == 1")
+        desk.do("key", "h")
+        desk.until("'left beam of the emitter at (3, 1) must' in window._hint.text()")
+        drag(desk, (3, 1), (3, 0))
+        desk.until("game.solved and 'Solved' in window._hint.text()")
+        desk.do("key", "ctrl+z")
+        desk.until("not game.solved")
+        desk.do("key", "F2")
+        desk.until("game.url != 'https://puzz.link/p?walllogic/2/4/3l3'")
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.do("key", "ctrl+b")
+        desk.until("len(opened) == 2 and min(opened[1].table.game.clues.shape) == 8")

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import serial
 from benchmarks.serial_solver import agree, serial_solve
-from gpucomb import Game, Status, Symbol, probabilities, progress, solve
+from gpucomb import Game, Status, Symbol, hint, load, probabilities, progress, solve
 from gpucomb.compute.records import Ending
 from gpucomb.glyphs import FRONT
 from gpucomb.mines.game import inside
@@ -205,3 +205,13 @@ def test_a_no_guess_board_that_cannot_be_had_leaves_the_game_ready(backend, unch
     assert (game.status, game.symbols()[0, 0], game.revealed) == (Status.READY, Symbol.FLAG, 0)
     with pytest.raises(RuntimeError, match="no layout"):
         game.mine_mask()
+
+
+def test_a_no_guess_board_keeps_its_first_cell_through_a_restart_and_a_save(tmp_path):
+    game = Game(mines=40, seed=1, start="no-guess", backend="cpu")
+    game.reveal(7, 0)
+    game.restart()
+    game.save(tmp_path / "a.comb")
+    for again in (game, load(tmp_path / "a.comb", backend="cpu")):
+        assert (hint(again).row, hint(again).column, hint(again).mine_probability) == (7, 0, 0)
+        assert (solve(again).guesses, again.status) == (0, Status.WON)

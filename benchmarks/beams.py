@@ -1,0 +1,19 @@
+"""Time the making of unique Beams puzzles: `python -m benchmarks.beams`."""
+
+import statistics
+from functools import partial
+
+from benchmarks.solver import seconds_of
+from gpucomb import Beams
+
+
+def main() -> None:
+    for rows, columns in ((10, 10), (30, 53)):
+        times = [seconds_of(partial(Beams, rows, columns, seed)) for seed in range(20)]
+        print(
+            f"{rows} x {columns}: median {statistics.median(times):.3f} s, worst {max(times):.3f} s"
+        )
+
+
+if __name__ == "__main__":
+    main()
