@@ -90,7 +90,7 @@ def test_the_plain_generator_is_solvable_but_rarely_unique_and_seeds_repeat():
     assert [len(solutions(Beams(20, 20, seed, unique=False).clues, 2)) for seed in range(3)] == [
         2
     ] * 3
-    assert Beams(5, 6, 1).url == "https://puzz.link/p?walllogic/6/5/2g1h1i3g1g5j2g4l2h"
+    assert Beams(5, 6, 1).url == "https://puzz.link/p?walllogic/6/5/1g2h2i1g1g5l4i2h3h"
     assert Beams(1, 1).solved
 
 
