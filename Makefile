@@ -17,7 +17,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # This one installs nothing: it takes the first Python that has CuPy. See docs/testing.md.
 REPORT ?= build/gpu-report

@@ -49,7 +49,7 @@ class Table:
     @property
     def state(self) -> object:
         """Changes whenever a save would."""
-        return id(self.game), inside(self.game).revision, self.notes
+        return id(self.game), inside(self.game).revision, self.paused, self.notes
 
     @property
     def stored_bytes(self) -> int:

@@ -111,7 +111,7 @@ class Window(Shell):
         self.table.pause() if paused else self.table.resume()
         if not self.table.is_over:
             self.say(_PAUSED if self.table.paused else _CONTROLS)
-        self._show_clock()
+        self.refresh()
 
     def apply_settings(self) -> None:
         self.table.uses_unsure = self.settings["unsure_marks"]

@@ -1,5 +1,6 @@
 """Making puzzles: growing emitters until the board is full, and repairing it until it is unique."""
 
+import copy
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
@@ -14,17 +15,31 @@ Item = TypeVar("Item")
 _LONGEST, _MOST_ENERGY = 8, 19  # for a unique puzzle; 19 is the most that one glyph shows
 _MOST_EMITTERS, _SMALLEST_TIDY_SIDE = 0.245, 6
 _REGROW_CHANCE, _REPAIRS_APART = 0.25, 3
+_TOLERANCE, _MOST_SETBACKS = 6, 4
 
 
 def generate(rows: int, columns: int, seed: int, unique: bool) -> dict[Cell, int]:
     """Each emitter's energy, in reading order."""
     draft = _Draft(rows, columns, seed, unique)
     draft.fill(product(range(rows), range(columns)))
-    while unique and rows * columns > 1 and (faults := draft.faults()):
+    faults = draft.faults() if unique and rows * columns > 1 else []
+    setbacks = 0
+    while faults:
         progress.report(
             "Making the puzzle unique", len(draft.beams) - len(faults), len(draft.beams)
         )
-        draft.repair(faults)
+        trial = draft.copy()
+        trial.repair(faults)
+        new_faults = trial.faults()
+        # One bad change can unsettle half the board. Taking it anyway, at times, avoids a dead end.
+        if (
+            draft.is_tidy
+            and len(new_faults) > len(faults) + _TOLERANCE
+            and setbacks < _MOST_SETBACKS
+        ):
+            setbacks += 1
+        else:
+            draft, faults, setbacks = trial, new_faults, 0
     return dict(sorted(draft.energies.items()))
 
 
@@ -42,6 +57,18 @@ class _Draft:
     def energies(self) -> dict[Cell, int]:
         return {cell: sum(lengths) for cell, lengths in self.beams.items()}
 
+    @property
+    def is_tidy(self) -> bool:
+        """Whether its faults, when last sought, were only beams left open."""
+        return bool(self._open_ways)
+
+    def copy(self) -> "_Draft":
+        """It draws on the same chance, so a second try differs from the first."""
+        twin = copy.copy(self)
+        twin.beams = {cell: list(lengths) for cell, lengths in self.beams.items()}
+        twin._owners = dict(self._owners)
+        return twin
+
     def fill(self, cells: Iterable[Cell]) -> None:
         shuffled = self._shuffled(cells)
         for done, cell in enumerate(shuffled):
@@ -52,7 +79,7 @@ class _Draft:
 
     def faults(self) -> list[Cell]:
         """The emitters that are 0, or too many, or whose beams the bounds leave open."""
-        energies = self.energies
+        energies, self._open_ways = self.energies, {}
         if zeros := [cell for cell, energy in energies.items() if energy == 0]:
             return zeros
         roomy = min(self._rows, self._columns) >= _SMALLEST_TIDY_SIDE

@@ -68,6 +68,7 @@ class Desktop:
     def focus(self, title):
         """There is no window manager to do it."""
         self.do("search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync")
+        self.until(f"is_active({title!r})")
 
     def click(self, row, column, button=1, *options):
         self.do("mousemove", *self.ask(f"cell({row}, {column})"), "click", *options, button)

@@ -1,8 +1,11 @@
 """Runs the command line, and answers questions about its window: one expression a line."""
 
+import re
 import sys
 
-from PySide6.QtCore import QPoint, QSocketNotifier, QTimer
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSocketNotifier, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from gpucomb.app.shell import Shell
 from gpucomb.app.surface import Surface
@@ -10,6 +13,35 @@ from gpucomb.cli import main
 from tests.render.scenes import pixel_of
 
 frames, notifiers = [], []
+
+
+def drop(target, path):
+    """Xvfb has no other program to drag from, nor a trackpad, so these two events are made here."""
+    data, keys = QMimeData(), Qt.KeyboardModifier.NoModifier
+    data.setUrls([QUrl.fromLocalFile(path)])
+    event = QDropEvent(
+        QPointF(9, 9), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, keys
+    )
+    return target.event(event)
+
+
+def pinch(target, amount):
+    at, kind = QPointF(600, 300), Qt.NativeGestureType.ZoomNativeGesture
+    device = QPointingDevice.primaryPointingDevice()
+    return target.event(QNativeGestureEvent(kind, device, 2, at, at, at, amount, QPointF()))
+
+
+def is_active(title):
+    return (active := QApplication.activeWindow()) and re.search(title, active.windowTitle())
+
+
+def choose_file(path):
+    """Typed, it would race with the dialog's own list of completions."""
+    if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
+        dialog.findChild(QLineEdit).setText(path)
+        QTimer.singleShot(0, dialog.accept)
+        return True
+    return False
 
 
 def watch(window):
@@ -20,7 +52,8 @@ def watch(window):
     def answer():
         names = {"window": window, "view": window.view, "game": window.table.game, "frames": frames}
         names["cell"] = lambda *cell: on_screen(*pixel_of(window.view, cell))
-        names["at"], names["opened"] = on_screen, Shell.opened
+        names |= {"at": on_screen, "opened": Shell.opened, "drop": drop, "pinch": pinch}
+        names |= {"is_active": is_active, "choose_file": choose_file}
         question = sys.stdin.readline()
         if question:
             print(repr(eval(question, names)), flush=True)

@@ -61,11 +61,13 @@ def test_an_idle_window_uses_no_cpu_and_ctrl_c_closes_it(display):
         desk.click(3, 4)
         desk.until("game.revealed")
         desk.settle()
-        frames = desk.ask("len(frames)")
-        time.sleep(2)
-        assert 1 <= desk.ask("len(frames)") - frames <= 3  # the clock's
+        desk.until("view.seconds >= 2")
+        frames, seconds = desk.ask("len(frames), view.seconds")
+        desk.until(f"view.seconds >= {seconds + 2}")
+        more, later = desk.ask("len(frames), view.seconds")
+        assert 1 <= more - frames <= later - seconds + 1  # the clock's
         desk.do("key", "p")
-        desk.until("view.paused")
+        desk.until("view.paused and not window.keeper._timer.isActive()")
         time.sleep(1.2)
         process = psutil.Process(desk.process.pid)
         wakes = process.num_ctx_switches().voluntary
@@ -203,7 +205,7 @@ def test_boards_come_in_and_go_out(display, tmp_path):
             desk.do("key", "Return")
 
         desk.do("key", "ctrl+o")
-        answer("^Open", tmp_path / "<b>bad.txt")
+        desk.until(f"choose_file({str(tmp_path / '<b>bad.txt')!r})")
         desk.until(f"window.findChild({qt}.QMessageBox)")
         box = f"window.findChild({qt}.QMessageBox)"
         assert desk.ask(f"'<b>bad.txt: line 2' in {box}.text(), {box}.textFormat().name") == (
@@ -216,19 +218,25 @@ def test_boards_come_in_and_go_out(display, tmp_path):
         desk.focus("gpucomb: ")
         desk.do("key", "ctrl+v")
         desk.until("(game.rows, game.status) == (9, 'playing')")
-        for key, title, name in [("ctrl+s", "^Save", "a.comb"), ("F12", "^Screenshot", "a.png")]:
+        for key, name in [("ctrl+s", "a.comb"), ("F12", "a.png")]:
             desk.focus("gpucomb: ")
             desk.do("key", key)
-            answer(title, tmp_path / name)
+            desk.until(f"choose_file({str(tmp_path / name)!r})")
             desk.until(f"'{name}' in window._hint.text()")
         assert load(tmp_path / "a.comb", backend="cpu").revealed == desk.ask("game.revealed")
 
         desk.focus("gpucomb: ")
         desk.do("key", "F4")
         answer("^Custom", "1e12")
-        assert "TB of memory" in desk.ask(f"{qt}.QApplication.activeModalWidget().verdict.text()")
+        desk.until(f"'TB of memory' in {qt}.QApplication.activeModalWidget().verdict.text()")
         answer("^Custom", "12")
         desk.until("(game.rows, game.columns) == (12, 9)")
+
+        desk.ask(f"drop(window.stage, {str(tmp_path / 'a.comb')!r})")
+        desk.until("(game.rows, game.status) == (9, 'playing')")
+        assert desk.ask("pinch(window.stage, 0.5), view.camera.fits") == (True, False)
+        desk.ask("window.showMinimized()")
+        desk.until("view.paused and not window.table.is_running")
 
 
 def test_beams_is_dragged_turned_resumed_and_solved(display):

@@ -49,7 +49,7 @@ def test_blocks_sink_and_darken_by_the_ripple_formula(backend):
                 wave += (1 - math.cos(2 * math.pi * d / 10)) * (1 - age**2)
         style = styles[GLYPHS[row, column]]
         raised = BITMAPS[GLYPHS[row, column]] >> 5 * down + across & 1
-        place = -20 + 1.5 * x, 1.5 * (raised - wave) / 2, -15 + 1.5 * z
+        place = -20 + 1.5 * x, 1.5 * (style["height"] + (raised - wave) / 2), -15 + 1.5 * z
         colour = style["raised" if raised else "plain"] * (1 - 0.05 * wave)
         block = blocks[row, column, down, across]
         np.testing.assert_allclose(block[[0, 1, 2, 4, 5, 6]], (*place, *colour), atol=1e-4)
