@@ -8,6 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+def require_png(path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        raise ValueError(f"a picture's name must end in .png, and {str(path)!r} does not")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the path's place if the block ends well."""

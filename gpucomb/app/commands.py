@@ -19,7 +19,7 @@ from gpucomb.app.terminal import play_in_terminal
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.select import open_backend
 from gpucomb.errors import GraphicsError
-from gpucomb.files import replacing
+from gpucomb.files import replacing, require_png
 from gpucomb.formats.disk import holds_beams, open_as
 from gpucomb.formats.text_grid import text_of
 from gpucomb.grid import Cell
@@ -59,7 +59,7 @@ def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
 def render(
     out: Path, board: BoardOptions, reveals: Sequence[Cell], framing: Framing, theme: Theme
 ) -> None:
-    _require_png(out)
+    require_png(out)
     # All that can be refused is tried before a long flood.
     with replacing(out) as draft:
         game = board.game()
@@ -105,7 +105,7 @@ def beams(source: str | None, difficulty: int | None, seed: int | None, png: Pat
 
 
 def _draw_beams(puzzle: Beams | None, difficulty: int, seed: int | None, out: Path) -> None:
-    _require_png(out)
+    require_png(out)
     size, backend = Framing().size, open_backend("auto")
     with replacing(out) as draft, offscreen_canvas(backend.device) as canvas:
         from vispy.io import write_png
@@ -116,11 +116,6 @@ def _draw_beams(puzzle: Beams | None, difficulty: int, seed: int | None, out: Pa
             view = BeamsView(puzzle or Beams(*size_for(difficulty, *size), seed), NEON, FULL, size)
         with closing(BeamsScene(canvas, view, backend)) as scene:
             write_png(draft, scene.picture(0))
-
-
-def _require_png(out: Path) -> None:
-    if out.suffix.lower() != ".png":
-        raise ValueError(f"a picture's name must end in .png, and {str(out)!r} does not")
 
 
 def convert(board: BoardOptions, out: Path | None) -> None:

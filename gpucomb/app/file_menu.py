@@ -12,7 +12,7 @@ from vispy.io import write_png
 from gpucomb.app import dialogs
 from gpucomb.app.menus import add_action
 from gpucomb.beams.puzzle import Beams
-from gpucomb.files import replacing
+from gpucomb.files import replacing, require_png
 from gpucomb.formats import disk
 from gpucomb.mines.game import Game
 
@@ -97,7 +97,6 @@ class FileMenu:
             table.disqualify()
 
     def _shoot(self, path: Path) -> None:
-        if path.suffix.lower() != ".png":
-            raise ValueError(f"a picture's name must end in .png, and {path.name!r} does not")
+        require_png(path)
         with replacing(path) as draft:
             write_png(draft, self._window.stage.picture(time.monotonic()))
