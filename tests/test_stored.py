@@ -1,0 +1,104 @@
+"""What a release stored opens whole. The files in stored/ must never be rewritten.
+
+Each folder there was written by the code of one release, and its expected.json holds what that
+code then read back.
+"""
+
+import hashlib
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gpucomb import Beams, Game
+
+STORED = Path(__file__).parent / "stored"
+FIRST_RELEASE = STORED / "991d8e0"
+GAME_ATTRIBUTES = (
+    "rows columns mines grid seed start lives elapsed status revealed exploded mines_left"
+)
+
+
+def game_facts(game):
+    facts = {name: getattr(game, name) for name in GAME_ATTRIBUTES.split()}
+    facts["symbols"] = hashlib.sha256(game.symbols().tobytes()).hexdigest()[:16]
+    if game.status != "ready":
+        facts["layout"] = hashlib.sha256(game.mine_mask().tobytes()).hexdigest()[:16]
+    return facts
+
+
+def beams_facts(puzzle):
+    emitters = np.argwhere(puzzle.clues >= 0).tolist()
+    directions = "up", "down", "left", "right"
+    lengths = [[puzzle.length(*cell, direction) for direction in directions] for cell in emitters]
+    return {"url": puzzle.url, "solved": puzzle.solved, "lengths": lengths}
+
+
+def walk(game, facts):
+    """The game as it stands, then after each undo to the start, then after each redo to the end."""
+    states = [facts(game)]
+    for step in (game.undo, game.redo):
+        while step():
+            states.append(facts(game))
+    return states
+
+
+def expected(folder, name):
+    return json.loads((folder / "expected.json").read_text())[name]
+
+
+@pytest.fixture
+def released_home(home):
+    shutil.copytree(FIRST_RELEASE / "home", home)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("*/*.pickle")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_pickle_opens_with_its_history(path, unchecked):
+    game = pickle.loads(path.read_bytes())
+    facts = beams_facts if isinstance(game, Beams) else game_facts
+    repickled = pickle.loads(pickle.dumps(game))
+    assert walk(game, facts) == expected(path.parent, path.stem)
+    assert walk(repickled, facts) == expected(path.parent, path.stem)
+
+
+def test_settings_open(released_home):
+    from gpucomb.app.settings import Settings
+
+    settings = Settings(pytest.fail)
+    stored = {
+        "theme": "flat",
+        "unsure_marks": False,
+        "reduced_motion": True,
+        "width": 800,
+        "height": 600,
+        "level": "expert",
+        "grid": "square",
+        "start": "safe",
+    }
+    assert {name: settings[name] for name in stored} == stored
+
+
+def test_records_open(released_home):
+    from gpucomb.app.records import best_times
+
+    times = {kind: [game.milliseconds for game in best] for kind, best in best_times().items()}
+    assert times == {
+        ("comb", "hex", "opening"): [4500, 9250],
+        ("beginner", "square", "opening"): [7000],
+    }
+
+
+def test_autosaves_resume(released_home):
+    from gpucomb.app.autosave import Autosave
+
+    mines = Autosave().resume(Game, "cpu", pytest.fail)
+    assert game_facts(mines.game) == expected(FIRST_RELEASE, "autosave")
+    assert mines.notes["clicks"] == 2
+    assert mines.notes["ranked"] is True
+    beams = Autosave("beams").resume(Beams, "cpu", pytest.fail)
+    assert beams_facts(beams.game) == expected(FIRST_RELEASE, "beams-autosave")
