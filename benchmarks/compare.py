@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.peers import CARD_PEERS, HOST_PEERS, Case, Fill
+from benchmarks.baselines import CARD_PEERS, HOST_PEERS, Case, Fill
 from gpucomb import Game, Symbol
-from gpucomb.app.info import device_name, versions
-from gpucomb.bench.cells import Trial
+from gpucomb.bench.board import Trial
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import measure
-from gpucomb.compute.backend import Backend
+from gpucomb.cli.info import device_name, versions
+from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
 from gpucomb.grid import GRIDS, Cell, neighbour_sums
 from gpucomb.mines.game import inside

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from gpucomb import Game
 from gpucomb.bench.checks import check_flood
-from gpucomb.render.headless import headless_canvas
+from gpucomb.render.gl.headless import headless_canvas
+from gpucomb.render.mines.scene import Scene
+from gpucomb.render.mines.view import View
 from gpucomb.render.quality import FULL
-from gpucomb.render.scene import Scene
 from gpucomb.render.themes import NEON
-from gpucomb.render.view import View
 
 
 def main(side: int = 70_000) -> None:

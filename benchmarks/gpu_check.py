@@ -35,13 +35,13 @@ game = gpucomb.Game(300, 500, "5%", seed=1, backend="cuda")
 game.mark(0, 0), game.reveal(150, 250), game.chord(150, 250), game.symbols(), game.mine_mask()
 game = gpucomb.Game(70, 130, "18%", seed=1, start="no-guess", backend="cuda")
 gpucomb.solve(game), gpucomb.hint(game)
-from gpucomb.bench.streams import time_blocks
+from gpucomb.bench.bandwidth import time_blocks
 time_blocks(gpucomb.mines.game.inside(game).backend, 10**4, 10**9)
 """
 # A picture alone proves nothing, since the copy through the host draws the same one.
 _ZERO_COPY = """
 from gpucomb.interop import SharedBuffer
-from gpucomb.render.headless import headless_canvas
+from gpucomb.render.gl.headless import headless_canvas
 with headless_canvas(0) as canvas, SharedBuffer(1, "f4") as buffer:
     print(canvas.renderer)
     assert buffer.zero_copy, "it copies through the host"

@@ -16,7 +16,7 @@ from importlib import metadata
 from pathlib import Path
 
 from gpucomb import Game
-from gpucomb.bench.streams import time_blocks
+from gpucomb.bench.bandwidth import time_blocks
 from gpucomb.compute.cuda.source import OPTIONS, kernel_source
 from gpucomb.mines.game import inside
 from tests.simt import machine

@@ -7,9 +7,9 @@ import sys
 from itertools import product
 
 from gpucomb import Game
-from gpucomb.app.info import device_name
-from gpucomb.bench.cells import Trial
-from gpucomb.bench.streams import time_blocks
+from gpucomb.bench.bandwidth import time_blocks
+from gpucomb.bench.board import Trial
+from gpucomb.cli.info import device_name
 from gpucomb.compute.cuda.backend import CudaBackend
 from gpucomb.mines.game import inside
 

@@ -12,14 +12,14 @@ from itertools import count, product
 
 from benchmarks import serial
 from gpucomb import Game
-from gpucomb.bench.cells import Trial
+from gpucomb.bench.board import Trial
 from gpucomb.grid import GRIDS
-from gpucomb.render.canvas import Canvas
-from gpucomb.render.headless import headless_canvas
+from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.headless import headless_canvas
+from gpucomb.render.mines.scene import Scene
+from gpucomb.render.mines.view import View
 from gpucomb.render.quality import quality_for
-from gpucomb.render.scene import Scene
 from gpucomb.render.themes import NEON
-from gpucomb.render.view import View
 
 Work = Callable[[], object]
 Row = tuple[str, tuple[float, float], str]

@@ -10,13 +10,13 @@ import time
 from PySide6.QtCore import QTimer
 
 from gpucomb import Game
-from gpucomb.app.autosave import Autosave
-from gpucomb.app.display import hidden_canvas, start_qt
-from gpucomb.app.settings import Settings
-from gpucomb.app.table import Table
-from gpucomb.app.window import Window
+from gpucomb.gui.display import hidden_canvas, start_qt
+from gpucomb.gui.mines.window import Window
 from gpucomb.render.quality import quality_for
 from gpucomb.render.themes import NEON
+from gpucomb.session.mines import Table
+from gpucomb.storage.autosave import Autosave
+from gpucomb.storage.settings import Settings
 
 _CLICKS, _MILLISECONDS_APART = 10, 900
 

@@ -2,13 +2,13 @@
 
 from gpucomb.beams.puzzle import Beams
 from gpucomb.errors import BackendError, FormatError
-from gpucomb.formats.disk import load
-from gpucomb.glyphs import Symbol
+from gpucomb.formats.dispatch import load
 from gpucomb.mines.game import Game, Status
 from gpucomb.mines.three_bv import three_bv
 from gpucomb.solver.hints import hint
+from gpucomb.solver.local import probabilities
 from gpucomb.solver.play import solve
-from gpucomb.solver.survey import probabilities
+from gpucomb.symbols import Symbol
 
 __all__ = [
     "BackendError",

@@ -1,4 +1,4 @@
-// Deduction: one launch a round, one warp a pane, all in registers. See panes.cuh.
+// Deduction: one launch a round, one warp a pane, all in registers. See solver_tiles.cuh.
 //
 // A clue is a safe cell that is decided. Its number, less the decided mines around it, is how many
 // of its undecided neighbours are mines. Numbers are not stored, and need not be added up here:
@@ -12,8 +12,8 @@
 //
 // So the mine plane is asked only what the numbers answer. Both rules still apply once more is
 // known, so the end result does not depend on the order of the warps.
-#include "pair.cuh"
-#include "panes.cuh"
+#include "warp_tile.cuh"
+#include "solver_tiles.cuh"
 
 // A way from one cell to another. On hex, `down` is counted as if each pair of columns lay one row
 // higher than the last, which makes the ways to a cell's neighbours the same everywhere.

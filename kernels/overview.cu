@@ -1,7 +1,7 @@
 // The far level of detail: one thread and one texel for each bin that `summarise` counted.
 //
 // `texels` is an OpenGL buffer, from which the board's texture is filled on the card.
-#include "sheet.cuh"
+#include "glyph_grid.cuh"
 
 // Linear RGB. The first four go with a bin's shares: open, exploded, flagged and other cells.
 struct Palette {

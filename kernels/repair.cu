@@ -1,7 +1,7 @@
 // Easing a layout where deduction has stalled, for boards that need no guess. Nothing is open yet,
 // so `fresh` is all that is known.
 #include "counts.cuh"
-#include "panes.cuh"
+#include "solver_tiles.cuh"
 #include "splitmix.cuh"
 
 constexpr int BLOCK_SIDE = 8;

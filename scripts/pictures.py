@@ -11,13 +11,13 @@ from gpucomb import Beams, Game, Symbol
 from gpucomb.beams.hints import beam_hint
 from gpucomb.beams.logic import WAYS
 from gpucomb.compute.cpu.backend import CpuBackend
-from gpucomb.render.beams_scene import BeamsScene
-from gpucomb.render.beams_view import BeamsView
-from gpucomb.render.headless import headless_canvas
+from gpucomb.render.beams.scene import BeamsScene
+from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.gl.headless import headless_canvas
+from gpucomb.render.mines.scene import Scene
+from gpucomb.render.mines.view import View
 from gpucomb.render.quality import FULL
-from gpucomb.render.scene import Scene
 from gpucomb.render.themes import NEON
-from gpucomb.render.view import View
 from gpucomb.solver.play import Solver
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"

@@ -50,7 +50,7 @@ def unchecked(monkeypatch):
 
 @pytest.fixture
 def canvas():
-    from gpucomb.render.headless import headless_canvas
+    from gpucomb.render.gl.headless import headless_canvas
 
     with headless_canvas(card=0) as canvas:
         yield canvas

@@ -11,8 +11,8 @@ from vispy import gloo
 
 from gpucomb import interop
 from gpucomb.interop import SharedBuffer
-from gpucomb.render.headless import headless_canvas
-from gpucomb.render.target import Target
+from gpucomb.render.gl.headless import headless_canvas
+from gpucomb.render.gl.target import Target
 from tests.hardware import EMULATED, PYTHON_WITH_CARD, run, stand_in_only
 from tests.simt import Fault, driver
 

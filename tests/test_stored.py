@@ -67,7 +67,7 @@ def test_a_pickle_opens_with_its_history(path, unchecked):
 
 
 def test_settings_open(released_home):
-    from gpucomb.app.settings import Settings
+    from gpucomb.storage.settings import Settings
 
     settings = Settings(pytest.fail)
     stored = {
@@ -84,7 +84,7 @@ def test_settings_open(released_home):
 
 
 def test_records_open(released_home):
-    from gpucomb.app.records import best_times
+    from gpucomb.storage.best_times import best_times
 
     times = {kind: [game.milliseconds for game in best] for kind, best in best_times().items()}
     assert times == {
@@ -94,7 +94,7 @@ def test_records_open(released_home):
 
 
 def test_autosaves_resume(released_home):
-    from gpucomb.app.autosave import Autosave
+    from gpucomb.storage.autosave import Autosave
 
     mines = Autosave().resume(Game, "cpu", pytest.fail)
     assert game_facts(mines.game) == expected(FIRST_RELEASE, "autosave")

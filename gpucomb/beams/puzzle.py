@@ -6,12 +6,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucomb import memory, validate
 from gpucomb.beams.generate import generate
 from gpucomb.beams.logic import STEPS, WAYS
 from gpucomb.beams.url import read_url, write_url
-from gpucomb.compute import memory
 from gpucomb.grid import Cell, Shape
-from gpucomb.mines import arguments
 
 Beam = tuple[Cell, int]  # an emitter, and a way
 
@@ -40,8 +39,8 @@ class Beams:
     def __init__(
         self, rows: int, columns: int, seed: int | None = None, unique: bool = True
     ) -> None:
-        shape, seed = arguments.shape("square", rows, columns), arguments.seed(seed)
-        unique = arguments.switch("unique", unique)
+        shape, seed = validate.shape("square", rows, columns), validate.seed(seed)
+        unique = validate.switch("unique", unique)
         memory.require_on_host(
             _BYTES_A_CELL * shape.cells, f"a puzzle of {rows:,} x {columns:,} cells"
         )
@@ -82,7 +81,7 @@ class Beams:
     @classmethod
     def from_url(cls, url: str) -> Self:
         """From a Wall Logic URL. It is only read, not fetched."""
-        arguments.instance("url", url, str)
+        validate.instance("url", url, str)
         puzzle = cls.__new__(cls)
         puzzle._set_up(*read_url(url))
         return puzzle
@@ -111,7 +110,7 @@ class Beams:
     def stretch(self, row: int, column: int, direction: str, length: int) -> int:
         """Set a beam's length, or as much of it as fits. Return the length that it now has."""
         beam = self._beam(row, column, direction)
-        length = arguments.integer("length", length, "an integer of 0 or more", 0)
+        length = validate.integer("length", length, "an integer of 0 or more", 0)
         length, fitting = min(length, remaining(self, beam[0]) + self._lengths.get(beam, 0)), 0
         while fitting < length:
             cell = cell_of(beam, fitting + 1)
@@ -154,7 +153,7 @@ class Beams:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the puzzle and its beams to a .comb. It replaces a file whole."""
-        from gpucomb.formats.disk import save  # which is built on Beams
+        from gpucomb.formats.dispatch import save  # which is built on Beams
 
         save(self, path)
 
@@ -163,8 +162,8 @@ class Beams:
         return f"<Beams {shape.rows} x {shape.columns}: {left} cells to cover>"
 
     def _beam(self, row: int, column: int, direction: str) -> Beam:
-        cell = arguments.cell(self._shape, row, column)
-        way = WAYS.index(arguments.choice("direction", direction, WAYS))
+        cell = validate.cell(self._shape, row, column)
+        way = WAYS.index(validate.choice("direction", direction, WAYS))
         if cell not in self._energies:
             raise ValueError(f"row and column must name an emitter, and cell {cell} is none")
         return cell, way

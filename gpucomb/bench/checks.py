@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.records import RIPPLE_WIDTH, Checksum, Ripples
-from gpucomb.glyphs import Symbol
+from gpucomb.compute.draw_types import RIPPLE_WIDTH, Ripples
+from gpucomb.compute.types import Checksum
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, inside
+from gpucomb.symbols import Symbol
 
 _SAMPLES, _SAMPLE_SIDE = 6, 200
 

@@ -7,13 +7,13 @@ from OpenGL import GL
 
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import Timing, measure
-from gpucomb.compute.records import MAX_RIPPLES
+from gpucomb.compute.draw_types import MAX_RIPPLES
 from gpucomb.mines.game import Game, change_cells, inside
-from gpucomb.render.canvas import Canvas
+from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.mines.scene import Scene
+from gpucomb.render.mines.view import View
 from gpucomb.render.quality import FULL
-from gpucomb.render.scene import Scene
 from gpucomb.render.themes import NEON
-from gpucomb.render.view import View
 
 SIZE = 1280, 720
 _COLUMNS_IN_VIEW = (21, 200, None)

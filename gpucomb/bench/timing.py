@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gpucomb.compute.backend import Backend
+from gpucomb.compute.protocols import Backend
 
 _FEWEST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 3, 9, 1.5
 

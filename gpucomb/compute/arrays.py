@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gpucomb.compute.records import Array
+from gpucomb.compute.types import Array
 from gpucomb.errors import BackendError
 
 # DLPack's codes for memory on a CUDA card: plain, and managed.

@@ -3,9 +3,9 @@
 import re
 import warnings
 
-from gpucomb.compute.backend import Backend
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.compute.cuda.discovery import card_present, open_card
+from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError
 
 _warned: set[str] = set()

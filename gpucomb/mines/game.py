@@ -11,18 +11,17 @@ from typing import Any, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpucomb import progress
-from gpucomb.compute import memory
-from gpucomb.compute.backend import Backend, Board
-from gpucomb.compute.records import Array, Census, Ending
+from gpucomb import memory, progress, validate
+from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.select import name_of, open_backend
 from gpucomb.compute.tiling import bands
+from gpucomb.compute.types import Array, Census, Ending
 from gpucomb.errors import BackendError
-from gpucomb.glyphs import Symbol
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines import arguments, text
 from gpucomb.mines.history import History
-from gpucomb.mines.layout import STARTS, copy_mines, lay_mines
+from gpucomb.mines.placement import STARTS, copy_mines, lay_mines
+from gpucomb.symbols import Symbol
 
 Integer = int | np.integer[Any]
 
@@ -89,11 +88,11 @@ class Game:
         lives: Integer | None = 1,
         backend: str = "auto",
     ) -> None:
-        shape = arguments.shape(grid, rows, columns)
+        shape = validate.shape(grid, rows, columns)
         terms = _Terms(
             arguments.mine_count(mines, shape.cells),
-            arguments.seed(seed),
-            arguments.choice("start", start, STARTS),
+            validate.seed(seed),
+            validate.choice("start", start, STARTS),
             arguments.lives(lives),
         )
         self._set_up(open_backend(backend), shape, terms, _Score())
@@ -138,7 +137,7 @@ class Game:
 
     def chord(self, row: Integer, column: Integer) -> int:
         """Reveal around a number that its flags account for. Return how many safe cells opened."""
-        cell = arguments.cell(self._shape, row, column)
+        cell = validate.cell(self._shape, row, column)
         if self.status != Status.PLAYING:
             return 0
         return self._move(lambda: self._board.chord(*cell))
@@ -154,7 +153,7 @@ class Game:
         """
         if to is None:
             accepts = "an integer (index arrays need `to`)"
-            shown = self._symbol_at(*arguments.cell(self._shape, row, column, accepts))
+            shown = self._symbol_at(*validate.cell(self._shape, row, column, accepts))
             if shown not in arguments.MARKS:
                 return shown
             to = arguments.MARKS[(arguments.MARKS.index(shown) + 1) % len(arguments.MARKS)]
@@ -164,7 +163,7 @@ class Game:
             with progress.uninterrupted():
                 self._board.touch_cells(rows, columns)
                 change_cells(self, lambda: self._board.mark(rows, columns, to))
-        single = arguments.is_integer(row) and arguments.is_integer(column)
+        single = validate.is_integer(row) and validate.is_integer(column)
         return self._symbol_at(int(row), int(column)) if single else None
 
     def undo(self) -> bool:
@@ -182,7 +181,7 @@ class Game:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game (.comb), or only its layout (.mbf or .txt). It replaces a file whole."""
-        from gpucomb.formats.disk import save  # which is built on Game
+        from gpucomb.formats.dispatch import save  # which is built on Game
 
         save(self, path)
 
@@ -272,7 +271,7 @@ class Game:
 
     @elapsed.setter
     def elapsed(self, seconds: float) -> None:
-        self._score = replace(self._score, elapsed=arguments.seconds("elapsed", seconds))
+        self._score = replace(self._score, elapsed=validate.seconds("elapsed", seconds))
 
     @property
     def backend(self) -> str:
@@ -384,8 +383,8 @@ class Game:
 
     def _cells(self, row: Any, column: Any) -> tuple[Array, Array, Cell | None]:
         """Checked cells on the backend's side, and the first of them that may open."""
-        if arguments.is_integer(row) and arguments.is_integer(column):
-            row, column = np.array(arguments.cell(self._shape, row, column))[:, None]
+        if validate.is_integer(row) and validate.is_integer(column):
+            row, column = np.array(validate.cell(self._shape, row, column))[:, None]
         rows, columns = arguments.cell_lists(self._backend, row, column)
 
         def listed(at: int) -> Cell:
@@ -394,7 +393,7 @@ class Game:
 
         off_board, openable = self._board.survey(rows, columns)
         if off_board is not None:
-            raise arguments.off_board(self._shape, *listed(off_board))
+            raise validate.off_board(self._shape, *listed(off_board))
         return rows, columns, None if openable is None else listed(openable)
 
     def _symbol_at(self, row: int, column: int) -> Symbol:
@@ -402,9 +401,9 @@ class Game:
 
     def _window(self, rows: slice, columns: slice, on_device: bool) -> tuple[range, range, bool]:
         return (
-            arguments.lattice("rows", rows, self.rows),
-            arguments.lattice("columns", columns, self.columns),
-            arguments.switch("on_device", on_device),
+            validate.lattice("rows", rows, self.rows),
+            validate.lattice("columns", columns, self.columns),
+            validate.switch("on_device", on_device),
         )
 
     def _copy_out(
@@ -494,5 +493,5 @@ def deal_again(game: Game, seed: int | None, mines: int | str | None = None) -> 
     count = game.mines if mines is None else arguments.mine_count(mines, game._shape.cells)
     with progress.uninterrupted():
         game.restart()
-        game._terms = replace(game._terms, mines=count, seed=arguments.seed(seed), start=start)
+        game._terms = replace(game._terms, mines=count, seed=validate.seed(seed), start=start)
         game._score, game._laid_around = _Score(), None

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gpucomb.compute.backend import Backend, Board
-from gpucomb.compute.records import Array, Snapshot
+from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.tiling import TILE_ROWS
+from gpucomb.compute.types import Array, Snapshot
 
 MOST_BYTES = 128_000_000
 _OVERHEAD = 1024  # of a snapshot's two arrays

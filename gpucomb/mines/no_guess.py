@@ -9,9 +9,9 @@ from itertools import count
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.backend import Backend, Board
-from gpucomb.compute.records import Clearing
+from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import random_word
+from gpucomb.compute.types import Clearing
 from gpucomb.grid import Cell
 
 MOST_PASSES = 60

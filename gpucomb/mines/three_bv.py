@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
+from gpucomb import progress, validate
 from gpucomb.compute.tiling import BAND_CELLS
 from gpucomb.grid import neighbour_sums
-from gpucomb.mines import arguments
 from gpucomb.mines.game import Game
 
 Labels = NDArray[np.int64]
@@ -14,7 +13,7 @@ Labels = NDArray[np.int64]
 
 def three_bv(game: Game) -> int:
     """The fewest left clicks that clear the layout. RuntimeError before the mines are laid."""
-    arguments.instance("game", game, Game)
+    validate.instance("game", game, Game)
     width, total = max(2, BAND_CELLS // game.rows // 2 * 2), 0
     carried = np.zeros(0, np.int64)  # the opening of each run of zeros in the column before a band
     for left in range(0, game.columns, width):

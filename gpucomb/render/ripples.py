@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpucomb.compute.records import MAX_RIPPLES, Ripples
+from gpucomb.compute.draw_types import MAX_RIPPLES, Ripples
 from gpucomb.render.camera import Vector
 
 LIFETIME = 1.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.records import STYLE, Colour, Palette
+from gpucomb.compute.draw_types import STYLE, Colour, Palette
 from gpucomb.glyphs import BITMAPS, CELL_GLYPHS, CURSOR, FIRST_GAUGE, GLYPH_BLOCKS
 
 _PITCH, _TURN = math.radians(40), math.radians(10)
@@ -58,7 +58,7 @@ class Theme:
     bevel: float  # how much darker a face is at its edge
     ripple_tint: Colour
     glow: Glow
-    tone_map: str  # a function in shaders/tone.glsl
+    tone_map: str  # a function in shaders/tonemapping.glsl
     overview: Palette
     blank_zeros: bool = False
 

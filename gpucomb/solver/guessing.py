@@ -8,7 +8,7 @@ import numpy as np
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, proved_start
 from gpucomb.solver import endgame
-from gpucomb.solver.exact import Clue, Impossible, OutOfReach, weigh
+from gpucomb.solver.counting import Clue, Impossible, OutOfReach, weigh
 from gpucomb.solver.position import Chances, Mask, Position
 
 _CANDIDATES, _NEARLY_AS_SAFE = 5, 0.9

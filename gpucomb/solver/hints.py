@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpucomb.glyphs import Symbol
+from gpucomb import validate
 from gpucomb.grid import Cell
-from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, Status, promises_safety
-from gpucomb.solver.exact import Clue, OutOfReach, weigh
+from gpucomb.solver.counting import Clue, OutOfReach, weigh
 from gpucomb.solver.guessing import first_cell
+from gpucomb.solver.local import Glimpse, glimpses, position_of
 from gpucomb.solver.position import Position
-from gpucomb.solver.survey import Glimpse, glimpses, position_of
+from gpucomb.symbols import Symbol
 
 _MOST_CELLS_WHOLE = 1 << 16
 _STEPS, _PROOF_STEPS = 300_000, 20_000
@@ -32,7 +32,7 @@ class Hint:
 
 def hint(game: Game) -> Hint | None:
     """What to reveal next, going by the numbers and not by the marks. None after the end."""
-    arguments.instance("game", game, Game)
+    validate.instance("game", game, Game)
     return hint_near(game, (game.rows // 2, game.columns // 2))
 
 

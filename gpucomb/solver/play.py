@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpucomb import progress
-from gpucomb.compute.records import Array
+from gpucomb import progress, validate
+from gpucomb.compute.types import Array
 from gpucomb.grid import Cell
-from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, Status, change_cells, inside, lay, promises_safety
-from gpucomb.solver.exact import OutOfReach
+from gpucomb.solver.counting import OutOfReach
 from gpucomb.solver.guessing import choose_guess, first_cell
+from gpucomb.solver.local import glimpses
 from gpucomb.solver.position import Chances, Position
-from gpucomb.solver.survey import glimpses
 
 MOST_CELLS_REASONED = 1 << 18
 _EXACT_STEPS = 300_000
@@ -31,8 +30,8 @@ def solve(game: Game, guess: bool = False) -> Report:
     It clears the marks, and flags the mines that it proves. Without `guess` it never explodes one.
     Ctrl+C takes back all that it did since its last guess.
     """
-    arguments.instance("game", game, Game)
-    solver = Solver(game, arguments.switch("guess", guess))
+    validate.instance("game", game, Game)
+    solver = Solver(game, validate.switch("guess", guess))
     while solver.advance():
         pass
     return Report(solver.rounds, solver.guesses)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.glyphs import Symbol
 from gpucomb.grid import Cell, Shape, neighbour_sums
-from gpucomb.solver.exact import MOST_STEPS, Clue, Logs, OutOfReach, share, weigh
+from gpucomb.solver.counting import MOST_STEPS, Clue, Logs, OutOfReach, share, weigh
+from gpucomb.symbols import Symbol
 
 Mask = NDArray[np.bool_]
 

@@ -8,15 +8,15 @@ from PIL import Image
 from scipy import optimize, sparse
 
 from gpucomb import Beams, FormatError, load
-from gpucomb.app.beams_table import BeamsTable, size_for
 from gpucomb.beams.hints import beam_hint
 from gpucomb.cli import main
 from gpucomb.compute.select import open_backend
 from gpucomb.formats import comb
-from gpucomb.render.beams_scene import BeamsScene
-from gpucomb.render.beams_view import BeamsView
+from gpucomb.render.beams.scene import BeamsScene
+from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
+from gpucomb.session.beams import BeamsTable, size_for
 
 WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 CORNERS = [[3, -1, -1, -1], [-1, -1, -1, 3]]

@@ -7,7 +7,8 @@ import pytest
 from gpucomb.compute.cuda.launcher import Launcher
 from gpucomb.compute.cuda.signatures import Signatures
 from gpucomb.compute.cuda.source import OPTIONS, kernel_source
-from gpucomb.compute.records import CENSUS, INSTANCE, STYLE
+from gpucomb.compute.draw_types import INSTANCE, STYLE
+from gpucomb.compute.types import CENSUS
 
 SOURCE = """
 typedef unsigned int u32;

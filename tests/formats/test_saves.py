@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from gpucomb import FormatError, Game, Symbol, load
-from gpucomb.formats import comb, saves
+from gpucomb.formats import comb, mines_save
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -32,7 +32,7 @@ def played(backend, started=True):
 
 @pytest.mark.parametrize("started", [False, True])
 def test_a_save_is_the_same_from_both_backends_and_carries_on(tmp_path, monkeypatch, started):
-    monkeypatch.setattr(saves, "_BLOCK_WORDS", 4)
+    monkeypatch.setattr(mines_save, "_BLOCK_WORDS", 4)
     for name in ("cpu", "cuda"):
         played(name, started).save(tmp_path / f"{name}.comb")
     assert (tmp_path / "cpu.comb").read_bytes() == (tmp_path / "cuda.comb").read_bytes()

@@ -7,8 +7,9 @@ import pytest
 from scipy import ndimage
 
 from gpucomb import Game, Status, Symbol
-from gpucomb.compute.cpu import flood, sweep
-from gpucomb.compute.records import Ending
+from gpucomb.compute.cpu import flood
+from gpucomb.compute.cpu.batching import bulk_flood
+from gpucomb.compute.types import Ending
 from gpucomb.mines.game import inside
 from tests.hardware import run, stand_in_only
 from tests.simt import machine
@@ -41,10 +42,12 @@ def test_wide_floods_respect_marks_and_open_cells(
     backend, grid, unchecked, monkeypatch, shape, density
 ):
     swept = []
-    monkeypatch.setattr(sweep, "_SIDE", 8)  # so that a small board has several districts
-    monkeypatch.setattr(sweep, "_LEAST_FRONT", 4)
-    monkeypatch.setattr(sweep, "_LEAST_SIDE", 2)
-    monkeypatch.setattr(flood, "sweep_district", lambda *a: swept.append(sweep.sweep_district(*a)))
+    monkeypatch.setattr(bulk_flood, "_SIDE", 8)  # so that a small board has several districts
+    monkeypatch.setattr(bulk_flood, "_LEAST_FRONT", 4)
+    monkeypatch.setattr(bulk_flood, "_LEAST_SIDE", 2)
+    monkeypatch.setattr(
+        flood, "sweep_district", lambda *a: swept.append(bulk_flood.sweep_district(*a))
+    )
     chance, first = np.random.default_rng(shape), (500, 520)
     mines, marked = chance.random(shape) < density, chance.random(shape) < 0.01
     marked[900, 100:] = marked[900:, 100] = True  # a corner that is opened first, and then unfenced

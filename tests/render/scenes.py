@@ -5,10 +5,10 @@ from contextlib import closing
 import numpy as np
 
 from gpucomb import Game, Symbol
+from gpucomb.render.mines.scene import Scene
+from gpucomb.render.mines.view import View
 from gpucomb.render.quality import FULL
-from gpucomb.render.scene import Scene
 from gpucomb.render.themes import NEON
-from gpucomb.render.view import View
 
 SIZE = 640, 360
 

@@ -10,10 +10,10 @@ from vispy import gloo
 from gpucomb import Game, Symbol, interop
 from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import inside
+from gpucomb.render.mines.scene import Scene
+from gpucomb.render.mines.view import Detail, View
 from gpucomb.render.quality import FULL, LIGHT, quality_for
-from gpucomb.render.scene import Scene
 from gpucomb.render.themes import FLAT, MINECOMB, NEON
-from gpucomb.render.view import Detail, View
 from tests.hardware import gpucomb, stand_in_only
 from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling
 from tests.simt import driver, machine

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from gpucomb import Game
-from gpucomb.glyphs import BITMAPS, Symbol, spell
+from gpucomb.glyphs import BITMAPS, spell
 from gpucomb.grid import Shape
 from gpucomb.render.camera import Camera
-from gpucomb.render.picking import pick_flat
+from gpucomb.render.mines.picking import pick_flat
+from gpucomb.render.mines.view import Detail, View
 from gpucomb.render.quality import FULL, LIGHT
 from gpucomb.render.ripples import Pond
 from gpucomb.render.themes import NEON, THEMES
-from gpucomb.render.view import Detail, View
+from gpucomb.symbols import Symbol
 from tests.render.scenes import lost_game, pixel_of
 
 VAST = Shape("hex", 316_228, 316_228)

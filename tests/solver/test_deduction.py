@@ -7,7 +7,7 @@ import pytest
 from benchmarks import serial
 from benchmarks.serial_solver import agree, serial_solve
 from gpucomb import Game, Status, Symbol, hint, load, probabilities, progress, solve
-from gpucomb.compute.records import Ending
+from gpucomb.compute.types import Ending
 from gpucomb.glyphs import FRONT
 from gpucomb.mines.game import inside
 from gpucomb.solver import play

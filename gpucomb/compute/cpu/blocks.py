@@ -3,8 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.cpu.sheet import Floats, cell_corners, on_stage, ripple_sum, shade_of, tint_of
-from gpucomb.compute.records import Ripples, Sheet
+from gpucomb.compute.cpu.glyph_grid import (
+    Floats,
+    cell_corners,
+    on_stage,
+    ripple_sum,
+    shade_of,
+    tint_of,
+)
+from gpucomb.compute.draw_types import Ripples, Sheet
 from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH
 

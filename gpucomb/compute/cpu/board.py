@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import progress
-from gpucomb.compute.records import CENSUS
 from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, TILE_ROWS, Tiling
+from gpucomb.compute.types import CENSUS
 from gpucomb.grid import Shape
 
 Words = NDArray[np.uint64]

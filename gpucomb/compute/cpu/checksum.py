@@ -4,8 +4,8 @@ import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.board import Planes, Words, count_bits
-from gpucomb.compute.records import Checksum
 from gpucomb.compute.splitmix import GOLDEN, mix
+from gpucomb.compute.types import Checksum
 
 _BATCH_WORDS = 1 << 15
 

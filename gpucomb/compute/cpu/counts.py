@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucomb.compute.cpu.batching.tile_batch import Patches
 from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words
-from gpucomb.compute.cpu.patches import Patches
 from gpucomb.compute.tiling import EVEN_COLUMNS
 
 _EVEN, _ODD, _LAST = np.uint64(EVEN_COLUMNS), ~np.uint64(EVEN_COLUMNS), np.uint64(63)

@@ -15,7 +15,7 @@ import numpy as np
 from gpucomb import progress
 from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words, distinct
 from gpucomb.compute.cpu.counts import spread
-from gpucomb.compute.cpu.panes import Batch, Panes
+from gpucomb.compute.cpu.solver_tiles import Batch, Panes
 from gpucomb.compute.tiling import EVEN_COLUMNS
 
 Bits = Any

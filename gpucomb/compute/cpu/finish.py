@@ -8,8 +8,8 @@ import numpy as np
 from gpucomb import progress
 from gpucomb.compute.cpu.board import Indices, Planes
 from gpucomb.compute.cpu.worklist import batches
-from gpucomb.compute.records import Census
 from gpucomb.compute.tiling import TILE_ROWS
+from gpucomb.compute.types import Census
 
 
 class _Batch(NamedTuple):

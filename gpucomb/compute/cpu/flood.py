@@ -9,11 +9,11 @@ from collections import deque
 import numpy as np
 
 from gpucomb import progress
+from gpucomb.compute.cpu.batching.bulk_flood import crowded_districts, sweep_district
+from gpucomb.compute.cpu.batching.tile_batch import Patches
 from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words, distinct
 from gpucomb.compute.cpu.counts import sideways, spread, zeros
-from gpucomb.compute.cpu.patches import Patches
 from gpucomb.compute.cpu.rays import shoot_rays
-from gpucomb.compute.cpu.sweep import crowded_districts, sweep_district
 from gpucomb.compute.cpu.worklist import batches, wake_tiles
 
 # A tile that is woken again waits for this many rounds, so that one visit serves all that its

@@ -6,8 +6,8 @@ import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, Words, in_batches
 from gpucomb.compute.cpu.worklist import touch
-from gpucomb.compute.records import Snapshot
 from gpucomb.compute.tiling import TILE_ROWS
+from gpucomb.compute.types import Snapshot
 
 _BATCH_TILES, _BATCH_WORDS = 1024, 1 << 16
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.board import LIST_BATCH, Planes, count_bits, distinct
-from gpucomb.compute.records import Clearing
 from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, mix
 from gpucomb.compute.tiling import STRIP_COLUMNS
+from gpucomb.compute.types import Clearing
 
 # Four arrays of this many words stay in cache through the 120 passes that make them.
 _BATCH_WORDS = 1 << 14

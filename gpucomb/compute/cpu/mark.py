@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
-from gpucomb.glyphs import Symbol
+from gpucomb.symbols import Symbol
 
 
 def mark(board: Planes, rows: Indices, columns: Indices, to: Symbol) -> None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gpucomb.compute.cpu.sheet import Floats, cell_corners, ripple_sum, shade_of, tint_of
-from gpucomb.compute.records import Palette, Ripples, Sheet
+from gpucomb.compute.cpu.glyph_grid import Floats, cell_corners, ripple_sum, shade_of, tint_of
+from gpucomb.compute.draw_types import Palette, Ripples, Sheet
 
 # One cell among a million must still show, so any at all take at least this much of a texel.
 _LEAST_SHARES = (0.05, 0.5, 0.1)

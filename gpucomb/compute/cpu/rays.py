@@ -3,9 +3,9 @@
 import numpy as np
 
 from gpucomb import progress
+from gpucomb.compute.cpu.batching.tile_batch import Patches
 from gpucomb.compute.cpu.board import ALL, ONE, Planes, Words
 from gpucomb.compute.cpu.counts import zeros_at
-from gpucomb.compute.cpu.patches import Patches
 from gpucomb.compute.cpu.worklist import reach
 from gpucomb.compute.tiling import TILE_ROWS
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gpucomb import progress
+from gpucomb.compute.cpu.batching.rectangles import read_rectangle, spread_across_strips
 from gpucomb.compute.cpu.board import ALL, ONE, count_bits
-from gpucomb.compute.cpu.panes import Panes
-from gpucomb.compute.cpu.rectangles import read_rectangle, spread_across_strips
+from gpucomb.compute.cpu.solver_tiles import Panes
 from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.tiling import STRIP_COLUMNS
 

@@ -2,7 +2,7 @@
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
 from gpucomb.compute.cpu.worklist import reach
-from gpucomb.compute.records import Survey
+from gpucomb.compute.types import Survey
 
 
 def survey(board: Planes, rows: Indices, columns: Indices) -> Survey:

@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from gpucomb import progress
 from gpucomb.compute.cpu.board import Planes
 from gpucomb.compute.cpu.counts import count_mines, count_neighbours
-from gpucomb.compute.records import Ending
 from gpucomb.compute.tiling import bands
-from gpucomb.glyphs import FRONT, Symbol
+from gpucomb.compute.types import Ending
+from gpucomb.glyphs import FRONT
+from gpucomb.symbols import Symbol
 
 _HIDDEN, _FLAG, _UNSURE, _MINE, _EXPLODED, _WRONG = range(Symbol.HIDDEN, len(Symbol))
 

@@ -1,10 +1,10 @@
 """A deduction on a card. Each method launches the kernel that it is named after."""
 
 from gpucomb.compute.cuda.board import CudaBoard
-from gpucomb.compute.cuda.card import on_card
-from gpucomb.compute.cuda.rounds import WARP, Worklist
-from gpucomb.compute.records import Array
+from gpucomb.compute.cuda.device import on_card
+from gpucomb.compute.cuda.worklist import WARP, Worklist
 from gpucomb.compute.tiling import TILE_ROWS
+from gpucomb.compute.types import Array
 
 # Enough to cross a pane, and few enough that a round does not wait long for its slowest.
 _STEPS = 96

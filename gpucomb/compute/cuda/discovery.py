@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gpucomb.compute.backend import Backend
-from gpucomb.compute.records import Ending
+from gpucomb.compute.protocols import Backend
+from gpucomb.compute.types import Ending
 from gpucomb.errors import BackendError
 from gpucomb.grid import Shape
 

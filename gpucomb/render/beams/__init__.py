@@ -1,0 +1,1 @@
+"""How Beams is laid out and drawn."""

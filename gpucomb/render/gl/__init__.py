@@ -1,0 +1,1 @@
+"""The OpenGL passes that both games are drawn with."""

@@ -1,0 +1,48 @@
+"""The vertex buffer that a backend writes: shared with CUDA, or filled from a NumPy array."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+from vispy import gloo
+
+from gpucomb.compute.protocols import Backend
+from gpucomb.interop import SharedBuffer
+
+
+class HostBuffer(gloo.VertexBuffer):  # type: ignore[misc]
+    """SharedBuffer's twin for NumPy. Unlike there, a program must bind it again after a resize."""
+
+    def __init__(self, size: int, dtype: DTypeLike, divisor: int | None) -> None:
+        self._array = np.zeros(size, dtype)
+        super().__init__(self._array, divisor=divisor)
+
+    @contextmanager
+    def map(self) -> Iterator[NDArray[Any]]:
+        yield self._array
+        self.set_subdata(self._array)
+
+    def resize(self, size: int) -> None:
+        if size != len(self._array):
+            self._array = np.empty((size, *self._array.shape[1:]), self._array.dtype)
+            self.resize_bytes(self._array.nbytes)
+
+    def close(self) -> None:
+        self.delete()
+
+    def __getitem__(self, field: str) -> Any:
+        view = super().__getitem__(field)
+        view.divisor = self.divisor
+        return view
+
+
+def buffer_for(
+    backend: Backend, dtype: DTypeLike, divisor: int | None = None
+) -> HostBuffer | SharedBuffer:
+    """A buffer whose every map rewrites it all."""
+    if backend.device is None:
+        return HostBuffer(1, dtype, divisor)
+    with backend.current():
+        return SharedBuffer(1, dtype, divisor, discard=True)

@@ -1,0 +1,115 @@
+"""A frame: kernels bring the buffers up to date, if anything has changed, and VisPy draws them."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from gpucomb import progress
+from gpucomb.compute.protocols import Backend
+from gpucomb.render.camera import Camera
+from gpucomb.render.gl.blocks import Blocks, Run
+from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.point_sprites import Sketch
+from gpucomb.render.gl.postprocess import Film
+from gpucomb.render.gl.target import Target
+from gpucomb.render.quality import Quality
+from gpucomb.render.ripples import Pond
+from gpucomb.render.themes import Theme
+
+_ATTRIBUTES = 8  # more than any program here has
+
+
+class AnyView(Protocol):
+    theme: Theme
+    quality: Quality
+    camera: Camera
+    pond: Pond
+
+    def still_life(self, now: float) -> object:
+        """Stands for all of a frame but its ripples."""
+
+    def is_still(self, now: float) -> bool:
+        """Whether the next frame would be the same."""
+
+
+Shown = TypeVar("Shown", bound=AnyView)
+
+
+class BlockScene(ABC, Generic[Shown]):
+    """Draws a view of either game in a canvas. Close it before the canvas."""
+
+    def __init__(self, canvas: Canvas, view: Shown, backend: Backend) -> None:
+        canvas.set_current()
+        self._canvas, self._view, self._backend = canvas, view, backend
+        self._film = Film(canvas, view.theme, view.quality)
+        self._film.resize(view.camera.size)
+        self._blocks = Blocks(backend, view.theme, view.quality)
+        self._sketch = Sketch(canvas, self._film, view.theme, view.quality)
+        # What the film and the buffers were last made from.
+        self._exposed: object = None
+        self._written: object = None
+
+    def draw(self, now: float) -> None:
+        """Draw into the window."""
+        self._canvas.set_current()
+        self._draw(now)
+
+    def draw_offscreen(self, now: float) -> None:
+        self._canvas.set_current()
+        self._print.resize(*self._view.camera.size)
+        with self._print.framebuffer:
+            self._draw(now)
+
+    def picture(self, now: float) -> NDArray[np.uint8]:
+        """Draw, and return the RGB rows from top to bottom."""
+        self.draw_offscreen(now)
+        with self._print.framebuffer:
+            return np.asarray(self._print.framebuffer.read(alpha=False))
+
+    def update(self, now: float) -> None:
+        """The kernels' part of a frame. The canvas must be current."""
+        moment = self._view.still_life(now), None if self._view.pond.is_still(now) else now
+        if moment != self._written:
+            self._written = None
+            with progress.watched_by(None):  # a watcher may itself be drawing this frame
+                self._blocks.write(self._runs(now))
+            self._written = moment
+
+    def close(self) -> None:
+        self._canvas.set_current()
+        self._blocks.close()
+        self._film.close()
+        # VisPy leaves them enabled, and some drivers would read on from the deleted buffers.
+        for attribute in range(_ATTRIBUTES):
+            GL.glDisableVertexAttribArray(attribute)
+
+    @abstractmethod
+    def _runs(self, now: float) -> list[Run]:
+        """Bring any other buffers up to date, and give the glyphs that are drawn as blocks."""
+
+    @abstractmethod
+    def _may_sketch(self) -> bool: ...
+
+    def _draw_on_film(self) -> None:
+        self._blocks.draw(self._view.camera)
+
+    @cached_property
+    def _print(self) -> Target:
+        return Target("rgba8", depth=True)
+
+    def _draw(self, now: float) -> None:
+        view = self._view
+        self.update(now)
+        only_ripples_move = self._exposed == view.still_life(now) and not view.pond.is_still(now)
+        if view.quality.sketches_ripples and only_ripples_move and self._may_sketch():
+            self._sketch.draw(self._blocks, view.camera)
+            return
+        self._exposed = view.still_life(now)
+        self._film.resize(view.camera.size)
+        with self._film.exposing():
+            self._draw_on_film()
+        self._film.develop()

@@ -1,0 +1,26 @@
+// The whole board, with an outline around it and another around the part in view.
+#include "hdr.glsl"
+
+uniform sampler2D bins;
+uniform vec2 texture_size;
+uniform vec2 covered;  // how many bins the rectangle spans; the last may be cut short
+uniform vec4 in_view;  // as shares of the board: the least x and z, and the greatest
+uniform vec2 line;     // the thickness of an outline, in the same units
+uniform vec3 ink;
+
+varying vec2 share;
+
+float inside(vec2 least, vec2 greatest) {
+  vec2 within = step(least, share) * step(share, greatest);
+  return within.x * within.y;
+}
+
+float outline(vec2 least, vec2 greatest) {
+  return inside(least, greatest) - inside(least + line, greatest - line);
+}
+
+void main() {
+  vec3 light = texture2D(bins, share * covered / texture_size).rgb;
+  light = mix(light, vec3(0.5), outline(vec2(0.0), vec2(1.0)));
+  gl_FragColor = to_film(mix(light, ink, outline(in_view.xy - 2.0 * line, in_view.zw + 2.0 * line)));
+}

@@ -1,0 +1,34 @@
+// From light to sRGB, with its bloom added. TONE_MAP names the theme's function below.
+#include "hdr.glsl"
+
+uniform sampler2D bloom;
+uniform float intensity;
+
+// Compresses the largest channel and lets the others follow, whitening only the very bright.
+vec3 keep_hue(vec3 light) {
+  float peak = max(brightest(light), 1e-5);
+  float shown = peak < 0.6 ? peak : 1.0 - 0.16 / (peak - 0.2);
+  float excess = peak - shown;
+  return mix(light * (shown / peak), vec3(shown), excess / (excess + 40.0));
+}
+
+// Krzysztof Narkowicz's fit of the ACES curve.
+vec3 aces(vec3 light) {
+  vec3 x = 0.8 * light;
+  return clamp(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 0.0, 1.0);
+}
+
+vec3 to_screen(vec3 linear) {
+#if EIGHT_BIT_FILM
+  // Close to sRGB, without the power that a software renderer is slow at.
+  vec3 root = sqrt(linear);
+  return root * (1.15 - 0.135 * root) - 0.015;
+#else
+  vec3 curve = 1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055;
+  return mix(12.92 * linear, curve, step(0.0031308, linear));
+#endif
+}
+
+vec3 developed(vec3 light, vec2 on_screen) {
+  return to_screen(TONE_MAP(light + intensity * texture2D(bloom, on_screen).rgb));
+}

@@ -1,0 +1,1 @@
+"""How Minesweeper is laid out, picked and drawn."""

@@ -1,0 +1,109 @@
+"""A frame of Minesweeper, at whichever level of detail its view calls for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gpucomb.compute.draw_types import STYLE, Ripples
+from gpucomb.compute.types import Array, Ending
+from gpucomb.glyphs import CURSOR
+from gpucomb.mines.game import inside
+from gpucomb.render.gl.blocks import Run
+from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.scene import BlockScene
+from gpucomb.render.mines.overview import Minimap, Overview
+from gpucomb.render.mines.sprites import Tiles
+from gpucomb.render.mines.view import Detail, Overlay, View
+
+
+class Scene(BlockScene[View]):
+    def __init__(self, canvas: Canvas, view: View) -> None:
+        super().__init__(canvas, view, backend := inside(view.game).backend)
+        self._tiles = Tiles(backend, view.theme, view.quality)
+        self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
+        self._styles = {
+            backed: backend.adopt(view.theme.styles(backed), STYLE) for backed in (False, True)
+        }
+        self._read: object = None  # what the symbols were last read from
+        self._symbols: Array = None
+
+    def close(self) -> None:
+        self._canvas.set_current()
+        for part in (self._tiles, self._overview, self._minimap):
+            part.close()
+        super().close()
+
+    @property
+    def _detail(self) -> Detail | None:
+        return None if self._view.paused else self._view.detail
+
+    def _runs(self, now: float) -> list[Run]:
+        view, runs = self._view, []
+        if self._detail is Detail.OVERVIEW:
+            self._overview.write(now)
+        elif self._detail:
+            cells = view.camera.cells_in_view()
+            symbols, (sheet, ripples) = self._symbols_of(*cells), view.sheet(*cells, now)
+            if view.detail is Detail.TILES:
+                self._tiles.write(symbols, sheet, ripples)
+            else:
+                runs.append(Run(symbols, self._styles[False], sheet, ripples))
+        if view.minimap:
+            self._minimap.write()
+        return [*runs, *self._cursor(now), self._counter()]
+
+    def _may_sketch(self) -> bool:
+        return self._view.detail is Detail.BLOCKS and not self._view.minimap
+
+    def _draw_on_film(self) -> None:
+        if self._detail is Detail.OVERVIEW:
+            self._overview.draw()
+        elif self._detail is Detail.TILES:
+            self._tiles.draw(self._view.camera)
+        super()._draw_on_film()
+        if self._view.minimap:
+            self._minimap.draw()
+
+    def _symbols_of(self, rows: range, columns: range) -> Array:
+        view = self._view
+        _, board, ending, revision = inside(view.game)
+        if view.shows_front and ending == Ending.UNDECIDED:
+            ending = Ending.SOLVING
+        if (wanted := (revision, rows, columns, ending, view.overlay, view.pressed)) != self._read:
+            self._symbols, self._read = board.symbols(rows, columns, ending), wanted
+            for overlay in (view.overlay, view.pressed):
+                if overlay and overlay.revision == revision:
+                    self._lay_over(overlay, rows, columns)
+        return self._symbols
+
+    def _lay_over(self, overlay: Overlay, rows: range, columns: range) -> None:
+        def part_of(first: range, second: range) -> slice:
+            return slice(max(0, second.start - first.start), max(0, second.stop - first.start))
+
+        glyphs = overlay.glyphs[part_of(overlay.rows, rows), part_of(overlay.columns, columns)]
+        if glyphs.size:
+            covered = part_of(rows, overlay.rows), part_of(columns, overlay.columns)
+            with self._backend.current():
+                self._symbols[covered] = self._backend.adopt(glyphs, np.uint8)
+
+    def _cursor(self, now: float) -> list[Run]:
+        view = self._view
+        if view.cursor is None or view.paused:
+            return []
+        row, column = view.cursor
+        sheet, ripples = view.sheet(range(row, row + 1), range(column, column + 1), now)
+        x, y, z = sheet.origin
+        above = replace(sheet, origin=(x, y + 0.1 * sheet.scale, z))  # a symbol's own blocks
+        return [
+            Run(
+                self._backend.adopt(np.array([CURSOR]), np.uint8),
+                self._styles[False],
+                above,
+                ripples,
+            )
+        ]
+
+    def _counter(self) -> Run:
+        view = self._view
+        glyphs = self._backend.adopt(np.array(view.lettering), np.uint8)
+        return Run(glyphs, self._styles[not view.camera.fits], view.counter_sheet(), Ripples())

@@ -1,0 +1,1 @@
+"""What is kept between runs: settings, best times and autosaves."""

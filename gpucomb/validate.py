@@ -1,0 +1,114 @@
+"""Checks of the arguments that many functions take. Each error names the argument."""
+
+import math
+import os
+import reprlib
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpucomb.grid import GRIDS, Cell, Shape
+
+
+def is_integer(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
+
+
+def integer(name: str, value: Any, accepts: str, least: int, most: float = math.inf) -> int:
+    if not is_integer(value):
+        raise TypeError(error_text(name, accepts, value))
+    if not least <= int(value) <= most:
+        raise ValueError(error_text(name, accepts, int(value)))
+    return int(value)
+
+
+def choice(name: str, value: object, choices: Sequence[str]) -> str:
+    accepts = ", ".join(map(repr, choices[:-1])) + f" or {choices[-1]!r}"
+    if not isinstance(value, str):
+        raise TypeError(error_text(name, accepts, value))
+    if value not in choices:
+        raise ValueError(error_text(name, accepts, value))
+    return str(value)
+
+
+def shape(grid: object, rows: object, columns: object) -> Shape:
+    return Shape(
+        choice("grid", grid, GRIDS),
+        integer("rows", rows, "an integer of 1 or more", 1),
+        integer("columns", columns, "an integer of 1 or more", 1),
+    )
+
+
+def seed(value: object) -> int:
+    if value is None:
+        return secrets.randbits(64)
+    return integer("seed", value, "an integer from 0 to 2**64 - 1, or None", 0, 2**64 - 1)
+
+
+def instance(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(error_text(name, f"a {kind.__name__}", value))
+
+
+def path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(error_text("path", "a string or a path", value))
+    return Path(os.fsdecode(value))
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(error_text(name, "True or False", value))
+    return bool(value)
+
+
+def seconds(name: str, value: Any) -> float:
+    accepts = "a number of seconds, 0 or more"
+    if not (is_integer(value) or isinstance(value, float | np.floating)):
+        raise TypeError(error_text(name, accepts, value))
+    if not 0 <= value < math.inf:
+        raise ValueError(error_text(name, accepts, value))
+    return float(value)
+
+
+def lattice(name: str, value: object, size: int) -> range:
+    """The rows or columns that a slice picks."""
+    if not isinstance(value, slice):
+        raise TypeError(error_text(name, "a slice, such as slice(0, 10)", value))
+    if not all(part is None or is_integer(part) for part in (value.start, value.stop, value.step)):
+        raise TypeError(error_text(name, "a slice of integers", value))
+    if value.step == 0:
+        raise ValueError(error_text(name, "a slice whose step is not 0", value))
+    picked = range(size)[value]
+    # An unused step may be too large for a kernel.
+    return picked if len(picked) > 1 else range(picked.start, picked.start + len(picked))
+
+
+def cell(board: Shape, row: Any, column: Any, accepts: str = "an integer") -> Cell:
+    for name, value in (("row", row), ("column", column)):
+        if not is_integer(value):
+            raise TypeError(error_text(name, accepts, value))
+    if (int(row), int(column)) not in board:
+        raise off_board(board, row, column)
+    return int(row), int(column)
+
+
+def off_board(board: Shape, row: Any, column: Any) -> IndexError:
+    return IndexError(
+        f"cell ({int(row)}, {int(column)}) is off the board: rows run from 0 to {board.rows - 1} "
+        f"and columns from 0 to {board.columns - 1}"
+    )
+
+
+def error_text(name: str, accepts: str, value: Any) -> str:
+    if getattr(value, "ndim", 0):  # printing a device array would copy it to the host
+        return f"{name} must be {accepts}, not an array of {value.dtype}"
+    return f"{name} must be {accepts}, not {reprlib.repr(value)}"
+
+
+def require_png(path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        raise ValueError(f"a picture's name must end in .png, and {str(path)!r} does not")

@@ -1,0 +1,272 @@
+import signal
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from gpucomb import Game, load
+from tests.gui.desktop import Desktop
+from tests.hardware import PYTHON_WITH_CARD, stand_in_only
+
+pytestmark = pytest.mark.needs_display
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_real_clicks_play_a_game(display, scale):
+    twin = Game(seed=3, backend="cpu")
+    with Desktop(display, "--seed", 3, "--backend", "cpu", QT_SCALE_FACTOR=str(scale)) as desk:
+        assert desk.ask("view.camera.size") == (1280 * scale, 720 * scale)
+
+        def agree():
+            desk.until(f"str(game) == {str(twin)!r}")
+
+        for cell in [(0, 0), (7, 0), (0, 20)]:
+            desk.click(*cell, 3)
+            twin.mark(*cell)
+        desk.click(6, 6, 3, "--repeat", 2, "--delay", 30)  # a double click is two marks
+        desk.do(
+            "keydown", "ctrl", "mousemove", *desk.ask("cell(7, 5)"), "click", 1, "keyup", "ctrl"
+        )
+        for cell in [(6, 6), (6, 6), (7, 5)]:
+            twin.mark(*cell)
+        agree()
+        desk.settle()
+        screen = desk.screenshot()
+        for cell in [(0, 0), (7, 0), (0, 20)]:  # the flag is drawn under the pointer
+            x, y = desk.ask(f"cell{cell}")
+            assert screen[y, x, 0] > 200 > 2 * int(screen[y, x, 2])
+
+        desk.click(3, 4)
+        twin.reveal(3, 4)
+        agree()
+        for cell, button in [((4, 2), 3), ((5, 3), 3), ((4, 3), 2)]:
+            desk.click(*cell, button)
+            (twin.mark if button == 3 else twin.chord)(*cell)
+        agree()
+        desk.do("key", "F2")
+        desk.until("(game.seed, game.status) == (4, 'ready')")
+
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.click(*np.argwhere(desk.ask("game.mine_mask().tolist()"))[0])
+        desk.until("view.counter == 'FAILURE'")
+        time.sleep(1.1)
+        desk.click(5, 5)
+        desk.until("(game.seed, game.status) == (5, 'playing')")
+
+
+def test_an_idle_window_uses_no_cpu_and_ctrl_c_closes_it(display):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.settle()
+        desk.until("view.seconds >= 2")
+        frames, seconds = desk.ask("len(frames), view.seconds")
+        desk.until(f"view.seconds >= {seconds + 2}")
+        more, later = desk.ask("len(frames), view.seconds")
+        assert 1 <= more - frames <= later - seconds + 1  # the clock's
+        desk.do("key", "p")
+        desk.until("view.paused and not window.keeper._timer.isActive()")
+        time.sleep(1.2)
+        process = psutil.Process(desk.process.pid)
+        wakes = process.num_ctx_switches().voluntary
+        time.sleep(1)
+        assert process.num_ctx_switches().voluntary - wakes <= 2
+        process.send_signal(signal.SIGINT)
+        assert desk.process.wait(30) == 0
+
+
+@stand_in_only
+def test_the_window_plays_on_cuda_through_the_shared_buffer(display):
+    with Desktop(display, "--seed", 3, python=PYTHON_WITH_CARD) as desk:
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
+        desk.until("view.camera.size[0] == 500")
+        desk.click(0, 0, 3)
+        desk.until("game.symbols()[0, 0] == 10")
+        assert desk.ask("game.backend, window.stage._scene._blocks.instances.zero_copy") == (
+            "cuda",
+            True,
+        )
+
+
+def test_flying_over_a_large_board(display):
+    with Desktop(display, "--rows", 3000, "--columns", 3000, "--backend", "cpu") as desk:
+        desk.do("mousemove", 700, 300, "click", "--repeat", 22, "--delay", 5, 4)
+        desk.until("view.detail.value == 'blocks'")
+        desk.settle()
+        x, z = desk.ask("view.camera.focus.tolist()")
+        desk.do("mousedown", 1, "mousemove", 500, 300, "mouseup", 1, "key", "s")
+        desk.until(f"view.camera.focus[0] > {x + 9} and view.camera.focus[1] > {z + 4}")
+        assert desk.ask("str(game.status)") == "ready"
+
+        desk.do("key", "ctrl+g")
+        desk.focus("Go to cell")
+        desk.do("type", "2999, 2999")
+        desk.do("key", "Return")
+        desk.until("view.pick(640, 360).cell == (2999, 2999)")
+        desk.click(2998, 2997, 3)
+        desk.until("game.symbols(slice(2998, 2999), slice(2997, 2998)) == 10")
+        desk.focus("gpucomb: ")
+        desk.do("key", "Home")
+        desk.until("view.camera.fits")
+
+        desk.do("key", "F3")  # a large game is not given up unasked
+        desk.until("window.chores.busy")
+        desk.focus("^gpucomb$")
+        desk.do("key", "Escape")
+        desk.until("not window.chores.busy and game.mines_left < game.mines")
+
+
+def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
+    board = "--rows", 30_000, "--columns", 30_000, "--mines", "10%", "--seed", 1, "--backend", "cpu"
+    with Desktop(display, *board) as desk:
+        desk.click(15_000, 15_000)
+        desk.until("'Opening cells' in window.statusBar().currentMessage()")
+        desk.do("key", "Escape")
+        desk.until("'Stopped' in window.statusBar().currentMessage()")
+        assert desk.ask("str(game.status), game.revealed") == ("ready", 0)
+
+        desk.click(15_000, 15_000)
+        desk.until("window.chores.busy")
+        desk.do("key", "g")  # whose dialog must not hold the move up
+        desk.until("'Opening cells' in window.statusBar().currentMessage()")
+        desk.do("key", "F2")
+        desk.until("game.seed == 2 and not window.chores.busy")
+
+
+def test_a_window_that_shrinks_is_drawn_again(display):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.settle()
+        desk.do("search", "--name", "gpucomb: ", "windowsize", 800, 600)
+        desk.until("view.camera.size[0] == 800")
+
+
+def test_hints_probabilities_and_autoplay(display):
+    with Desktop(display, "--seed", 5, "--start", "no-guess", "--backend", "cpu") as desk:
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.do("key", "h")
+        desk.until("'is safe: the' in window._hint.text()")
+        desk.settle()
+        x, y = desk.ask("cell(view.overlay.rows[0], view.overlay.columns[0])")
+        red, green, _ = desk.screenshot()[y, x].tolist()
+        assert green > 200 > red
+
+        desk.do("key", "o", "mousemove", *desk.ask("cell(7, 20)"))
+        desk.until("view.overlay.glyphs.shape == (8, 21)")
+        desk.do("mousemove_relative", 1, 1)
+        desk.until("'(7, 20) has a' in window._hint.text()")
+
+        before = desk.ask("game.revealed - game.mines_left")
+        desk.do("key", "o", "F6")
+        desk.until(f"game.revealed - game.mines_left > {before}")
+        desk.settle()
+        assert desk.ask("str(game.status), view.shows_front") == ("playing", True)
+        desk.do("key", "bracketright", "bracketright", "F5")
+        desk.until("game.status == 'won' and not view.shows_front")
+
+
+def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.do("key", "Left", "Up", "Right", "space")
+        desk.until("game.revealed")
+        revealed, cursor = desk.ask("game.revealed, view.cursor")
+        assert desk.ask(f"int(game.symbols()[{cursor}])") == 0
+        desk.do("key", "ctrl+z")
+        desk.until("game.status == 'ready'")
+        desk.do("key", "ctrl+y")
+        desk.until(f"game.revealed == {revealed} and window.keeper._stored == window.table.state")
+        board = desk.ask("str(game)")
+        desk.kill()
+    with Desktop(display, "--backend", "cpu") as desk:
+        assert desk.ask("str(game), window.table.ranked") == (board, False)
+        desk.until("view.seconds >= 1")
+        desk.do("key", "alt+v", "t", "Down", "Down", "Return")
+        desk.until("view.theme.blank_zeros")
+    with Desktop(display, "--backend", "cpu") as desk:
+        assert desk.ask("str(game), game.elapsed > 1, view.theme.blank_zeros") == (
+            board,
+            True,
+            True,
+        )
+
+
+def test_boards_come_in_and_go_out(display, tmp_path):
+    (tmp_path / "<b>bad.txt").write_text("*..\n.<\n...")
+    qt = "__import__('PySide6').QtWidgets"
+    with Desktop(display, "--backend", "cpu", "--seed", 3) as desk:
+
+        def answer(title, text):
+            desk.focus(title)
+            desk.do("key", "ctrl+a", "type", text)
+            desk.do("key", "Return")
+
+        desk.do("key", "ctrl+o")
+        desk.until(f"choose_file({str(tmp_path / '<b>bad.txt')!r})")
+        desk.until(f"window.findChild({qt}.QMessageBox)")
+        box = f"window.findChild({qt}.QMessageBox)"
+        assert desk.ask(f"'<b>bad.txt: line 2' in {box}.text(), {box}.textFormat().name") == (
+            True,
+            "PlainText",
+        )
+        assert desk.ask(f"{box}.close(), game.seed") == (True, 3)
+
+        desk.ask(f"{qt}.QApplication.clipboard().setText('9x9:7,8,mc0d6254bc6da9d1f40490')")
+        desk.focus("gpucomb: ")
+        desk.do("key", "ctrl+v")
+        desk.until("(game.rows, game.status) == (9, 'playing')")
+        for key, name in [("ctrl+s", "a.comb"), ("F12", "a.png")]:
+            desk.focus("gpucomb: ")
+            desk.do("key", key)
+            desk.until(f"choose_file({str(tmp_path / name)!r})")
+            desk.until(f"'{name}' in window._hint.text()")
+        assert load(tmp_path / "a.comb", backend="cpu").revealed == desk.ask("game.revealed")
+
+        desk.focus("gpucomb: ")
+        desk.do("key", "F4")
+        answer("^Custom", "1e12")
+        desk.until(f"'TB of memory' in {qt}.QApplication.activeModalWidget().verdict.text()")
+        answer("^Custom", "12")
+        desk.until("(game.rows, game.columns) == (12, 9)")
+
+        desk.ask(f"drop(window.stage, {str(tmp_path / 'a.comb')!r})")
+        desk.until("(game.rows, game.status) == (9, 'playing')")
+        assert desk.ask("pinch(window.stage, 0.5), view.camera.fits") == (True, False)
+        desk.ask("window.showMinimized()")
+        desk.until("view.paused and not window.table.is_running")
+
+
+def test_beams_is_dragged_turned_resumed_and_solved(display):
+    def drag(desk, *cells):
+        points = (f"view.camera.on_stage({c * 7 + 10.5}, 0.5, {r * 7 + 10.5})" for r, c in cells)
+        pixels = [desk.ask(f"at(*view.camera.pixel_of({point}))") for point in points]
+        desk.do("mousemove", *pixels[0], "mousedown", 1)
+        for pixel in pixels[1:]:
+            desk.do("mousemove", *pixel)
+        desk.do("mouseup", 1)
+
+    with Desktop(display, "beams", "https://puzz.link/p?walllogic/4/2/3l3") as desk:
+        drag(desk, (0, 0), (0, 1), (1, 3), (0, 2))
+        desk.until("game.length(0, 0, 'right') == 2")
+        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
+        desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
+    with Desktop(display, "beams") as desk:
+        desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
+        desk.settle()
+        drag(desk, (3, 1), (1, 1))
+        desk.do("key", "Up", "Left", "shift+Right")
+        desk.until("game.length(0, 0, 'right') == 1")
+        desk.do("key", "h")
+        desk.until("'left beam of the emitter at (3, 1) must' in window._hint.text()")
+        drag(desk, (3, 1), (3, 0))
+        desk.until("game.solved and 'Solved' in window._hint.text()")
+        desk.do("key", "ctrl+z")
+        desk.until("not game.solved")
+        desk.do("key", "F2")
+        desk.until("game.url != 'https://puzz.link/p?walllogic/2/4/3l3'")
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.do("key", "ctrl+b")
+        desk.until("len(opened) == 2 and min(opened[1].table.game.clues.shape) == 8")
