@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.baselines import CARD_PEERS, HOST_PEERS, Case, Fill
 from gpucomb import Game, Symbol
-from gpucomb.bench.board import Trial
+from gpucomb.bench.board import BoardBenchmark
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import measure
 from gpucomb.cli.info import device_name, versions
@@ -34,8 +34,8 @@ def make_board(kind: str, grid: str, side: int, backend: str) -> tuple[Game, Cel
         mask = np.zeros((side, side), bool)
         mask[5::12, :-6] = mask[11::12, 6:] = True
         return Game.from_mines(mask, grid, backend=backend), (0, 0)
-    trial = Trial(Game(side, side, "5%", grid=grid, seed=1, backend=backend))
-    trial = Trial.winding(trial.game) if kind == "most winding" else trial
+    trial = BoardBenchmark(Game(side, side, "5%", grid=grid, seed=1, backend=backend))
+    trial = BoardBenchmark.near_percolation(trial.game) if kind == "most winding" else trial
     trial.flood()
     return trial.game, trial.first
 

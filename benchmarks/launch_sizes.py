@@ -8,7 +8,7 @@ from itertools import product
 
 from gpucomb import Game
 from gpucomb.bench.bandwidth import time_blocks
-from gpucomb.bench.board import Trial
+from gpucomb.bench.board import BoardBenchmark
 from gpucomb.cli.info import device_name
 from gpucomb.compute.cuda.backend import CudaBackend
 from gpucomb.mines.game import inside
@@ -18,7 +18,7 @@ _THREADS_PER_MULTIPROCESSOR = (1024, 2048, 8192)
 
 
 def main(side: int = 50_000) -> None:
-    trial = Trial(Game(side, side, "5%", seed=1, backend="cuda"))
+    trial = BoardBenchmark(Game(side, side, "5%", seed=1, backend="cuda"))
     backend = inside(trial.game).backend
     assert isinstance(backend, CudaBackend)
     trial.flood()

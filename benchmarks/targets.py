@@ -12,7 +12,7 @@ from itertools import count, product
 
 from benchmarks import serial
 from gpucomb import Game
-from gpucomb.bench.board import Trial
+from gpucomb.bench.board import BoardBenchmark
 from gpucomb.grid import GRIDS
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.headless import headless_canvas
@@ -38,13 +38,13 @@ def alternately(first: Work, second: Work, runs: int = 7) -> tuple[float, float]
     return statistics.median(seconds[0][1:]), statistics.median(seconds[1][1:])
 
 
-def started(side: int, mines: str, grid: str) -> Trial:
-    trial = Trial(Game(side, side, mines, grid=grid, seed=1, lives=None, backend="cpu"))
+def started(side: int, mines: str, grid: str) -> BoardBenchmark:
+    trial = BoardBenchmark(Game(side, side, mines, grid=grid, seed=1, lives=None, backend="cpu"))
     trial.flood()
     return trial
 
 
-def flood_again(trial: Trial) -> None:
+def flood_again(trial: BoardBenchmark) -> None:
     trial.game.restart()
     trial.flood()
 

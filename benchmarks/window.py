@@ -11,11 +11,11 @@ from PySide6.QtCore import QTimer
 
 from gpucomb import Game
 from gpucomb.gui.display import hidden_canvas, start_qt
-from gpucomb.gui.mines.window import Window
+from gpucomb.gui.mines.window import MinesWindow
 from gpucomb.render.quality import quality_for
 from gpucomb.render.themes import NEON
-from gpucomb.session.mines import Table
-from gpucomb.storage.autosave import Autosave
+from gpucomb.session.mines import MinesSession
+from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
 _CLICKS, _MILLISECONDS_APART = 10, 900
@@ -26,11 +26,13 @@ def main() -> None:
         quality, renderer = quality_for(canvas.renderer), canvas.renderer
     game, frames = Game(seed=3), []
     game.reveal(3, 4)
-    window = Window(Table(game, seed_was_chosen=True), NEON, quality, Settings(print), Autosave())
+    window = MinesWindow(
+        MinesSession(game, seed_was_chosen=True), NEON, quality, Settings(print), AutosaveFile()
+    )
 
     def click() -> None:
         game.mark(0, 0)
-        window.view.pond.drop(window.view.camera.focus, time.monotonic())
+        window.view.ripples.add(window.view.camera.focus, time.monotonic())
         window.stage.update()
 
     for number in range(_CLICKS):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the path's place if the block ends well."""
     target = path.resolve()  # write through a link, rather than over it
     draft = target.with_name(f".gpucomb-{secrets.token_hex(6)}.part")

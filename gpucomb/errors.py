@@ -13,7 +13,7 @@ class GraphicsError(RuntimeError):
     """There is no OpenGL, or no display, to draw with."""
 
 
-def sentence_for(error: BaseException) -> str:
+def error_message(error: BaseException) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return str(error) or "out of memory"  # a MemoryError may say nothing

@@ -72,7 +72,7 @@ _GAUGES = [(1 << 35) - (1 << 35 - blocks) for blocks in range(1, 36)]
 
 # A glyph is an index into BITMAPS: the symbols by their values, the aids, and then the lettering.
 BITMAPS = (*_DIGITS[:9], *_MARKS, *_AIDS, *_GAUGES, *_DIGITS, *_LETTERS, *_EXTRAS, *_DIGITS)
-FRONT, SAFE, GUESS, PRESSED, FIRST_GAUGE = range(len(Symbol), len(Symbol) + 5)
+FRONTIER, SAFE, GUESS, PRESSED, FIRST_GAUGE = range(len(Symbol), len(Symbol) + 5)
 CELL_GLYPHS = FIRST_GAUGE + len(_GAUGES)
 CURSOR = CELL_GLYPHS + len(_ALPHABET)  # the clock's glyphs follow it
 GLYPH_BLOCKS = 35

@@ -15,7 +15,7 @@ _MEMBERSHIP = Path("/proc/self/cgroup")
 def require(size: int, purpose: str, free: Callable[[], int], place: str) -> None:
     if size >= _WORTH_ASKING and size > (available := free()):
         raise MemoryError(
-            f"{purpose} needs {in_units(size)}, but only {in_units(available)} is free {place}"
+            f"{purpose} needs {format_bytes(size)}, but only {format_bytes(available)} is free {place}"
         )
 
 
@@ -28,7 +28,7 @@ def free_on_host() -> int:
     return max(0, min([psutil.virtual_memory().available, *_container_room(), *_address_room()]))
 
 
-def in_units(size: int) -> str:
+def format_bytes(size: int) -> str:
     for power, unit in enumerate(("bytes", "kB", "MB", "GB", "TB", "PB", "EB")):
         if size < 999.5 * 1000**power:
             return f"{size / 1000**power:.3g} {unit}"

@@ -59,7 +59,7 @@ def path(value: object) -> Path:
     return Path(os.fsdecode(value))
 
 
-def switch(name: str, value: object) -> bool:
+def boolean(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(error_text(name, "True or False", value))
     return bool(value)
@@ -74,7 +74,7 @@ def seconds(name: str, value: Any) -> float:
     return float(value)
 
 
-def lattice(name: str, value: object, size: int) -> range:
+def slice_to_range(name: str, value: object, size: int) -> range:
     """The rows or columns that a slice picks."""
     if not isinstance(value, slice):
         raise TypeError(error_text(name, "a slice, such as slice(0, 10)", value))

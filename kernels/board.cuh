@@ -6,18 +6,18 @@
 //
 //   flag  unsure
 //    0      0     hidden         mine    the layout
-//    1      0     flagged        fresh   what the move under way has reached; 0 between moves
+//    1      0     flagged        pending   what the move under way has reached; 0 between moves
 //    0      1     unsure
 //    1      1     open (exploded, on a mine)
 //
-// A tile is 64 rows of one strip: tile = strip * tiles_down + row / 64. Each keeps a census.
+// A tile is 64 rows of one strip: tile = strip * tiles_down + row / 64. Each keeps a tile_counts.
 #pragma once
 #include "common.cuh"
 
 constexpr int STRIP_COLUMNS = 64;
 constexpr int TILE_ROWS = 64;
 
-struct Census {
+struct CellCounts {
   u32 safe;  // open safe cells
   u32 exploded;
   u32 flags;
@@ -27,8 +27,8 @@ struct Board {
   u64* mine;
   u64* flag;
   u64* unsure;
-  u64* fresh;
-  Census* census;
+  u64* pending;
+  CellCounts* tile_counts;
   i64 rows;
   i64 columns;
   i64 strips;
@@ -87,8 +87,8 @@ __device__ inline u64 real_columns(const Board& board, i64 strip) {
   return remaining < STRIP_COLUMNS ? (1ull << remaining) - 1 : ~0ull;
 }
 
-// The census of some of a word's cells.
-__device__ inline Census census_of(const Board& board, i64 word, u64 cells) {
+// The tile_counts of some of a word's cells.
+__device__ inline CellCounts count_cells(const Board& board, i64 word, u64 cells) {
   const u64 flag = board.flag[word] & cells, unsure = board.unsure[word];
   const u64 open = flag & unsure, exploded = open ? open & board.mine[word] : 0;
   return {u32(__popcll(open ^ exploded)), u32(__popcll(exploded)), u32(__popcll(flag ^ open))};

@@ -1,5 +1,5 @@
 // The start of a chord: where an open number is matched by the flags and exploded mines around
-// it, its other neighbours become fresh. One thread does it all.
+// it, its other neighbours become pending. One thread does it all.
 #include "counts.cuh"
 #include "worklist.cuh"
 

@@ -101,13 +101,13 @@ __device__ inline Pair read_pane(const Board& board, Cell corner, Read read) {
   return {row(corner.row + 2 * lane()), row(corner.row + 2 * lane() + 1)};
 }
 
-// Makes a row of a pane fresh. Gives the cells that no other warp had.
+// Makes a row of a pane pending. Gives the cells that no other warp had.
 __device__ inline u64 write_row(const Board& board, const Worklist& work, Cell first, u64 cells) {
   const int skipped = first.column & 63;
   const auto add = [&](i64 strip, u64 part) -> u64 {
     if (part == 0) return 0;
     touch(board, work, strip, first.row);
-    return part & ~atomicOr(board.fresh + strip * board.rows + first.row, part);
+    return part & ~atomicOr(board.pending + strip * board.rows + first.row, part);
   };
   return add(first.column >> 6, cells << skipped) >> skipped |
          add((first.column >> 6) + 1, cells >> (64 - skipped)) << (64 - skipped);

@@ -7,18 +7,18 @@ extern "C" __global__ void wake_clues(Board board, Worklist work, Worklist panes
   for (i64 tile = thread_index(); tile < work.tiles; tile += thread_count()) {
     const Cell first = {tile % board.tiles_down * TILE_ROWS, tile / board.tiles_down * STRIP_COLUMNS};
     const Cell last = {first.row + TILE_ROWS - 1, first.column + STRIP_COLUMNS - 1};
-    if (board.census[tile].safe != 0 || work.stamps[tile] != 0)
+    if (board.tile_counts[tile].safe != 0 || work.stamps[tile] != 0)
       wake_panes(board, panes, first, last, round);
   }
 }
 
 // Takes cells as proved, and queues their panes.
-extern "C" __global__ void decide(Board board, Worklist work, Worklist panes, const i64* rows,
+extern "C" __global__ void mark_known(Board board, Worklist work, Worklist panes, const i64* rows,
                                   const i64* columns, i64 count, u32 round) {
   for (i64 i = thread_index(); i < count; i += thread_count()) {
     const Cell cell = {rows[i], columns[i]};
     const i64 word = word_of(board, cell);
-    atomicOr(board.fresh + word, bit_of(cell) & ~(board.flag[word] & board.unsure[word]));
+    atomicOr(board.pending + word, bit_of(cell) & ~(board.flag[word] & board.unsure[word]));
     touch(board, work, strip_of(cell), cell.row);
     wake_panes(board, panes, cell, cell, round);
   }
@@ -43,10 +43,10 @@ extern "C" __global__ void unmark(Board board) {
   }
 }
 
-// Opens the fresh cells that are safe, and flags the others.
-extern "C" __global__ void conclude(Board board, Worklist work) {
-  for_fresh_words(board, work, [&](i64 word, u64 fresh) {
-    board.flag[word] |= fresh;
-    board.unsure[word] |= fresh & ~board.mine[word];
+// Opens the pending cells that are safe, and flags the others.
+extern "C" __global__ void apply_deductions(Board board, Worklist work) {
+  for_pending_words(board, work, [&](i64 word, u64 pending) {
+    board.flag[word] |= pending;
+    board.unsure[word] |= pending & ~board.mine[word];
   });
 }

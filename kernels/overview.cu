@@ -1,4 +1,4 @@
-// The far level of detail: one thread and one texel for each bin that `summarise` counted.
+// The far level of detail: one thread and one texel for each bin that `bin_counts` counted.
 //
 // `texels` is an OpenGL buffer, from which the board's texture is filled on the card.
 #include "glyph_grid.cuh"
@@ -18,7 +18,7 @@ __device__ inline float noticeable(float share, float least) {
   return share > 0.0f ? max(share, least) : 0.0f;
 }
 
-extern "C" __global__ void overview(const float4* __restrict__ shares, Palette palette, Sheet sheet,
+extern "C" __global__ void overview(const float4* __restrict__ shares, Palette palette, GlyphGrid sheet,
                                     Ripples ripples, float4* __restrict__ texels) {
   for (i64 i = thread_index(); i < i64(sheet.rows) * sheet.columns; i += thread_count()) {
     const float4 share = shares[i];

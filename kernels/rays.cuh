@@ -14,14 +14,14 @@ struct Ray {
   u64 cells;
 };
 
-// Makes the ray's cells fresh for as long as all are zeros that may open. A lane takes a word.
+// Makes the ray's cells pending for as long as all are zeros that may open. A lane takes a word.
 __device__ inline void shoot(const Board& board, const Worklist& work, Ray ray, u32 round) {
   for (int step = lane(); step < LONGEST_RAY && ray.cells != 0; step += WARP) {
     const i64 strip = ray.strip + step * ray.strip_step, row = ray.row + step * ray.row_step;
     const u64 path = zeros(board, strip, row) & openable(board, strip, row);
-    // Where the cells are fresh already, another part of the flood has been.
+    // Where the cells are pending already, another part of the flood has been.
     const bool clear = (path & ray.cells) == ray.cells &&
-                       (peek(board.fresh + strip * board.rows + row) & ray.cells) == 0;
+                       (peek(board.pending + strip * board.rows + row) & ray.cells) == 0;
     const u32 blocked = __ballot_sync(ALL_LANES, !clear);
     const bool before_the_block = blocked << (WARP - 1 - lane()) == 0;
     if (before_the_block && reach(board, strip, row, ray.cells)) wake(board, work, strip, row, round);

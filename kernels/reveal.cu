@@ -3,7 +3,7 @@
 
 // Finds the first listed cell that is off the board, and the first that may open. Each goes into
 // `found` as its distance from the end of the list, so that 0 can mean none.
-extern "C" __global__ void survey(Board board, const i64* rows, const i64* columns, i64 count,
+extern "C" __global__ void check_cells(Board board, const i64* rows, const i64* columns, i64 count,
                                   u64* found) {
   u64 off_board = 0, may_open = 0;
   for (i64 i = thread_index(); i < count; i += thread_count()) {
@@ -17,7 +17,7 @@ extern "C" __global__ void survey(Board board, const i64* rows, const i64* colum
   if (may_open != 0) atomicMax(found + 1, may_open);
 }
 
-// Makes the cells fresh, and queues their tiles for the flood.
+// Makes the cells pending, and queues their tiles for the flood.
 extern "C" __global__ void reveal(Board board, Worklist work, const i64* rows, const i64* columns,
                                   i64 count) {
   for (i64 i = thread_index(); i < count; i += thread_count())

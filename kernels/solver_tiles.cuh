@@ -4,7 +4,7 @@
 // that any two clues that share a cell lie in one pane with all their neighbours. Panes are queued
 // in a Worklist of their own: pane = across * panes_down + down.
 //
-// What the solver has proved is in `fresh`, mines and safe cells alike, until it is concluded.
+// What the solver has proved is in `pending`, mines and safe cells alike, until it is concluded.
 #pragma once
 #include "worklist.cuh"
 
@@ -33,5 +33,5 @@ __device__ inline void wake_panes(const Board& board, const Worklist& panes, Cel
 // The cells of a word that are open, or proved. A flag is proof only once the solver has cleared
 // the player's marks, which `own_flags` tells.
 __device__ inline u64 decided(const Board& board, i64 word, bool own_flags) {
-  return (board.flag[word] & (own_flags ? ~0ull : board.unsure[word])) | peek(board.fresh + word);
+  return (board.flag[word] & (own_flags ? ~0ull : board.unsure[word])) | peek(board.pending + word);
 }

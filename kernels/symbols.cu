@@ -3,7 +3,7 @@
 
 enum Ending : u8 { UNDECIDED, WON, LOST, SOLVING };
 
-constexpr u8 FRONT = WRONG_FLAG + 1;  // while solving, a hidden cell that touches an open one
+constexpr u8 FRONTIER = WRONG_FLAG + 1;  // while solving, a hidden cell that touches an open one
 
 __device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending) {
   const bool mine = is_set(board, board.mine, cell);
@@ -18,7 +18,7 @@ __device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending) {
     for_neighbours(board, cell, [&](Cell near) {
       front |= is_set(board, board.flag, near) && is_set(board, board.unsure, near);
     });
-  return front ? FRONT : u8(HIDDEN);
+  return front ? FRONTIER : u8(HIDDEN);
 }
 
 extern "C" __global__ void symbols(Board board, Window window, u8 ending, u8* shown) {

@@ -37,7 +37,7 @@ def board() -> None:
     game.reveal(*np.nonzero(~mines))
     game.mark(5, 14, Symbol.UNSURE)
     view = View(game, NEON, FULL, (1280, 720))
-    view.pond.drop(np.array(view.camera.shape.centre(3, 17)), -0.4)
+    view.ripples.add(np.array(view.camera.shape.centre(3, 17)), -0.4)
     save(view, "board.png")
 
 
@@ -51,7 +51,7 @@ def flood() -> None:
 def solver() -> None:
     game = Game(54, 126, "17%", seed=2)
     view, player, frames = View(game, NEON, FULL, (800, 450)), Solver(game, guess=False), []
-    view.shows_front = True
+    view.show_frontier = True
     with headless_canvas() as canvas, closing(Scene(canvas, view)) as scene:
         while True:
             more = player.advance(rounds=1, steps=4)

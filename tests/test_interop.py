@@ -175,7 +175,7 @@ def test_a_forgotten_buffer_is_neither_unregistered_nor_deleted_by_the_collector
     with headless_canvas() as canvas:
         buffers = [SharedBuffer(2, DOT)]
         write(buffers[0], [1, 2])
-        name = canvas.name_of(buffers[0])
+        name = canvas.gl_handle(buffers[0])
         with pytest.warns(ResourceWarning, match="never closed"):
             buffers.clear(), gc.collect()
         canvas.flush()

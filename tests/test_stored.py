@@ -94,11 +94,11 @@ def test_records_open(released_home):
 
 
 def test_autosaves_resume(released_home):
-    from gpucomb.storage.autosave import Autosave
+    from gpucomb.storage.autosave import AutosaveFile
 
-    mines = Autosave().resume(Game, "cpu", pytest.fail)
+    mines = AutosaveFile().resume(Game, "cpu", pytest.fail)
     assert game_facts(mines.game) == expected(FIRST_RELEASE, "autosave")
     assert mines.notes["clicks"] == 2
     assert mines.notes["ranked"] is True
-    beams = Autosave("beams").resume(Beams, "cpu", pytest.fail)
+    beams = AutosaveFile("beams").resume(Beams, "cpu", pytest.fail)
     assert beams_facts(beams.game) == expected(FIRST_RELEASE, "beams-autosave")

@@ -40,7 +40,7 @@ class Beams:
         self, rows: int, columns: int, seed: int | None = None, unique: bool = True
     ) -> None:
         shape, seed = validate.shape("square", rows, columns), validate.seed(seed)
-        unique = validate.switch("unique", unique)
+        unique = validate.boolean("unique", unique)
         memory.require_on_host(
             _BYTES_A_CELL * shape.cells, f"a puzzle of {rows:,} x {columns:,} cells"
         )

@@ -6,11 +6,11 @@ import numpy as np
 
 from gpucomb.bench.checks import expected_wave, require
 from gpucomb.bench.timing import Timing, measure
-from gpucomb.compute.draw_types import INSTANCE, MAX_RIPPLES, STYLE, Sheet
+from gpucomb.compute.draw_types import INSTANCE, MAX_RIPPLES, STYLE, GlyphGrid
 from gpucomb.compute.protocols import Backend
 from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH, COLUMN_PITCH, ROW_PITCH
-from gpucomb.render.ripples import Pond
+from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import NEON, raised_blocks
 from gpucomb.symbols import Symbol
 
@@ -29,14 +29,14 @@ def time_copy(backend: Backend, cells: int, room: int) -> Timing:
     def prepare() -> None:
         nonlocal runs
         runs += 1
-        with backend.current():
+        with backend.device_context():
             source.fill(runs)
 
     def check() -> None:
         ends = [backend.to_host(target[at : at + 1]).item() for at in (0, words // 2, words - 1)]
         require(ends == [runs] * 3, "a copy differs from its source")
 
-    seconds = measure(backend, lambda: backend.overwrite(target, source), check, prepare)
+    seconds = measure(backend, lambda: backend.copyto(target, source), check, prepare)
     return Timing("Copy", seconds, words, 16)
 
 
@@ -45,17 +45,17 @@ def time_blocks(backend: Backend, cells: int, room: int) -> Timing:
     side = isqrt(max(most - 1, 0) // GLYPH_BLOCKS) + 1
     chance, styles = np.random.default_rng(0), NEON.styles()
     glyphs = chance.integers(len(Symbol), size=side * side, dtype=np.uint8)
-    sheet = Sheet(side, side, (COLUMN_PITCH, ROW_PITCH), (0, 0), (0, 0, 0), 1)
+    sheet = GlyphGrid(side, side, (COLUMN_PITCH, ROW_PITCH), (0, 0), (0, 0, 0), 1)
     # The ripples cover as much of the sheet as they would of the default board.
-    pond, width = Pond(), side * COLUMN_PITCH
+    ripple_set, width = RippleSet(), side * COLUMN_PITCH
     for number in range(MAX_RIPPLES):
-        pond.drop(chance.random(2) * (width, side * ROW_PITCH), -0.05 - 0.09 * number)
-    ripples = pond.rings(0, (0, 0), width / 125)
-    inputs = backend.adopt(glyphs, np.uint8), backend.adopt(styles, STYLE), sheet, ripples
+        ripple_set.add(chance.random(2) * (width, side * ROW_PITCH), -0.05 - 0.09 * number)
+    ripples = ripple_set.rings(0, (0, 0), width / 125)
+    inputs = backend.asarray(glyphs, np.uint8), backend.asarray(styles, STYLE), sheet, ripples
     instances = backend.empty(glyphs.size * GLYPH_BLOCKS, INSTANCE)
 
     def prepare() -> None:
-        with backend.current():
+        with backend.device_context():
             instances.view(np.float32).fill(0)
 
     def check() -> None:

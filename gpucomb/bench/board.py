@@ -3,12 +3,12 @@
 from gpucomb.bench.checks import Repeatable, check_flood, check_layout, check_solution
 from gpucomb.bench.timing import Timing, measure, stopwatch
 from gpucomb.compute.types import Checksum
-from gpucomb.mines.game import Game, deal_again, inside
+from gpucomb.mines.game import Game, inside, reset
 from gpucomb.mines.placement import lay_mines
 from gpucomb.solver.play import solve
 
 # Just below the density at which an opening stops spanning the board.
-WINDING = {"hex": "11.3%", "square": "9.3%"}
+NEAR_PERCOLATION = {"hex": "11.3%", "square": "9.3%"}
 _MOST_SEEDS = 12
 _LAYING_BYTES = 1 / 8
 _FLOOD_BYTES = 5 / 8  # three planes read, and two written
@@ -16,7 +16,7 @@ _SOLVER_BYTES = 5 / 8
 _SOLVER_DENSITY = "15%"
 
 
-class Trial:
+class BoardBenchmark:
     """One layout of a game, laid and flooded from the middle again and again."""
 
     def __init__(self, game: Game) -> None:
@@ -25,10 +25,10 @@ class Trial:
         self._layouts, self._floods = Repeatable("the layout"), Repeatable("the flood")
 
     @classmethod
-    def winding(cls, game: Game) -> "Trial":
+    def near_percolation(cls, game: Game) -> "BoardBenchmark":
         """This winding, an opening often dies young. So take the first seed where it does not."""
         for _ in range(_MOST_SEEDS):
-            deal_again(game, ((game.seed or 0) + 1) % 2**64, WINDING[game.grid])
+            reset(game, ((game.seed or 0) + 1) % 2**64, NEAR_PERCOLATION[game.grid])
             trial = cls(game)
             if trial.flood() > game.rows * game.columns // 10:
                 break
@@ -46,7 +46,7 @@ class Trial:
             solve(game)
 
         for _ in range(_MOST_SEEDS):
-            deal_again(game, ((game.seed or 0) + 1) % 2**64, _SOLVER_DENSITY)
+            reset(game, ((game.seed or 0) + 1) % 2**64, _SOLVER_DENSITY)
             self.flood()
             work()
             if game.revealed > game.rows * game.columns // 10:
@@ -83,7 +83,7 @@ class Trial:
 
     def time_round(self) -> float:
         """Lay and flood once, from nothing, and check both."""
-        deal_again(self.game, self.game.seed)
+        reset(self.game, self.game.seed)
         seconds = stopwatch(self._backend, self.flood)
         self._check_layout()
         self._check_flood()

@@ -34,7 +34,7 @@ def time_frames(canvas: Canvas, game: Game) -> Iterator[Timing]:
 
 def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
     for number in range(MAX_RIPPLES):
-        view.pond.drop(
+        view.ripples.add(
             view.camera.point_at(SIZE[0] * (number + 2) / 13, SIZE[1] / 2), -0.05 - 0.09 * number
         )
     backend, first = inside(view.game).backend, scene.picture(_NOW)

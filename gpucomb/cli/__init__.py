@@ -12,7 +12,7 @@ from gpucomb import __version__
 from gpucomb.cli import commands
 from gpucomb.cli.bench import run_bench
 from gpucomb.cli.solve import run_games
-from gpucomb.errors import sentence_for
+from gpucomb.errors import error_message
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import LEVELS
 from gpucomb.mines.placement import STARTS
@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # whoever read the output has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except _MISTAKES as error:
-        _say(sentence_for(error))
+        _say(error_message(error))
         return 1
     except KeyboardInterrupt:
         _say("stopped")

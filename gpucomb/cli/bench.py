@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from gpucomb import validate
-from gpucomb.atomic_write import replacing
+from gpucomb.atomic_write import atomic_write
 from gpucomb.bench.bandwidth import time_blocks, time_copy
-from gpucomb.bench.board import Trial
+from gpucomb.bench.board import BoardBenchmark
 from gpucomb.bench.checks import Mismatch
 from gpucomb.bench.timing import Timing
 from gpucomb.cli.info import device_name, versions
@@ -24,7 +24,7 @@ from gpucomb.compute.tiling import TILE_ROWS, board_bytes
 from gpucomb.errors import GraphicsError
 from gpucomb.grid import Shape
 from gpucomb.gui.display import offscreen_canvas
-from gpucomb.memory import in_units
+from gpucomb.memory import format_bytes
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game
 from gpucomb.progress_line import terminal_progress
@@ -43,7 +43,7 @@ def run_bench(
     backend = open_backend(board.backend_name)
     board = _settled(board, fill, backend)
     with ExitStack() as stack:
-        draft = json_path and stack.enter_context(replacing(json_path))
+        draft = json_path and stack.enter_context(atomic_write(json_path))
         bench, mismatch = _Bench(board, backend, fill), None
         try:
             bench.burn_in(duration) if duration else bench.time_everything()
@@ -69,7 +69,9 @@ def _settled(board: BoardOptions, fill: float | None, backend: Backend) -> Board
         raise ValueError("bench times ordinary layouts, so --start cannot be no-guess")
     shape, seed = board.shape, validate.seed(_SEED if board.seed is None else board.seed)
     arguments.mine_count(board.mines, shape.cells)
-    backend.require(board_bytes(shape), f"a board of {shape.rows:,} x {shape.columns:,} cells")
+    backend.require_memory(
+        board_bytes(shape), f"a board of {shape.rows:,} x {shape.columns:,} cells"
+    )
     return board._replace(seed=seed, backend=name_of(backend.name, backend.device))
 
 
@@ -101,14 +103,14 @@ class _Bench:
         print(f"Device: {device} ({board.backend})")
         print(
             f"Board:  {shape.rows:,} x {shape.columns:,} {shape.grid}, seed {board.seed}, "
-            f"{in_units(size)} ({size / shape.cells:.3f} bytes a cell)"
+            f"{format_bytes(size)} ({size / shape.cells:.3f} bytes a cell)"
         )
 
     def time_everything(self) -> None:
         cells = self._board.shape.cells
         copy = time_copy(self._backend, cells, self._room)
         self._bandwidth = self.report["copy_bytes_per_second"] = copy.bytes_per_second or 0
-        print(f"Copy:   {in_units(int(self._bandwidth))}/s, read and written\n")
+        print(f"Copy:   {format_bytes(int(self._bandwidth))}/s, read and written\n")
         print(_COLUMNS.format("", "median", "spread", "runs", "cells/s", "bytes/cell", "of copy"))
         self._add(time_blocks(self._backend, cells, self._room))
         trial = self._trial()
@@ -120,7 +122,7 @@ class _Bench:
             self._add(timing)
         frames = list(self._frames(trial.game))
         with terminal_progress(logged=False):
-            winding = Trial.winding(trial.game).time_flood()
+            winding = BoardBenchmark.near_percolation(trial.game).time_flood()
         self._add(winding)
         self._add_solver(trial)
         for timing in frames:
@@ -148,14 +150,14 @@ class _Bench:
             history.append({"seconds": elapsed, "rounds": rounds, "cells_per_second": rate})
             print(f"{elapsed:9.1f}{rounds:9}{rate:10.2e}", flush=True)
 
-    def _add_solver(self, trial: Trial) -> None:
+    def _add_solver(self, trial: BoardBenchmark) -> None:
         shape = self._board.shape
         if self._backend.device is None and shape.cells > _HOST_SOLVER_SIDE**2:
             rows, columns = (
                 min(shape.rows, _HOST_SOLVER_SIDE),
                 min(shape.columns, _HOST_SOLVER_SIDE),
             )
-            trial = Trial(self._board._replace(rows=rows, columns=columns, mines=0).game())
+            trial = BoardBenchmark(self._board._replace(rows=rows, columns=columns, mines=0).game())
         try:
             with terminal_progress(logged=False):
                 timing = trial.time_solver()
@@ -164,12 +166,12 @@ class _Bench:
         else:
             self._add(timing)
 
-    def _trial(self) -> Trial:
+    def _trial(self) -> BoardBenchmark:
         game = self._board.game()
         self.report["board"] |= {"mines": game.mines, "seed": game.seed, "start": game.start}
-        return Trial(game)
+        return BoardBenchmark(game)
 
-    def _note_checksums(self, trial: Trial) -> None:
+    def _note_checksums(self, trial: BoardBenchmark) -> None:
         self.report["board"]["checksum"] = trial.checksums
 
     def _frames(self, game: Game) -> Iterator[Timing]:

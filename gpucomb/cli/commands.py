@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gpucomb import validate
-from gpucomb.atomic_write import replacing
+from gpucomb.atomic_write import atomic_write
 from gpucomb.beams.puzzle import Beams
 from gpucomb.cli.info import findings
 from gpucomb.cli.terminal import play_in_terminal
@@ -26,7 +26,7 @@ from gpucomb.render.mines.view import View
 from gpucomb.render.quality import FULL, quality_for
 from gpucomb.render.themes import NEON, Theme
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, DIFFICULTIES, size_for
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.session.options import BoardOptions, Framing
 from gpucomb.validate import require_png
 
@@ -50,7 +50,7 @@ def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
 
         play_in_window(board, theme, quality, card)
         return
-    table = Table(board.game(), seed_was_chosen=board.seed is not None)
+    table = MinesSession(board.game(), seed_was_chosen=board.seed is not None)
     if obstacle:
         print(f"gpucomb: {obstacle}, so the game is played here", file=sys.stderr)
     play_in_terminal(table)
@@ -61,7 +61,7 @@ def render(
 ) -> None:
     require_png(out)
     # All that can be refused is tried before a long flood.
-    with replacing(out) as draft:
+    with atomic_write(out) as draft:
         game = board.game()
         shape = inside(game).board.shape
         for cell in filter(None, (*reveals, framing.centre)):
@@ -77,7 +77,7 @@ def render(
                     for cell in reveals:
                         game.reveal(*cell)
                 if reveals and framing.time is not None:
-                    view.pond.drop(np.array(shape.centre(*reveals[-1])), 0)
+                    view.ripples.add(np.array(shape.centre(*reveals[-1])), 0)
                 write_png(draft, scene.picture(framing.time or 0))
 
 
@@ -107,7 +107,7 @@ def beams(source: str | None, difficulty: int | None, seed: int | None, png: Pat
 def _draw_beams(puzzle: Beams | None, difficulty: int, seed: int | None, out: Path) -> None:
     require_png(out)
     size, backend = Framing().size, open_backend("auto")
-    with replacing(out) as draft, offscreen_canvas(backend.device) as canvas:
+    with atomic_write(out) as draft, offscreen_canvas(backend.device) as canvas:
         from vispy.io import write_png
 
         from gpucomb.render.beams.scene import BeamsScene

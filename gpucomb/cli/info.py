@@ -18,7 +18,7 @@ from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import name_of
 from gpucomb.errors import BackendError, GraphicsError
 from gpucomb.gui.display import card_behind_opengl, hidden_canvas, offscreen_canvas
-from gpucomb.memory import in_units
+from gpucomb.memory import format_bytes
 from gpucomb.render.quality import quality_for
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def findings() -> Iterator[tuple[str, str]]:
         yield "Pictures", f"none, because {error}"
 
     yield "Backend", name_of(backend.name, backend.device) + why_not
-    yield "Memory", f"{in_units(backend.free_bytes())} free there; a board takes 4 bits a cell"
+    yield "Memory", f"{format_bytes(backend.free_bytes())} free there; a board takes 4 bits a cell"
 
 
 def _backend(card: int | None) -> tuple[Backend, str]:
@@ -90,7 +90,7 @@ def _interop(backend: Backend) -> str:
 
     if backend.device is None:
         return "not used: NumPy's results are uploaded"
-    with warnings.catch_warnings(record=True) as said, backend.current():
+    with warnings.catch_warnings(record=True) as said, backend.device_context():
         warnings.simplefilter("always")
         with SharedBuffer(1, np.float32) as buffer:
             if buffer.zero_copy:

@@ -9,9 +9,9 @@ from statistics import NormalDist
 from typing import Any
 
 from gpucomb import progress
-from gpucomb.atomic_write import replacing
+from gpucomb.atomic_write import atomic_write
 from gpucomb.cli.info import device_name, versions
-from gpucomb.mines.game import Game, Status, deal_again, inside
+from gpucomb.mines.game import Game, Status, inside, reset
 from gpucomb.progress_line import terminal_progress
 from gpucomb.session.options import BoardOptions
 from gpucomb.solver.play import solve
@@ -22,7 +22,7 @@ SCHEMA = 1
 def run_games(board: BoardOptions, games: int, guess: bool, json_path: Path | None) -> None:
     if board.file and games > 1:
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
-    with replacing(json_path) if json_path else nullcontext() as draft:
+    with atomic_write(json_path) if json_path else nullcontext() as draft:
         game = board.game()
         with terminal_progress():
             results = play_games(game, games, guess)
@@ -39,7 +39,7 @@ def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
     endings, guesses, revealed = dict.fromkeys(Status, 0), 0, 0
     for number in range(games):
         if number:
-            deal_again(game, (seed + number) % 2**64)
+            reset(game, (seed + number) % 2**64)
         with progress.part_of("Playing", number, games) if games > 1 else nullcontext():
             guesses += solve(game, guess).guesses
         endings[game.status] += 1

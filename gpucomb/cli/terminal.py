@@ -9,7 +9,7 @@ from gpucomb.grid import Cell, Shape
 from gpucomb.mines import arguments, text
 from gpucomb.mines.game import Status
 from gpucomb.progress_line import terminal_progress
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.symbols import Symbol
 
 _HELP = (
@@ -20,7 +20,7 @@ _HELP = (
 _ROWS, _COLUMNS = 16, 30
 
 
-def play_in_terminal(table: Table) -> None:
+def play_in_terminal(table: MinesSession) -> None:
     if sys.stdin is None:
         raise ValueError("there is no standard input to read moves from")
     if isinstance(sys.stdin, io.TextIOWrapper):
@@ -29,7 +29,7 @@ def play_in_terminal(table: Table) -> None:
 
 
 class _Terminal:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: MinesSession) -> None:
         self._table, self._game = table, table.game
         self._shape = Shape(self._game.grid, self._game.rows, self._game.columns)
         self._focus: Cell = 0, 0

@@ -26,7 +26,7 @@ STYLE = np.dtype(
 
 
 @dataclass(frozen=True)
-class Sheet:
+class GlyphGrid:
     """A rectangle of glyphs, and its place on the stage. See kernels/glyph_grid.cuh."""
 
     rows: int

@@ -31,7 +31,7 @@ class Tiling:
 
 
 def board_bytes(shape: Shape) -> int:
-    """Four planes, and for each tile a census, a stamp and three list entries."""
+    """Four planes, and for each tile a tile_counts, a stamp and three list entries."""
     tiling = Tiling(shape)
     return 4 * 8 * tiling.words + (12 + 4 + 3 * 8) * tiling.tiles
 

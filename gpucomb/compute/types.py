@@ -9,7 +9,7 @@ import numpy as np
 # A NumPy or a CuPy array.
 Array: TypeAlias = Any
 
-CENSUS = np.dtype([("safe", "u4"), ("exploded", "u4"), ("flags", "u4")])
+TILE_COUNTS = np.dtype([("safe", "u4"), ("exploded", "u4"), ("flags", "u4")])
 
 
 class Ending(IntEnum):
@@ -19,7 +19,7 @@ class Ending(IntEnum):
     SOLVING = 3  # undecided, and drawn with the solver's front
 
 
-class Census(NamedTuple):
+class CellCounts(NamedTuple):
     """Counts of open safe cells, exploded mines and flags; or changes in them."""
 
     safe: int
@@ -32,7 +32,7 @@ class Checksum(NamedTuple):
     cells: int
 
 
-class Survey(NamedTuple):
+class CellCheck(NamedTuple):
     """The place in a list of its first cell of each kind, if it has one."""
 
     off_board: int | None
@@ -40,7 +40,7 @@ class Survey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Clearing:
+class SafeZone:
     """Cells kept free of mines, within a 3 x 3 square: bit 3 * row + column of `cells`."""
 
     top: int

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 
 from gpucomb import memory, validate
-from gpucomb.atomic_write import replacing
+from gpucomb.atomic_write import atomic_write
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.select import check_backend_name
 from gpucomb.errors import FormatError
@@ -92,13 +92,13 @@ def save(game: Game | Beams, path: AnyPath, notes: dict[str, Any] | None = None)
     if isinstance(game, Beams):
         if suffix != ".comb":
             raise ValueError(f"path must end in .comb for Beams, and {str(path)!r} does not")
-        with replacing(path) as draft, draft.open("wb") as file:
+        with atomic_write(path) as draft, draft.open("wb") as file:
             beams_save.write_puzzle(file, game, notes or {})
         return
     if suffix not in (".comb", ".mbf", ".txt"):
         raise ValueError(f"path must end in .comb, .mbf or .txt, and {str(path)!r} does not")
     pieces = [mbf.mbf_of(game)] if suffix == ".mbf" else map(str.encode, text_grid.text_of(game))
-    with replacing(path) as draft, draft.open("wb") as file:
+    with atomic_write(path) as draft, draft.open("wb") as file:
         if suffix == ".comb":
             mines_save.write_game(file, game, notes or {})
         else:

@@ -10,7 +10,7 @@ from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, Tiling
 from gpucomb.errors import FormatError
 from gpucomb.formats import comb
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game, has_layout, inside, proved_start, take_up
+from gpucomb.mines.game import Game, has_layout, inside, no_guess_start, restore
 from gpucomb.mines.placement import STARTS
 
 _BLOCK_WORDS = comb.BLOCK_BYTES // 8
@@ -34,7 +34,7 @@ def write_game(file: BinaryIO, game: Game, notes: dict[str, Any]) -> None:
     header = {name: getattr(game, name) for name in (*_TERMS, "elapsed")}
     comb.write(
         file,
-        header | {"kind": "mines", "laid": laid, "first": proved_start(game), "notes": notes},
+        header | {"kind": "mines", "laid": laid, "first": no_guess_start(game), "notes": notes},
         blocks(),
     )
 
@@ -59,9 +59,9 @@ def read_game(reader: comb.Reader, backend_name: str) -> Game:
     backend, board, *_ = inside(game)
     for start, *planes in _bands(reader, tiling, "Loading"):
         for target, words in zip((board.mine, board.flag, board.unsure), planes, strict=True):
-            backend.overwrite(target[start : start + _BLOCK_WORDS], words)
+            backend.copyto(target[start : start + _BLOCK_WORDS], words)
     first = header.get("first")
-    take_up(game, header["seed"], header["laid"], first and (first[0], first[1]))
+    restore(game, header["seed"], header["laid"], first and (first[0], first[1]))
     game.elapsed = header["elapsed"]
     return game
 
@@ -78,7 +78,7 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
         arguments.lives(header["lives"])
         validate.seconds("elapsed", header["elapsed"])
         validate.seed(header["seed"])
-        if not validate.switch("laid", header["laid"]) and header["seed"] is None:
+        if not validate.boolean("laid", header["laid"]) and header["seed"] is None:
             raise ValueError("it has neither a layout nor a seed")
         if header.get("first") is not None:
             row, column = header["first"]

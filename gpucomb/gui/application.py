@@ -16,15 +16,15 @@ from gpucomb.compute.select import name_of, open_backend
 from gpucomb.gui import dialogs
 from gpucomb.gui.beams.window import open_beams
 from gpucomb.gui.display import start_qt
-from gpucomb.gui.mines.window import Window
-from gpucomb.gui.window import Shell
+from gpucomb.gui.mines.window import MinesWindow
+from gpucomb.gui.window import GameWindow
 from gpucomb.mines.game import Game
 from gpucomb.progress_line import terminal_progress
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import THEMES
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.session.options import BoardOptions
-from gpucomb.storage.autosave import Autosave
+from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
 Complain = Callable[[str], None]
@@ -33,9 +33,9 @@ Complain = Callable[[str], None]
 def play_in_window(
     board: BoardOptions, theme: str | None, quality: Quality, card: int | None
 ) -> None:
-    def make(settings: Settings, complain: Complain) -> Shell:
-        table = _first_table(board, card, settings, autosave := Autosave(), complain)
-        return Window(table, THEMES[theme or settings["theme"]], quality, settings, autosave)
+    def make(settings: Settings, on_warning: Complain) -> GameWindow:
+        table = _first_table(board, card, settings, autosave := AutosaveFile(), on_warning)
+        return MinesWindow(table, THEMES[theme or settings["theme"]], quality, settings, autosave)
 
     _run(make)
 
@@ -51,14 +51,14 @@ def play_beams(
     _run(partial(open_beams, puzzle, backend, quality, difficulty=difficulty, seed=seed))
 
 
-def _run(make: Callable[[Settings, Complain], Shell]) -> None:
+def _run(make: Callable[[Settings, Complain], GameWindow]) -> None:
     application = start_qt()
     application.setStyle("Fusion")  # the one style that follows a palette everywhere
     application.setPalette(QPalette(QColor("#262c3f"), QColor("#11141f")))
-    window: Shell | None = None
+    window: GameWindow | None = None
     failures: list[BaseException] = []
 
-    def complain(text: str) -> None:
+    def on_warning(text: str) -> None:
         print(f"gpucomb: {text}", file=sys.stderr)
         QTimer.singleShot(0, lambda: dialogs.tell(window, text) if window else None)
 
@@ -67,7 +67,7 @@ def _run(make: Callable[[Settings, Complain], Shell]) -> None:
         failures.append(error)
         application.exit()
 
-    window = make(Settings(complain), complain)
+    window = make(Settings(on_warning), on_warning)
     outer_hook, sys.excepthook = sys.excepthook, fail
     try:
         with _signals_go_to(_interrupt), progress.watched_by(None):
@@ -75,7 +75,7 @@ def _run(make: Callable[[Settings, Complain], Shell]) -> None:
             application.exec()
     finally:
         sys.excepthook = outer_hook
-        for each in Shell.opened:
+        for each in GameWindow.opened:
             each.surface.close_scene()
     if failures:
         raise failures[0]
@@ -85,19 +85,19 @@ def _first_table(
     board: BoardOptions,
     card: int | None,
     settings: Settings,
-    autosave: Autosave,
-    complain: Callable[[str], None],
-) -> Table:
+    autosave: AutosaveFile,
+    on_warning: Callable[[str], None],
+) -> MinesSession:
     if board._replace(backend=None) == BoardOptions():  # plain `gpucomb` carries on
         backend = open_backend(board.backend_name, card)
         with terminal_progress():
-            resumed = autosave.resume(Game, name_of(backend.name, backend.device), complain)
+            resumed = autosave.resume(Game, name_of(backend.name, backend.device), on_warning)
         if resumed:
-            table = Table(resumed.game, seed_was_chosen=False)
-            table.take_notes(resumed.notes)
+            table = MinesSession(resumed.game, seed_was_chosen=False)
+            table.restore_metadata(resumed.notes)
             return table
         board = board._replace(**{term: settings[term] for term in ("level", "grid", "start")})
-    table = Table(game := board.game(card), board.seed is not None)
+    table = MinesSession(game := board.game(card), board.seed is not None)
     if board.file:
         table.seat(game, loaded=True)
     return table
@@ -107,12 +107,12 @@ def _interrupt(number: int) -> None:
     """Ctrl+C stops long work. With none, it closes the windows, as a request to end always does."""
     dialog, busy = (
         start_qt().activeModalWidget(),
-        [each for each in Shell.opened if each.chores.busy],
+        [each for each in GameWindow.opened if each.tasks.busy],
     )
     if number == signal.SIGINT and busy and not dialog:
         busy[0].stop()
         return
-    for window in filter(None, (dialog, *Shell.opened)):
+    for window in filter(None, (dialog, *GameWindow.opened)):
         window.close()
 
 

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from gpucomb.errors import sentence_for
+from gpucomb.errors import error_message
 from gpucomb.gui import dialogs
-from gpucomb.gui.tasks import Chores
-from gpucomb.memory import in_units
-from gpucomb.storage.autosave import Autosave, Seat
+from gpucomb.gui.tasks import TaskQueue
+from gpucomb.memory import format_bytes
+from gpucomb.storage.autosave import AutosaveFile, Session
 
 # By the size of the planes: saved after every move; and saved only if the player agrees.
 SMALL_BYTES, HUGE_BYTES = 500_000, 10**9
@@ -16,10 +16,12 @@ _AFTER_A_MOVE, _WHILE_THINKING = 100, 10_000  # milliseconds
 _BUTTON = QMessageBox.StandardButton
 
 
-class Keeper(QObject):
-    def __init__(self, window: QWidget, table: Seat, chores: Chores, autosave: Autosave) -> None:
+class AutosaveController(QObject):
+    def __init__(
+        self, window: QWidget, table: Session, tasks: TaskQueue, autosave: AutosaveFile
+    ) -> None:
         super().__init__(window)
-        self._window, self._table, self._chores, self._autosave = window, table, chores, autosave
+        self._window, self._table, self._chores, self._autosave = window, table, tasks, autosave
         self._stored: object = self._table.state
         self._has_complained = False
         self._timer = QTimer(self, singleShot=True)
@@ -31,26 +33,26 @@ class Keeper(QObject):
         if self._table.state != self._stored and due:
             self._timer.start(_AFTER_A_MOVE)
 
-    def put_away(self) -> bool:
+    def save_before_leaving(self) -> bool:
         """Save the game for a later run. Tell whether it is all right to leave it."""
         self._timer.stop()
-        if self._table.stored_bytes >= HUGE_BYTES and self._table.is_worth_keeping:
-            size = in_units(self._table.stored_bytes)
+        if self._table.stored_bytes >= HUGE_BYTES and self._table.needs_autosave:
+            size = format_bytes(self._table.stored_bytes)
             question = f"Save this game, to resume it later? That writes up to {size}."
             answer = dialogs.ask(
                 self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel
             )
             if answer != _BUTTON.Save:
                 if answer == _BUTTON.Discard:
-                    self._autosave.let_go()  # an earlier save of it stays
+                    self._autosave.release()  # an earlier save of it stays
                 return bool(answer == _BUTTON.Discard)
         try:
             self._autosave.store(self._table)
         except OSError as error:
-            question = f"The game could not be saved ({sentence_for(error)}). Leave it anyway?"
+            question = f"The game could not be saved ({error_message(error)}). Leave it anyway?"
             if not dialogs.agrees(self._window, question):
                 return False
-        self._autosave.let_go()
+        self._autosave.release()
         return True
 
     def _store_if_small(self) -> None:
@@ -58,12 +60,12 @@ class Keeper(QObject):
             self._timer.start(_AFTER_A_MOVE)
             return
         self._stored = self._table.state
-        if self._table.stored_bytes <= SMALL_BYTES or not self._table.is_worth_keeping:
+        if self._table.stored_bytes <= SMALL_BYTES or not self._table.needs_autosave:
             try:
                 self._autosave.store(self._table)
             except OSError as error:
                 if not self._has_complained:
-                    dialogs.tell(self._window, f"Autosave is not working ({sentence_for(error)}).")
+                    dialogs.tell(self._window, f"Autosave is not working ({error_message(error)}).")
                 self._has_complained = True
             if self._table.is_running:
                 self._timer.start(_WHILE_THINKING)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 from vispy.io import write_png
 
-from gpucomb.atomic_write import replacing
+from gpucomb.atomic_write import atomic_write
 from gpucomb.beams.puzzle import Beams
 from gpucomb.formats import dispatch
 from gpucomb.gui import dialogs
@@ -18,7 +18,7 @@ from gpucomb.mines.game import Game
 from gpucomb.validate import require_png
 
 if TYPE_CHECKING:
-    from gpucomb.gui.mines.window import Window
+    from gpucomb.gui.mines.window import MinesWindow
 
 _SAVE = {"Saved game (*.comb)": "comb"}
 _EXPORT = {"Text grid (*.txt)": "txt", "MBF (*.mbf)": "mbf"}
@@ -26,7 +26,7 @@ _PICTURE = {"PNG picture (*.png)": "png"}
 
 
 class FileMenu:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MinesWindow") -> None:
         self._window = window
         menu, later = window.menuBar().addMenu("&File"), window.later
         add_action(menu, "&Open...", later(self._open), "Ctrl+O")
@@ -58,7 +58,7 @@ class FileMenu:
     def take(self, data: QMimeData | None) -> None:
         """A file or a text, dropped or pasted."""
         path, text = dialogs.file_or_text(data)
-        self._window.chores.add(lambda: self._seat(self._read(path, text)))
+        self._window.tasks.add(lambda: self._seat(self._read(path, text)))
 
     def _open(self) -> None:
         if path := dialogs.ask_to_open(self._window, "Boards (*.comb *.mbf *.txt *.csv)"):
@@ -77,12 +77,12 @@ class FileMenu:
         if isinstance(game, Beams):
             self._window.open_beams(game)
             return
-        was_in_progress = self._window.table.is_worth_keeping
-        if self._window.keeper.put_away():
+        was_in_progress = self._window.table.needs_autosave
+        if self._window.autosave_controller.save_before_leaving():
             self._window.seat(game, loaded=True)
             if was_in_progress:
                 self._window.say(
-                    "The game in progress was put away. Run gpucomb again to resume it."
+                    "The game in progress was put away. GlyphBatch gpucomb again to resume it."
                 )
 
     def _write(self, title: str, kinds: dict[str, str], write: Callable[[Path], None]) -> None:
@@ -99,5 +99,5 @@ class FileMenu:
 
     def _shoot(self, path: Path) -> None:
         require_png(path)
-        with replacing(path) as draft:
+        with atomic_write(path) as draft:
             write_png(draft, self._window.stage.picture(time.monotonic()))

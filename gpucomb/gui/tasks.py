@@ -12,7 +12,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from gpucomb import progress
-from gpucomb.errors import sentence_for
+from gpucomb.errors import error_message
 from gpucomb.progress_line import describe
 
 STOPPED = "Stopped. The game is as it was before."
@@ -24,7 +24,7 @@ class _Stopped(BaseException):
     pass
 
 
-class Chores(QObject):
+class TaskQueue(QObject):
     progressed = Signal(str)
     finished = Signal()
     failed = Signal(str)  # after `finished`
@@ -36,16 +36,16 @@ class Chores(QObject):
         self._stopping = False
         self._began = self._next_breath = 0.0
 
-    def add(self, chore: Callable[[], object]) -> None:
-        self._queue.append(chore)
+    def add(self, task: Callable[[], object]) -> None:
+        self._queue.append(task)
         QTimer.singleShot(0, self._work)
 
-    def add_next(self, chore: Callable[[], object]) -> None:
-        """From inside a chore: this one follows it, ahead of those that wait."""
-        self._queue.appendleft(chore)
+    def add_next(self, task: Callable[[], object]) -> None:
+        """From inside a task: this one follows it, ahead of those that wait."""
+        self._queue.appendleft(task)
 
     def stop(self) -> None:
-        """Give up the chore in hand, and those that wait."""
+        """Give up the task in hand, and those that wait."""
         self._queue.clear()
         self._stopping = self.busy
 
@@ -55,19 +55,19 @@ class Chores(QObject):
             self._began = time.monotonic()
             self._next_breath = self._began + _BREATH
             try:
-                with progress.watched_by(self._breathe):
+                with progress.watched_by(self._pump_events):
                     self._queue.popleft()()
             except _Stopped:
                 trouble = STOPPED
             except (MemoryError, OSError, ValueError, RuntimeError) as error:
-                trouble = f"{sentence_for(error)}."
+                trouble = f"{error_message(error)}."
             finally:
                 self.busy = False
             self.finished.emit()
             if trouble:
                 self.failed.emit(trouble)
 
-    def _breathe(self, task: str, done: int, total: int) -> None:
+    def _pump_events(self, task: str, done: int, total: int) -> None:
         if time.monotonic() >= self._next_breath:
             if time.monotonic() - self._began > _PATIENCE:
                 self.progressed.emit(f"{describe(task, done, total)} (Esc stops)")

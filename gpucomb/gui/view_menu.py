@@ -10,14 +10,14 @@ from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.render.themes import THEMES
 
 if TYPE_CHECKING:
-    from gpucomb.gui.mines.window import Window
+    from gpucomb.gui.mines.window import MinesWindow
 
 _ZOOM_STEP, _PAN_STEP = 1.5, 0.15
 _LOOKS = {"Left": ("A", -1, 0), "Right": ("D", 1, 0), "Up": ("W", 0, -1), "Down": ("S", 0, 1)}
 _SWITCHES = {"unsure_marks": "&Unsure marks", "reduced_motion": "&Reduced motion"}
 
 
-def add_view_menu(window: "Window") -> None:
+def add_view_menu(window: "MinesWindow") -> None:
     menu, stage = window.menuBar().addMenu("&View"), window.stage
 
     def fit() -> None:
@@ -31,7 +31,7 @@ def add_view_menu(window: "Window") -> None:
 
     def choose_theme(name: str) -> None:
         window.settings.change(theme=name)
-        window.chores.add(partial(window.set_theme, THEMES[name]))
+        window.tasks.add(partial(window.set_theme, THEMES[name]))
 
     def switch(name: str) -> None:
         window.settings.change(**{name: not window.settings[name]})

@@ -12,7 +12,7 @@ from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.scene import AnyView, BlockScene
 
 
-class Surface(QOpenGLWindow):
+class Viewport(QOpenGLWindow):
     """It draws only when asked, or while something moves. So an idle one costs nothing."""
 
     dropped = Signal(object)  # with the drop's QMimeData
@@ -55,7 +55,7 @@ class Surface(QOpenGLWindow):
             self._follow_size()
             now = time.monotonic()
             self._scene.draw(now)
-            if not self._shown.is_still(now):
+            if not self._shown.is_idle(now):
                 self.update()
 
     def event(self, event: QEvent) -> bool:

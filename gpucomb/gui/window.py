@@ -1,4 +1,4 @@
-"""What both games' windows are made of: a stage, a status line, chores, and saving on closing."""
+"""What both games' windows are made of: a stage, a status line, tasks, and saving on closing."""
 
 from collections.abc import Callable
 
@@ -7,27 +7,27 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QLabel, QMainWindow, QWidget
 
 from gpucomb.gui import dialogs
-from gpucomb.gui.autosave_controller import Keeper
-from gpucomb.gui.tasks import STOPPED, Chores
-from gpucomb.gui.viewport import Surface
-from gpucomb.storage.autosave import Autosave, Seat
+from gpucomb.gui.autosave_controller import AutosaveController
+from gpucomb.gui.tasks import STOPPED, TaskQueue
+from gpucomb.gui.viewport import Viewport
+from gpucomb.storage.autosave import AutosaveFile, Session
 from gpucomb.storage.settings import Settings
 
 
-class Shell(QMainWindow):
-    opened: list["Shell"] = []  # noqa: RUF012  (Qt keeps no window alive by itself)
+class GameWindow(QMainWindow):
+    opened: list["GameWindow"] = []  # noqa: RUF012  (Qt keeps no window alive by itself)
 
     def __init__(
-        self, surface: Surface, seat: Seat, settings: Settings, autosave: Autosave
+        self, surface: Viewport, seat: Session, settings: Settings, autosave: AutosaveFile
     ) -> None:
         super().__init__()
         self.opened.append(self)
         self.surface, self.settings = surface, settings
-        self.chores = Chores(self)
-        self.chores.progressed.connect(self.statusBar().showMessage)
-        self.chores.failed.connect(self._show_trouble)
-        self.chores.finished.connect(self.refresh)
-        self.keeper = Keeper(self, seat, self.chores, autosave)
+        self.tasks = TaskQueue(self)
+        self.tasks.progressed.connect(self.statusBar().showMessage)
+        self.tasks.failed.connect(self._show_trouble)
+        self.tasks.finished.connect(self.refresh)
+        self.autosave_controller = AutosaveController(self, seat, self.tasks, autosave)
         self._may_close = False
 
         self._holder = QWidget.createWindowContainer(surface)
@@ -52,34 +52,34 @@ class Shell(QMainWindow):
         )
         self.resize(min(width, room.width()), min(height + bars, room.height()))
 
-    def later(self, chore: Callable[[], object]) -> Callable[[], None]:
+    def later(self, task: Callable[[], object]) -> Callable[[], None]:
         """A dialog waits its turn too: opened from inside a long move, it would hold that up."""
-        return lambda: self.chores.add(chore)
+        return lambda: self.tasks.add(task)
 
     def stop(self) -> None:
-        self.chores.stop()
+        self.tasks.stop()
 
     def say(self, text: str) -> None:
         self._hint.setText(text)
 
     def refresh(self) -> None:
-        """Called after every chore."""
+        """Called after every task."""
         self.statusBar().clearMessage()
         if not self._may_close:
-            self.keeper.follow()
+            self.autosave_controller.follow()
         self.surface.update()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Saving is a chore like any other, so it waits for a long move to be taken back."""
+        """Saving is a task like any other, so it waits for a long move to be taken back."""
         event.setAccepted(self._may_close)
         if self._may_close:
             self.surface.close_scene()
         else:
             self.stop()
-            self.chores.add(self._save_and_close)
+            self.tasks.add(self._save_and_close)
 
     def _save_and_close(self) -> None:
-        if not self._may_close and self.keeper.put_away():
+        if not self._may_close and self.autosave_controller.save_before_leaving():
             if self.windowState() == Qt.WindowState.WindowNoState:
                 self.settings.change(width=self._holder.width(), height=self._holder.height())
             self._may_close = True

@@ -54,9 +54,11 @@ def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, 
             f"row and column must have matching shapes, not {arrays[0].shape} and {arrays[1].shape}"
         ) from None
     count = math.prod(common)
-    backend.require(8 * count * sum(_is_copied(a, common, backend) for a in arrays), "a cell list")
-    here = (broadcast_to(backend.adopt(array, np.int64), common) for array in arrays)
-    down, across = (backend.adopt(array, np.int64).reshape(count) for array in here)
+    backend.require_memory(
+        8 * count * sum(_is_copied(a, common, backend) for a in arrays), "a cell list"
+    )
+    here = (broadcast_to(backend.asarray(array, np.int64), common) for array in arrays)
+    down, across = (backend.asarray(array, np.int64).reshape(count) for array in here)
     return down, across
 
 

@@ -15,7 +15,7 @@ from gpucomb import memory, progress, validate
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.select import name_of, open_backend
 from gpucomb.compute.tiling import bands
-from gpucomb.compute.types import Array, Census, Ending
+from gpucomb.compute.types import Array, CellCounts, Ending
 from gpucomb.errors import BackendError
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines import arguments, text
@@ -26,7 +26,7 @@ from gpucomb.symbols import Symbol
 Integer = int | np.integer[Any]
 
 _EVERYTHING = slice(None)
-_PLANES = ("mine", "flag", "unsure", "census")
+_PLANES = ("mine", "flag", "unsure", "tile_counts")
 
 
 class Status(StrEnum):
@@ -39,7 +39,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class _Terms:
+class Params:
     """What is fixed when a game is made."""
 
     mines: int
@@ -49,7 +49,7 @@ class _Terms:
 
 
 @dataclass(frozen=True)
-class _Score:
+class Counters:
     """What moves change, besides the planes. It is replaced whole, so it is never half changed."""
 
     laid: bool = False
@@ -89,15 +89,15 @@ class Game:
         backend: str = "auto",
     ) -> None:
         shape = validate.shape(grid, rows, columns)
-        terms = _Terms(
+        terms = Params(
             arguments.mine_count(mines, shape.cells),
             validate.seed(seed),
             validate.choice("start", start, STARTS),
             arguments.lives(lives),
         )
-        self._set_up(open_backend(backend), shape, terms, _Score())
+        self._set_up(open_backend(backend), shape, terms, Counters())
 
-    def _set_up(self, backend: Backend, shape: Shape, terms: _Terms, score: _Score) -> None:
+    def _set_up(self, backend: Backend, shape: Shape, terms: Params, score: Counters) -> None:
         self._backend, self._shape, self._terms, self._score = backend, shape, terms, score
         self._board = backend.board(shape)
         self._history, self._revision = History(), 0
@@ -117,7 +117,7 @@ class Game:
         if mines == mask.size:
             raise ValueError("mask must leave at least one safe cell, but it is all mines")
         game._terms = replace(game._terms, mines=mines, seed=None)
-        game._score = _Score(laid=True)
+        game._score = Counters(laid=True)
         return game
 
     def reveal(self, row: ArrayLike, column: ArrayLike) -> int:
@@ -189,7 +189,7 @@ class Game:
         """Hide every cell and clear every mark. Mines that are laid stay where they are."""
         with progress.uninterrupted():
             self._board.hide_all()
-            self._score, self._history = _Score(self._score.laid, self._score.first), History()
+            self._score, self._history = Counters(self._score.laid, self._score.first), History()
             self._revision += 1
 
     def symbols(
@@ -302,10 +302,10 @@ class Game:
         twin = type(self).__new__(type(self))
         twin._set_up(self._backend, self._shape, self._terms, self._score)
         for name in _PLANES:
-            self._backend.overwrite(getattr(twin._board, name), getattr(self._board, name))
+            self._backend.copyto(getattr(twin._board, name), getattr(self._board, name))
 
         def duplicate(array: Array) -> Array:
-            self._backend.overwrite(new := self._backend.empty(array.size, array.dtype), array)
+            self._backend.copyto(new := self._backend.empty(array.size, array.dtype), array)
             return new
 
         twin._history = self._history.converted(duplicate)
@@ -328,11 +328,13 @@ class Game:
             backend = open_backend(state["backend"])
         except BackendError:  # pickled on another machine
             backend = open_backend("auto")
-        terms, score = _Terms(**state["terms"]), _Score(**state["score"])
+        terms, score = Params(**state["terms"]), Counters(**state["score"])
         self._set_up(backend, Shape(**state["shape"]), terms, score)
         for name, plane in zip(_PLANES, state["planes"], strict=True):
-            backend.overwrite(getattr(self._board, name), plane)
-        self._history = state["history"].converted(lambda array: backend.adopt(array, array.dtype))
+            backend.copyto(getattr(self._board, name), plane)
+        self._history = state["history"].converted(
+            lambda array: backend.asarray(array, array.dtype)
+        )
 
     @property
     def _over(self) -> bool:
@@ -358,7 +360,7 @@ class Game:
             with progress.uninterrupted():
                 self._board.cancel()
                 self._board.recount()
-                self._finish(Census(0, 0, 0))
+                self._finish(CellCounts(0, 0, 0))
             raise
         return change.safe
 
@@ -369,7 +371,7 @@ class Game:
             self._score = replace(score, elapsed=self.elapsed)
         return True
 
-    def _finish(self, change: Census, laid: bool = False) -> None:
+    def _finish(self, change: CellCounts, laid: bool = False) -> None:
         self._board.release()
         self._revision += 1
         self._score = replace(
@@ -391,7 +393,7 @@ class Game:
             down, across = (self._backend.to_host(part[at : at + 1]) for part in (rows, columns))
             return int(down.item()), int(across.item())
 
-        off_board, openable = self._board.survey(rows, columns)
+        off_board, openable = self._board.check_cells(rows, columns)
         if off_board is not None:
             raise validate.off_board(self._shape, *listed(off_board))
         return rows, columns, None if openable is None else listed(openable)
@@ -401,9 +403,9 @@ class Game:
 
     def _window(self, rows: slice, columns: slice, on_device: bool) -> tuple[range, range, bool]:
         return (
-            validate.lattice("rows", rows, self.rows),
-            validate.lattice("columns", columns, self.columns),
-            validate.switch("on_device", on_device),
+            validate.slice_to_range("rows", rows, self.rows),
+            validate.slice_to_range("columns", columns, self.columns),
+            validate.boolean("on_device", on_device),
         )
 
     def _copy_out(
@@ -419,7 +421,7 @@ class Game:
             f"a copy of {len(rows):,} x {len(columns):,} cells",
         )
         if on_device or self.device is None:
-            self._backend.require(size, purpose)
+            self._backend.require_memory(size, purpose)
             return read(rows, columns)
         # In bands, so that a board which fills the card can still be read.
         memory.require_on_host(size, purpose)
@@ -443,10 +445,10 @@ def inside(game: Game) -> Inside:
     return Inside(game._backend, game._board, game._ending, game._revision)
 
 
-def promises_safety(game: Game) -> bool:
+def first_reveal_is_safe(game: Game) -> bool:
     """Whether a first reveal is still to come, and is sure to be safe at `first_cell`."""
     if game._score.laid:
-        return game.status == Status.READY and proved_start(game) is not None
+        return game.status == Status.READY and no_guess_start(game) is not None
     return game.start != "any" or game.mines == 0
 
 
@@ -459,7 +461,7 @@ def lay(game: Game, first: Cell) -> None:
         game._laid_around = first
 
 
-def proved_start(game: Game) -> Cell | None:
+def no_guess_start(game: Game) -> Cell | None:
     """The cell from which a no-guess layout is solvable. It stays promised after a restart."""
     return game._score.first if game.start == "no-guess" else None
 
@@ -474,24 +476,27 @@ def change_cells(
     """End a move whose tiles are all touched: make its change, count up, and keep it for undo."""
     before = game._history.snapshot(game._backend, game._board)
     change()
-    census = game._board.recount()
-    if any(census) or before is None or game._board.differs(before):
+    tile_counts = game._board.recount()
+    if any(tile_counts) or before is None or game._board.differs(before):
         game._history.add(before, game._score, owner)
-    game._finish(census, laid)
+    game._finish(tile_counts, laid)
 
 
-def take_up(game: Game, seed: int | None, laid: bool, first: Cell | None) -> None:
+def restore(game: Game, seed: int | None, laid: bool, first: Cell | None) -> None:
     """Make a new game the one that has been written into its planes."""
     game._terms, game._laid_around = replace(game._terms, seed=seed), first
     game._board.touch_marked(or_open=True)
     game._finish(game._board.recount(), laid)
 
 
-def deal_again(game: Game, seed: int | None, mines: int | str | None = None) -> None:
+def reset(game: Game, seed: int | None, mines: int | str | None = None) -> None:
     """Make a game a new one of its kind, in the same memory: a large board would not fit twice."""
     start = "opening" if game.seed is None else game.start
     count = game.mines if mines is None else arguments.mine_count(mines, game._shape.cells)
     with progress.uninterrupted():
         game.restart()
         game._terms = replace(game._terms, mines=count, seed=validate.seed(seed), start=start)
-        game._score, game._laid_around = _Score(), None
+        game._score, game._laid_around = Counters(), None
+
+
+_Score = Counters  # the name in unversioned pickles

@@ -11,7 +11,7 @@ import numpy as np
 from gpucomb import progress
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import random_word
-from gpucomb.compute.types import Clearing
+from gpucomb.compute.types import SafeZone
 from gpucomb.grid import Cell
 
 MOST_PASSES = 60
@@ -21,21 +21,21 @@ _HOPELESS_MINES, _PASSES_COMPARED = 60, 4
 
 
 def remove_guesses(
-    backend: Backend, board: Board, seed: int, first: Cell, opening: Clearing
+    backend: Backend, board: Board, seed: int, first: Cell, opening: SafeZone
 ) -> None:
     keys = (random_word(random_word(seed, 1), index) for index in count())
-    start = [backend.adopt(np.array([at]), np.int64) for at in first]
+    start = [backend.asarray(np.array([at]), np.int64) for at in first]
     history: list[int] = []
     while len(history) < MOST_PASSES and not _is_hopeless(history):
         deduction, removed = backend.deduction(board), 0
         try:
             with progress.renamed(f"Making a no-guess board, pass {len(history) + 1}"):
-                deduction.decide(*start)
+                deduction.mark_known(*start)
                 deduction.deduce()
                 while deduction.unproved():
-                    removed += deduction.repair(False, next(keys)) or deduction.repair(
-                        True, next(keys)
-                    )
+                    removed += deduction.remove_blocking_mines(
+                        False, next(keys)
+                    ) or deduction.remove_blocking_mines(True, next(keys))
                     deduction.deduce()
         finally:
             with progress.uninterrupted():
@@ -44,7 +44,7 @@ def remove_guesses(
             return
         history.append(removed)
         while removed:
-            removed -= board.top_up(opening, False, next(keys), removed)
+            removed -= board.place_remaining(opening, False, next(keys), removed)
     raise ValueError(
         f'start="no-guess" found no such board in {len(history)} passes: these mines are too dense '
         "for logic alone (the limit is about 30%, and lower on a narrow board)"

@@ -10,7 +10,7 @@ from gpucomb import progress
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import DENSITY_DIGITS, random_word
 from gpucomb.compute.tiling import bands
-from gpucomb.compute.types import Array, Clearing
+from gpucomb.compute.types import Array, SafeZone
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.no_guess import remove_guesses
 
@@ -20,14 +20,14 @@ STARTS = ("opening", "safe", "any", "no-guess")
 def lay_mines(
     backend: Backend, board: Board, mines: int, seed: int, start: str, first: Cell
 ) -> None:
-    clearing = _clearing(board.shape, mines, start, first)
-    _lay_evenly(board, mines, seed, clearing)
+    safe_zone = _safe_zone(board.shape, mines, start, first)
+    _lay_evenly(board, mines, seed, safe_zone)
     if start == "no-guess":
-        remove_guesses(backend, board, seed, first, clearing)
+        remove_guesses(backend, board, seed, first, safe_zone)
 
 
-def _lay_evenly(board: Board, mines: int, seed: int, clearing: Clearing) -> None:
-    allowed = board.shape.cells - clearing.cells.bit_count()
+def _lay_evenly(board: Board, mines: int, seed: int, safe_zone: SafeZone) -> None:
+    allowed = board.shape.cells - safe_zone.cells.bit_count()
     invert = 2 * mines > allowed  # picking the minority keeps the draws from colliding
     wanted = allowed - mines if invert else mines
     # Three standard deviations low, so that the scatter rarely picks too many.
@@ -35,13 +35,15 @@ def _lay_evenly(board: Board, mines: int, seed: int, clearing: Clearing) -> None
 
     for attempt in count():
         key = random_word(random_word(seed, 0), attempt)
-        picked = board.scatter(clearing, invert, random_word(key, 0), density)
+        picked = board.scatter(safe_zone, invert, random_word(key, 0), density)
         if picked <= wanted:
             break
     for round_ in count(1):
         if picked == wanted:
             return
-        picked += board.top_up(clearing, invert, random_word(key, round_), wanted - picked)
+        picked += board.place_remaining(
+            safe_zone, invert, random_word(key, round_), wanted - picked
+        )
 
 
 def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
@@ -51,15 +53,15 @@ def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
         progress.report("Copying the mines", down.start, mask.shape[0])
         band = mask[down, across]
         if band.dtype != bool:
-            with backend.current():
-                band = backend.adopt(band, band.dtype.newbyteorder("="))
+            with backend.device_context():
+                band = backend.asarray(band, band.dtype.newbyteorder("="))
                 if not ((band == 0) | (band == 1)).all():
                     raise ValueError("mask must hold only booleans, or only 0 and 1")
-        mines += board.pack(down.start, across.start, backend.adopt(band, bool))
+        mines += board.pack(down.start, across.start, backend.asarray(band, bool))
     return mines
 
 
-def _clearing(shape: Shape, mines: int, start: str, first: Cell) -> Clearing:
+def _safe_zone(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone:
     cells = [] if start == "any" else [first]
     fits = mines < shape.cells - len(shape.neighbours(*first))
     if start == "no-guess" and not fits:
@@ -69,4 +71,4 @@ def _clearing(shape: Shape, mines: int, start: str, first: Cell) -> Clearing:
     if start in ("opening", "no-guess") and fits:
         cells += shape.neighbours(*first)
     top, left = first[0] - 1, first[1] - 1
-    return Clearing(top, left, sum(1 << 3 * (row - top) + column - left for row, column in cells))
+    return SafeZone(top, left, sum(1 << 3 * (row - top) + column - left for row, column in cells))

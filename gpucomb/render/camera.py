@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Shape
-from gpucomb.render.themes import Lens
+from gpucomb.render.themes import CameraPose
 
 Vector = NDArray[np.float64]
 
@@ -30,7 +30,7 @@ _NEAR, _FAR = 20.0, 200.0
 class Camera:
     """Pixels count from the picture's top left corner."""
 
-    def __init__(self, shape: Shape, lens: Lens, size: tuple[int, int]) -> None:
+    def __init__(self, shape: Shape, lens: CameraPose, size: tuple[int, int]) -> None:
         self.shape, self.size = shape, size
         self.extent = np.array(shape.extent, float)
         self.eye = np.array((0, lens.up, lens.back))
@@ -102,7 +102,7 @@ class Camera:
             slack = self.extent / 2 * min(1, 2 * (1 - least / self.scale))
             self.focus = self.focus.clip(self.extent / 2 - slack, self.extent / 2 + slack)
 
-    def on_stage(self, x: float, height: float, z: float) -> tuple[float, float, float]:
+    def to_world(self, x: float, height: float, z: float) -> tuple[float, float, float]:
         across, down = (np.array((x, z)) - self.focus).tolist()
         return across * self.scale, height * self.scale, down * self.scale
 

@@ -16,18 +16,18 @@ class _Ripple(NamedTuple):
     began: float
 
 
-class Pond:
+class RippleSet:
     def __init__(self) -> None:
         self._ripples: list[_Ripple] = []
-        self.frozen = False  # for reduced motion
+        self.disabled = False  # for reduced motion
 
-    def drop(self, point: Vector, now: float) -> None:
+    def add(self, point: Vector, now: float) -> None:
         """Start a ripple at a point of the board, if there is room for one more."""
         self._ripples = self._running(now)
-        if len(self._ripples) < MAX_RIPPLES and not self.frozen:
+        if len(self._ripples) < MAX_RIPPLES and not self.disabled:
             self._ripples.append(_Ripple(point, now))
 
-    def is_still(self, now: float) -> bool:
+    def is_idle(self, now: float) -> bool:
         return not self._running(now)
 
     def rings(self, now: float, origin: tuple[float, float], unit: float) -> Ripples:

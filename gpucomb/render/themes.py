@@ -17,7 +17,7 @@ _CURSOR_COLOUR, _CLOCK_COLOUR = (3.0, 3.0, 3.0), (0.5, 1.3, 1.8)
 
 
 @dataclass(frozen=True)
-class Lens:
+class CameraPose:
     """Where the eye is over the stage, and its angles in degrees."""
 
     up: float
@@ -35,7 +35,7 @@ class Glow:
 
 @dataclass(frozen=True)
 class Theme:
-    lens: Lens
+    lens: CameraPose
     background: Colour
     # The plain blocks of a cell, by its state, and how far an open cell sinks.
     hidden: Colour
@@ -99,7 +99,7 @@ def raised_blocks(styles: NDArray[np.void]) -> NDArray[np.bool_]:
 
 
 NEON = Theme(
-    lens=Lens(up=101, back=20.5, pitch=78, field_of_view=43),
+    lens=CameraPose(up=101, back=20.5, pitch=78, field_of_view=43),
     background=(0.001, 0.0013, 0.003),
     hidden=(0.11, 0.145, 0.25),
     marked=(0.045, 0.058, 0.10),
@@ -142,7 +142,7 @@ NEON = Theme(
 )
 
 MINECOMB = Theme(
-    lens=Lens(up=80, back=15, pitch=80, field_of_view=60),
+    lens=CameraPose(up=80, back=15, pitch=80, field_of_view=60),
     background=_BLACK,
     hidden=(0.5, 0.5, 0.5),
     marked=(0.5, 0.5, 0.5),
@@ -187,7 +187,7 @@ MINECOMB = Theme(
 FLAT = replace(
     NEON,
     # From far above, through a long lens, so that a block hides next to nothing.
-    lens=Lens(up=170, back=-4, pitch=90, field_of_view=27),
+    lens=CameraPose(up=170, back=-4, pitch=90, field_of_view=27),
     background=(0.006, 0.007, 0.011),
     hidden=(0.2, 0.24, 0.34),
     marked=(0.2, 0.24, 0.34),

@@ -18,7 +18,7 @@ def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
     return (difficulty, longer) if width >= height else (longer, difficulty)
 
 
-class BeamsTable:
+class BeamsSession:
     is_running = False  # there is no clock
 
     def __init__(self, game: Beams, loaded: bool = False) -> None:
@@ -42,7 +42,7 @@ class BeamsTable:
         return 28 * len(inside(self.game).energies)
 
     @property
-    def is_worth_keeping(self) -> bool:
+    def needs_autosave(self) -> bool:
         return (self._loaded or bool(inside(self.game).lengths)) and not self.game.solved
 
     def read_clock(self) -> float:

@@ -7,20 +7,20 @@ from typing import Any
 
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, deal_again, inside, proved_start
+from gpucomb.mines.game import Game, Status, inside, no_guess_start, reset
 from gpucomb.symbols import Symbol
 
 _DEAF_SECONDS = 1.0  # after the end, so that a hasty click cannot wipe the result
 _MOST_CELLS_UNASKED = 10_000
 
 
-class Move(Enum):
+class ClickAction(Enum):
     OPEN = "open"  # a reveal or, on a number, a chord
     MARK = "mark"
     CHORD = "chord"
 
 
-class Table:
+class MinesSession:
     def __init__(
         self, game: Game, seed_was_chosen: bool, clock: Callable[[], float] = time.monotonic
     ) -> None:
@@ -38,7 +38,7 @@ class Table:
         self.ranked = game.lives == 1 and game.seed is not None and not (seed_was_chosen or loaded)
         self._ended, self._was_over = -_DEAF_SECONDS, self.is_over
         self._running_since: float | None = None
-        self._tend_clock()
+        self._update_clock()
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -56,12 +56,12 @@ class Table:
         return board_bytes(inside(self.game).board.shape) * 3 // 4
 
     @property
-    def is_worth_keeping(self) -> bool:
+    def needs_autosave(self) -> bool:
         game = self.game
         begun = game.status == Status.PLAYING or self.loaded or game.mines_left != game.mines
         return begun and self._is_new_work and not self.is_over
 
-    def take_notes(self, notes: Any) -> None:
+    def restore_metadata(self, notes: Any) -> None:
         notes = notes if isinstance(notes, dict) else {}
         self._seed_was_chosen, self.loaded = (
             notes.get("chosen") is True,
@@ -105,26 +105,26 @@ class Table:
 
     def pause(self) -> None:
         self.paused = self.game.status == Status.PLAYING
-        self._tend_clock()
+        self._update_clock()
 
     def resume(self) -> None:
         self.paused = False
-        self._tend_clock()
+        self._update_clock()
 
     def disqualify(self) -> None:
         self.ranked = False
 
     def new_game(self) -> None:
         seed = self.game.seed if self._seed_was_chosen else None
-        deal_again(self.game, None if seed is None else (seed + 1) % 2**64)
+        reset(self.game, None if seed is None else (seed + 1) % 2**64)
         self.seat(self.game, seed is not None)
 
     def same_board_again(self) -> None:
         self.game.restart()
         self.seat(self.game, self._seed_was_chosen, self.loaded)
         self.disqualify()
-        if first := proved_start(self.game):  # without it, the board would need a guess
-            self.click(Move.OPEN, first, self._clock(), lambda: True)
+        if first := no_guess_start(self.game):  # without it, the board would need a guess
+            self.click(ClickAction.OPEN, first, self._clock(), lambda: True)
 
     def undo(self) -> bool:
         return self._cross(self.game.undo)
@@ -132,7 +132,9 @@ class Table:
     def redo(self) -> bool:
         return self._cross(self.game.redo)
 
-    def click(self, move: Move, cell: Cell, when: float, confirm: Callable[[], bool]) -> bool:
+    def click(
+        self, move: ClickAction, cell: Cell, when: float, confirm: Callable[[], bool]
+    ) -> bool:
         """Play a click, and tell whether it counted. `confirm` asks about starting a new game."""
         game = self.game
         if self.paused:
@@ -144,11 +146,11 @@ class Table:
                 return False
             self.new_game()
         shown = self.symbol_at(cell)
-        if move is Move.MARK:
+        if move is ClickAction.MARK:
             game.mark(
                 *cell, Symbol.HIDDEN if shown == Symbol.FLAG and not self.uses_unsure else None
             )
-        elif move is Move.CHORD or shown <= Symbol.EIGHT:
+        elif move is ClickAction.CHORD or shown <= Symbol.EIGHT:
             game.chord(*cell)
         else:
             game.reveal(*cell)
@@ -158,7 +160,7 @@ class Table:
 
     def note_move(self) -> None:
         """Call this after any move that did not come through here."""
-        self._tend_clock()
+        self._update_clock()
         self._is_new_work = True
         if self.game.status == Status.READY:
             self.game.elapsed = 0
@@ -179,7 +181,7 @@ class Table:
         self.note_move()
         return True
 
-    def _tend_clock(self) -> None:
+    def _update_clock(self) -> None:
         self.read_clock()
         runs = self.game.status == Status.PLAYING and not self.paused
         self._running_since = self._clock() if runs else None

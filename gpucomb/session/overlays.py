@@ -8,7 +8,7 @@ from gpucomb.glyphs import CELL_GLYPHS, FIRST_GAUGE, GUESS, PRESSED, SAFE
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.game import Game, inside
 from gpucomb.render.mines.view import Overlay
-from gpucomb.session.mines import Move
+from gpucomb.session.mines import ClickAction
 from gpucomb.solver.hints import Hint
 from gpucomb.symbols import Symbol
 
@@ -33,14 +33,17 @@ def overlay_of(
     return Overlay(rows, columns, glyphs, inside(game).revision)
 
 
-def pressed_by(game: Game, move: Move, cell: Cell) -> Overlay:
+def pressed_by(game: Game, move: ClickAction, cell: Cell) -> Overlay:
     """The hidden cell under a held button or, for a chord, those around it."""
     rows = range(max(cell[0] - 1, 0), min(cell[0] + 2, game.rows))
     columns = range(max(cell[1] - 1, 0), min(cell[1] + 2, game.columns))
     with progress.watched_by(None):
         glyphs = game.symbols(slice(rows.start, rows.stop), slice(columns.start, columns.stop))
     held = [cell]
-    if move is Move.CHORD or glyphs[cell[0] - rows.start, cell[1] - columns.start] <= Symbol.EIGHT:
+    if (
+        move is ClickAction.CHORD
+        or glyphs[cell[0] - rows.start, cell[1] - columns.start] <= Symbol.EIGHT
+    ):
         held += Shape(game.grid, game.rows, game.columns).neighbours(*cell)
     for row, column in held:
         if glyphs[place := (row - rows.start, column - columns.start)] == Symbol.HIDDEN:

@@ -26,7 +26,7 @@ MOST_STEPS = 1_000_000
 _COUNT_BITS, _OWED_BITS = 20, 4  # a state is the mines so far, then what each clue in hand is owed
 
 
-class OutOfReach(RuntimeError):
+class BudgetExceeded(RuntimeError):
     """Exact chances would take too long."""
 
 
@@ -58,14 +58,14 @@ class _Budget:
     def spend(self, steps: int) -> None:
         self._left -= steps
         if self._left < 0:
-            raise OutOfReach(
+            raise BudgetExceeded(
                 f"exact probabilities are out of reach: the frontier is too long or too tangled "
                 f"to count in {self._all:,} steps"
             )
         progress.report("Counting arrangements", self._all - self._left, self._all)
 
 
-def weigh(
+def count_solutions(
     clues: Sequence[Clue], log_weight: Callable[[NDArray[np.int_]], Logs], steps: int = MOST_STEPS
 ) -> Weighing:
     """`log_weight` tells how much an arrangement counts, from its number of mines."""

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, proved_start
+from gpucomb.mines.game import Game, no_guess_start
 from gpucomb.solver import endgame
-from gpucomb.solver.counting import Clue, Impossible, OutOfReach, weigh
+from gpucomb.solver.counting import BudgetExceeded, Clue, Impossible, count_solutions
 from gpucomb.solver.position import Chances, Mask, Position
 
 _CANDIDATES, _NEARLY_AS_SAFE = 5, 0.9
@@ -21,7 +21,7 @@ _STEPS = 5000
 def first_cell(game: Game) -> Cell:
     """The middle where an opening is promised. Otherwise a corner, the likeliest to be one."""
     opens = game.start in ("opening", "no-guess")
-    return proved_start(game) or ((game.rows // 2, game.columns // 2) if opens else (0, 0))
+    return no_guess_start(game) or ((game.rows // 2, game.columns // 2) if opens else (0, 0))
 
 
 def choose_guess(position: Position, chances: Chances, among: Mask | None = None) -> Cell:
@@ -43,7 +43,7 @@ def choose_guess(position: Position, chances: Chances, among: Mask | None = None
         unlike[key] for key in sorted(unlike, reverse=True) if key > _NEARLY_AS_SAFE * max(unlike)
     ]
     if len(cells) > 1 and not (chances.of_mine == 0).any():
-        with suppress(OutOfReach):
+        with suppress(BudgetExceeded):
             return _Lookahead(position, chances, doubtful).best_of(cells[:_CANDIDATES])
     return cells[0]
 
@@ -83,7 +83,9 @@ class _Lookahead:
         for mines in range(len(near) + 1):
             with suppress(Impossible):
                 shown = [clue for clue in (*clues, Clue(cell, near, mines)) if clue.cells]
-                weighing = weigh(shown, lambda totals: totals.astype(float) * self._odds, _STEPS)
+                weighing = count_solutions(
+                    shown, lambda totals: totals.astype(float) * self._odds, _STEPS
+                )
                 risk = min(weighing.chances.values(), default=1)
                 logs.append(float(np.logaddexp.reduce(weighing.logs)))
                 safeties.append(max(1 - risk, fallback) + _WORTH_OF_PROGRESS * (risk == 0))

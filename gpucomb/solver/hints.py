@@ -8,10 +8,10 @@ import numpy as np
 
 from gpucomb import validate
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, promises_safety
-from gpucomb.solver.counting import Clue, OutOfReach, weigh
+from gpucomb.mines.game import Game, Status, first_reveal_is_safe
+from gpucomb.solver.counting import BudgetExceeded, Clue, count_solutions
 from gpucomb.solver.guessing import first_cell
-from gpucomb.solver.local import Glimpse, glimpses, position_of
+from gpucomb.solver.local import LocalAnalysis, glimpses, position_of
 from gpucomb.solver.position import Position
 from gpucomb.symbols import Symbol
 
@@ -43,9 +43,11 @@ def hint_near(game: Game, near: Cell) -> Hint | None:
         return _first_hint(game)
     exact = False
     if game.rows * game.columns <= _MOST_CELLS_WHOLE:
-        with suppress(OutOfReach):
+        with suppress(BudgetExceeded):
             position = position_of(game, range(game.rows), range(game.columns))
-            views = [Glimpse((0, 0), position, position.exact(game.mines, _STEPS), position.hidden)]
+            views = [
+                LocalAnalysis((0, 0), position, position.exact(game.mines, _STEPS), position.hidden)
+            ]
             exact = True
     guesses = []
     for view in views if exact else glimpses(game, near):
@@ -71,7 +73,7 @@ def hint_near(game: Game, near: Cell) -> Hint | None:
 
 def _first_hint(game: Game) -> Hint:
     cell, chance = first_cell(game), game.mines / (game.rows * game.columns)
-    if promises_safety(game) or game.mines == 0:
+    if first_reveal_is_safe(game) or game.mines == 0:
         return _hint(
             game, cell, 0, f"Cell {cell} is safe: this game promises that as a first reveal"
         )
@@ -81,7 +83,7 @@ def _first_hint(game: Game) -> Hint:
     return _hint(game, cell, chance, reason)
 
 
-def _safe_hint(game: Game, view: Glimpse, cells: list[Cell]) -> Hint:
+def _safe_hint(game: Game, view: LocalAnalysis, cells: list[Cell]) -> Hint:
     """Of the nearest few, the cell with the shortest proof."""
     proofs = []
     for cell in cells[:_MOST_CANDIDATES]:
@@ -104,8 +106,10 @@ def _proof(position: Position, cell: Cell) -> list[Clue]:
 
     def proves(clues: list[Clue]) -> bool:
         try:
-            chances = weigh(clues, lambda totals: np.zeros(totals.size), _PROOF_STEPS).chances
-        except OutOfReach:
+            chances = count_solutions(
+                clues, lambda totals: np.zeros(totals.size), _PROOF_STEPS
+            ).chances
+        except BudgetExceeded:
             return False
         return chances.get(cell) == 0
 
@@ -129,7 +133,7 @@ def _hint(game: Game, cell: Cell, chance: float, reason: str) -> Hint:
     return Hint(row, column, float(chance), f"{reason}{note}.")
 
 
-def _on_board(view: Glimpse, cell: Cell) -> Cell:
+def _on_board(view: LocalAnalysis, cell: Cell) -> Cell:
     return view.corner[0] + cell[0], view.corner[1] + cell[1]
 
 

@@ -13,7 +13,7 @@ from gpucomb import validate
 from gpucomb.compute.types import Ending
 from gpucomb.grid import Cell, neighbour_sums
 from gpucomb.mines.game import Game, inside
-from gpucomb.solver.counting import OutOfReach
+from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.position import Chances, Mask, Position
 from gpucomb.symbols import Symbol
 
@@ -28,7 +28,7 @@ class _Order(Enum):
     ANYWHERE = auto()
 
 
-class Glimpse(NamedTuple):
+class LocalAnalysis(NamedTuple):
     """A window, with chances that are estimates unless they are 0 or 1."""
 
     corner: Cell
@@ -45,7 +45,7 @@ def probabilities(game: Game) -> NDArray[np.float64]:
     """
     validate.instance("game", game, Game)
     if game.rows * game.columns > MOST_EXACT_CELLS:
-        raise OutOfReach(
+        raise BudgetExceeded(
             f"exact probabilities are out of reach on a board of over {MOST_EXACT_CELLS:,} cells"
         )
     return position_of(game, range(game.rows), range(game.columns)).exact(game.mines).of_mine
@@ -61,7 +61,7 @@ def position_of(game: Game, rows: range, columns: range, own_flags: bool = False
     return Position(shown, game.grid, cut)
 
 
-def glimpses(game: Game, near: Cell, own_flags: bool = False) -> Iterator[Glimpse]:
+def glimpses(game: Game, near: Cell, own_flags: bool = False) -> Iterator[LocalAnalysis]:
     """A few windows that have a cell to choose: the nearest, and then some on the widest front."""
     whole, found = (range(game.rows), range(game.columns)), False
     for order in (_Order.NEAREST, _Order.MOST_CLOSED, _Order.ANYWHERE):
@@ -75,7 +75,7 @@ def glimpses(game: Game, near: Cell, own_flags: bool = False) -> Iterator[Glimps
                 yield glimpse
 
 
-def _glimpse(game: Game, spot: Cell, own_flags: bool) -> Glimpse:
+def _glimpse(game: Game, spot: Cell, own_flags: bool) -> LocalAnalysis:
     rows, columns = (
         range(max(0, at - _MARGIN), min(size, at + _SPOT + _MARGIN))
         for at, size in zip(spot, (game.rows, game.columns), strict=True)
@@ -84,9 +84,9 @@ def _glimpse(game: Game, spot: Cell, own_flags: bool) -> Glimpse:
     inner = np.zeros(position.shown.shape, bool)
     inner[spot[0] - rows.start :, spot[1] - columns.start :][:_SPOT, :_SPOT] = True
     while True:
-        with suppress(OutOfReach):
+        with suppress(BudgetExceeded):
             chances = position.estimated(game.mines / (game.rows * game.columns), _WINDOW_STEPS)
-            return Glimpse((rows.start, columns.start), position, chances, inner)
+            return LocalAnalysis((rows.start, columns.start), position, chances, inner)
         position.is_clue[tuple(np.argwhere(position.is_clue)[::2].T)] = (
             False  # fewer are still true
         )
@@ -100,7 +100,7 @@ def _spots(game: Game, rows: range, columns: range, near: Cell, order: _Order) -
         side *= 2
     bins = [range(max(0, at.start - side) // side * side, min(size, at.stop + side), side)
             for at, size in ((rows, game.rows), (columns, game.columns))]  # fmt: skip
-    shares = backend.to_host(board.summarise(*bins)).astype(float)
+    shares = backend.to_host(board.bin_counts(*bins)).astype(float)
     opened, _, flagged, closed = np.moveaxis(shares, -1, 0)
     beside = neighbour_sums("square", opened) > 0
     # Flags are only a guide to where the player has finished; the last resort ignores them.

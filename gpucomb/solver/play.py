@@ -7,8 +7,8 @@ import numpy as np
 from gpucomb import progress, validate
 from gpucomb.compute.types import Array
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, change_cells, inside, lay, promises_safety
-from gpucomb.solver.counting import OutOfReach
+from gpucomb.mines.game import Game, Status, change_cells, first_reveal_is_safe, inside, lay
+from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.guessing import choose_guess, first_cell
 from gpucomb.solver.local import glimpses
 from gpucomb.solver.position import Chances, Position
@@ -31,7 +31,7 @@ def solve(game: Game, guess: bool = False) -> Report:
     Ctrl+C takes back all that it did since its last guess.
     """
     validate.instance("game", game, Game)
-    solver = Solver(game, validate.switch("guess", guess))
+    solver = Solver(game, validate.boolean("guess", guess))
     while solver.advance():
         pass
     return Report(solver.rounds, solver.guesses)
@@ -52,7 +52,7 @@ class Solver:
         self._started = self._stalled = False
 
     def advance(self, rounds: int | None = None, steps: int | None = None) -> bool:
-        """Move, to a stall or for some rounds of some steps. Tell whether more can follow."""
+        """ClickAction, to a stall or for some rounds of some steps. Tell whether more can follow."""
         if self._is_over or (self._stalled and not self.may_guess):
             return False
         try:
@@ -71,12 +71,12 @@ class Solver:
         return self.game.status in (Status.WON, Status.LOST)
 
     def _deduce(self, rounds: int | None, steps: int | None) -> None:
-        deduction, lays = self._deduction, not self._started and promises_safety(self.game)
+        deduction, lays = self._deduction, not self._started and first_reveal_is_safe(self.game)
         if lays:
             lay(self.game, first := first_cell(self.game))
             self._board.reveal(*self._listed([first]))
             self._board.flood()
-            deduction.decide(*self._listed([first]))  # in case it is marked
+            deduction.mark_known(*self._listed([first]))  # in case it is marked
         if not self._started:
             deduction.wake_clues()
         if rounds is None:
@@ -86,15 +86,15 @@ class Solver:
         elif not all(deduction.deduce(steps) for _ in range(rounds)):
             self._reason()
 
-        def conclude() -> None:
+        def apply_deductions() -> None:
             if not self._started:
                 deduction.unmark()
-            deduction.conclude()
+            deduction.apply_deductions()
 
         with progress.uninterrupted():
             if not self._started:
                 self._board.touch_marked()
-            change_cells(self.game, conclude, lays, self._step)
+            change_cells(self.game, apply_deductions, lays, self._step)
             self._started = deduction.own_flags = True
 
     def _reason(self) -> None:
@@ -107,12 +107,12 @@ class Solver:
         position = Position(self._backend.to_host(shown).astype(np.uint8), game.grid)
         try:
             chances = position.exact(game.mines, _EXACT_STEPS)
-        except OutOfReach:
+        except BudgetExceeded:
             self._next_exact_round = self.rounds + _ROUNDS_AFTER_FAILING
             return
         self._exact = position, chances
         if (certain := np.argwhere((chances.of_mine == 0) | (chances.of_mine == 1))).size:
-            self._deduction.decide(*self._listed(certain))
+            self._deduction.mark_known(*self._listed(certain))
             self._stalled = not (chances.of_mine == 0).any()
 
     def _guess(self) -> None:
@@ -122,7 +122,7 @@ class Solver:
             self._board.reveal(*self._listed([cell]))
             change_cells(self.game, self._board.commit, True, self._step)
             # It is open now, so this only wakes its panes. Deduction does a flood's work too.
-            self._deduction.decide(*self._listed([cell]))
+            self._deduction.mark_known(*self._listed([cell]))
             self._board.release()
             self.guesses += chance > 0
             self._last_guess, self._stalled = cell, False
@@ -140,4 +140,4 @@ class Solver:
 
     def _listed(self, cells: list[Cell] | Array) -> tuple[Array, Array]:
         rows, columns = np.array(cells, np.int64).T
-        return self._backend.adopt(rows, np.int64), self._backend.adopt(columns, np.int64)
+        return self._backend.asarray(rows, np.int64), self._backend.asarray(columns, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.grid import Cell, Shape, neighbour_sums
-from gpucomb.solver.counting import MOST_STEPS, Clue, Logs, OutOfReach, share, weigh
+from gpucomb.solver.counting import MOST_STEPS, BudgetExceeded, Clue, Logs, count_solutions, share
 from gpucomb.symbols import Symbol
 
 Mask = NDArray[np.bool_]
@@ -46,7 +46,7 @@ class Position:
         """The clues in a region that touch an unknown cell, given the mines that are known."""
         where = where & self.is_clue & (self.around(unknown) > 0)
         if 10 * np.count_nonzero(where) > steps:
-            raise OutOfReach("exact probabilities are out of reach: the frontier is too long")
+            raise BudgetExceeded("exact probabilities are out of reach: the frontier is too long")
         owed = (self.shown - self.around(mines))[where].tolist()
         cells: list[Cell] = [(row, column) for row, column in np.argwhere(where).tolist()]
         return [
@@ -63,7 +63,7 @@ class Position:
         clues = self.clues(self.is_clue, unknown, mines, steps)
         sea = int(unknown.sum()) - len({cell for clue in clues for cell in clue.cells})
         left = all_mines - int(mines.sum())
-        weighing = weigh(clues, lambda totals: _log_ways(sea, left - totals), steps)
+        weighing = count_solutions(clues, lambda totals: _log_ways(sea, left - totals), steps)
         possible = weighing.logs > -np.inf
         at_sea, logs = left - weighing.totals[possible], weighing.logs[possible]
         weights = np.exp(logs - logs.max())
@@ -82,7 +82,10 @@ class Position:
         odds = math.log(density / (1 - density))
         clues = self.clues(self.is_clue, unknown, mines, steps)
         chances[unknown] = density
-        _fill(chances, weigh(clues, lambda totals: totals.astype(float) * odds, steps).chances)
+        _fill(
+            chances,
+            count_solutions(clues, lambda totals: totals.astype(float) * odds, steps).chances,
+        )
         return Chances(chances)
 
     def _simplified(self) -> tuple[NDArray[np.float64], Mask, Mask]:

@@ -12,13 +12,13 @@ from typing import Any, Protocol
 from PySide6.QtCore import QLockFile
 
 from gpucomb.beams.puzzle import Beams
-from gpucomb.errors import BackendError, FormatError, sentence_for
+from gpucomb.errors import BackendError, FormatError, error_message
 from gpucomb.formats import dispatch
 from gpucomb.mines.game import Game
-from gpucomb.storage.paths import data_folder, set_aside
+from gpucomb.storage.paths import data_folder, quarantine
 
 
-class Seat(Protocol):
+class Session(Protocol):
     """What keeping a game needs of either table."""
 
     @property
@@ -30,20 +30,20 @@ class Seat(Protocol):
     @property
     def stored_bytes(self) -> int: ...
     @property
-    def is_worth_keeping(self) -> bool: ...
+    def needs_autosave(self) -> bool: ...
     @property
     def is_running(self) -> bool: ...
     def read_clock(self) -> float: ...
 
 
-class Autosave:
+class AutosaveFile:
     def __init__(self, folder: str = "autosaves") -> None:
         self._folder = data_folder() / folder
         self._path: Path | None = None
         self._lock: QLockFile | None = None
 
     def resume(
-        self, kind: type[dispatch.Kind], backend: str, complain: Callable[[str], object]
+        self, kind: type[dispatch.Kind], backend: str, on_warning: Callable[[str], object]
     ) -> dispatch.Opened[dispatch.Kind] | None:
         """The newest game that no window has."""
         for path in sorted(self._folder.glob("*.comb"), key=_modified, reverse=True):
@@ -53,19 +53,19 @@ class Autosave:
                 return dispatch.open_as(kind, path, None, backend)
             except FormatError as error:
                 with suppress(OSError):
-                    complain(f"A saved game was set aside as {set_aside(path)}: {error}.")
+                    on_warning(f"A saved game was set aside as {quarantine(path)}: {error}.")
             except FileNotFoundError:  # its window has just finished it
                 pass
             except (OSError, MemoryError, BackendError) as error:
-                complain(
-                    f"The game in {path} is kept, but cannot be resumed: {sentence_for(error)}."
+                on_warning(
+                    f"The game in {path} is kept, but cannot be resumed: {error_message(error)}."
                 )
-            self.let_go()
+            self.release()
         return None
 
-    def store(self, table: Seat) -> None:
+    def store(self, table: Session) -> None:
         """Keep the game if there is anything of it to carry on, and else forget it."""
-        if not table.is_worth_keeping:
+        if not table.needs_autosave:
             self.discard()
             return
         if self._path is None:
@@ -79,7 +79,7 @@ class Autosave:
         if self._path:
             self._path.unlink(missing_ok=True)
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         """Leave the file to be resumed. The next game gets another."""
         if self._lock:
             self._lock.unlock()

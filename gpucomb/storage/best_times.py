@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gpucomb.mines.game import Game, Status
 from gpucomb.mines.levels import LEVELS, Level
 from gpucomb.mines.three_bv import three_bv
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.storage.paths import data_folder
 
 VERSION = 1
@@ -32,7 +32,7 @@ class Record(NamedTuple):
     clicks: int
 
     @classmethod
-    def of(cls, table: Table) -> "Record":
+    def of(cls, table: MinesSession) -> "Record":
         game = table.game
         return cls(
             datetime.now().astimezone().isoformat(timespec="seconds"),

@@ -16,6 +16,6 @@ def data_folder() -> Path:
     return Path(QStandardPaths.writableLocation(_PLACES.GenericDataLocation), "gpucomb")
 
 
-def set_aside(path: Path) -> Path:
+def quarantine(path: Path) -> Path:
     """Rename a file that cannot be read, so that nothing in it is lost."""
     return path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))

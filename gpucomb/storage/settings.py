@@ -5,13 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from gpucomb.atomic_write import replacing
-from gpucomb.errors import sentence_for
+from gpucomb.atomic_write import atomic_write
+from gpucomb.errors import error_message
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
 from gpucomb.mines.placement import STARTS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
-from gpucomb.storage.paths import set_aside, settings_folder
+from gpucomb.storage.paths import quarantine, settings_folder
 
 VERSION = 1
 _SIDES = range(90, 32_768)
@@ -29,8 +29,8 @@ _SETTINGS: dict[str, tuple[Any, Any]] = {
 
 
 class Settings:
-    def __init__(self, complain: Callable[[str], object]) -> None:
-        self._path, self._complain = settings_folder() / "settings.json", complain
+    def __init__(self, on_warning: Callable[[str], object]) -> None:
+        self._path, self._complain = settings_folder() / "settings.json", on_warning
         self._values = {name: default for name, (default, _) in _SETTINGS.items()} | self._read()
 
     def __getitem__(self, name: str) -> Any:
@@ -45,10 +45,10 @@ class Settings:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             stored = {"version": VERSION} | self._read() | changes
-            with replacing(self._path) as draft:
+            with atomic_write(self._path) as draft:
                 draft.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
         except OSError as error:
-            self._complain(f"The settings could not be stored ({sentence_for(error)}).")
+            self._complain(f"The settings could not be stored ({error_message(error)}).")
 
     def _read(self) -> dict[str, Any]:
         try:
@@ -63,8 +63,8 @@ class Settings:
         except (OSError, ValueError, RecursionError) as error:
             fate = "are ignored"
             with suppress(OSError):
-                fate = f"were set aside as {set_aside(self._path)}"
-            self._complain(f"The settings are damaged ({sentence_for(error)}), and {fate}.")
+                fate = f"were set aside as {quarantine(self._path)}"
+            self._complain(f"The settings are damaged ({error_message(error)}), and {fate}.")
             return {}
         return stored
 

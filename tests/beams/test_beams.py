@@ -16,7 +16,7 @@ from gpucomb.render.beams.scene import BeamsScene
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
-from gpucomb.session.beams import BeamsTable, size_for
+from gpucomb.session.beams import BeamsSession, size_for
 
 WAYS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 CORNERS = [[3, -1, -1, -1], [-1, -1, -1, 3]]
@@ -112,7 +112,7 @@ def test_steps_go_back_and_forth_through_a_reset_and_a_transposition():
 
 
 def test_a_drag_picks_its_way_once_and_is_one_step():
-    table = BeamsTable(puzzle := Beams.from_clues(CORNERS))
+    table = BeamsSession(puzzle := Beams.from_clues(CORNERS))
     table.press((0.5, 0.5))
     for place in [(0.6, 0.7), (0.6, 1.2), (9, 3.5), (0.5, 2.5)]:
         table.drag(place)
@@ -222,7 +222,7 @@ def test_beams_glow_and_gates_close_alike_on_both_backends(canvas):
             frames = [scene.picture(0)]
             follow_hints(puzzle, 28)
             frames += [scene.picture(now) for now in (1, 1.1, 1.5, 2.2, 3, 4)]
-            assert (view.is_still(2.2), view.is_still(3)) == (False, True)
+            assert (view.is_idle(2.2), view.is_idle(3)) == (False, True)
         return np.array(frames, int)
 
     cpu = pictures("cpu")

@@ -118,7 +118,7 @@ def test_the_hot_kernels_suit_the_hardware():
 
     registers, opcodes = kernels.compiled()
     assert registers.pop("deduce") <= 128  # so that 16 warps fit a multiprocessor,
-    assert registers.pop("repair") <= 128
+    assert registers.pop("remove_blocking_mines") <= 128
     assert max(registers.values()) <= 80  # and 24 of the others
     assert {op for op in opcodes["blocks"] if op.startswith("ST")} == {"STG.E.128"}
     assert not [op for code in opcodes.values() for op in code if op.startswith(("LDL", "STL"))]

@@ -6,29 +6,29 @@ import numpy as np
 import pytest
 
 from gpucomb import Game, Symbol
-from gpucomb.compute.draw_types import INSTANCE, STYLE, Sheet
+from gpucomb.compute.draw_types import INSTANCE, STYLE, GlyphGrid
 from gpucomb.compute.select import open_backend
 from gpucomb.glyphs import BITMAPS
 from gpucomb.mines.game import inside
-from gpucomb.render.ripples import Pond
+from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import MINECOMB, NEON
 
-SHEET = Sheet(5, 7, (6, 8), (4, 0), (-20, 0, -15), 1.5)
+SHEET = GlyphGrid(5, 7, (6, 8), (4, 0), (-20, 0, -15), 1.5)
 GLYPHS = np.arange(35, dtype=np.uint8).reshape(5, 7) % len(BITMAPS)
 DROPS = [((4.0 * n, 3.0 * n + 0.3), -0.09 * n) for n in range(10)]
 
 
 def ripples(unit=1):
-    pond = Pond()
+    ripples = RippleSet()
     for point, began in DROPS:
-        pond.drop(np.array(point), began)
-    return pond.rings(0.05, (0, 0), unit)
+        ripples.add(np.array(point), began)
+    return ripples.rings(0.05, (0, 0), unit)
 
 
 def run(name, kernel, *inputs, out):
     backend = open_backend(name)
-    inputs = [backend.adopt(i, i.dtype) if isinstance(i, np.ndarray) else i for i in inputs]
-    out = backend.adopt(out, out.dtype)
+    inputs = [backend.asarray(i, i.dtype) if isinstance(i, np.ndarray) else i for i in inputs]
+    out = backend.asarray(out, out.dtype)
     getattr(backend, kernel)(*inputs, out)
     return backend.to_host(out).view(np.float32)
 
@@ -61,7 +61,7 @@ def test_the_twins_agree(unit):
     shares[shares < 0.1] = 0
     for kernel, inputs, out in [
         ("blocks", (GLYPHS, NEON.styles()), np.zeros(35 * 35, INSTANCE)),
-        ("tiles", (GLYPHS,), np.zeros(35, INSTANCE)),
+        ("sprites", (GLYPHS,), np.zeros(35, INSTANCE)),
         ("overview", (shares, NEON.overview), np.zeros((35, 4), np.float32)),
     ]:
         cpu, cuda = (
@@ -85,4 +85,6 @@ def test_summaries_count_what_the_cells_show(backend, side):
         [[kind[r : r + side, c : c + side].mean() for kind in kinds] for c in columns] for r in rows
     ]
     compute, board, *_ = inside(game)
-    np.testing.assert_allclose(compute.to_host(board.summarise(rows, columns)), expected, atol=1e-6)
+    np.testing.assert_allclose(
+        compute.to_host(board.bin_counts(rows, columns)), expected, atol=1e-6
+    )

@@ -8,7 +8,7 @@ from gpucomb.compute.cuda.launcher import Launcher
 from gpucomb.compute.cuda.signatures import Signatures
 from gpucomb.compute.cuda.source import OPTIONS, kernel_source
 from gpucomb.compute.draw_types import INSTANCE, STYLE
-from gpucomb.compute.types import CENSUS
+from gpucomb.compute.types import TILE_COUNTS
 
 SOURCE = """
 typedef unsigned int u32;
@@ -77,4 +77,8 @@ def test_structs_are_laid_out_as_the_compiler_does():
     out = cupy.empty(len(facts), "i8")
     cupy.RawKernel(probe, "probe", OPTIONS)((1,), (1,), (out,))
     assert dict(zip(facts, out.tolist(), strict=True)) == facts
-    assert [types[n].dtype for n in ("Census", "Instance", "Style")] == [CENSUS, INSTANCE, STYLE]
+    assert [types[n].dtype for n in ("CellCounts", "Instance", "Style")] == [
+        TILE_COUNTS,
+        INSTANCE,
+        STYLE,
+    ]

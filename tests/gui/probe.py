@@ -8,8 +8,8 @@ from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from gpucomb.cli import main
-from gpucomb.gui.viewport import Surface
-from gpucomb.gui.window import Shell
+from gpucomb.gui.viewport import Viewport
+from gpucomb.gui.window import GameWindow
 from tests.render.scenes import pixel_of
 
 frames, notifiers = [], []
@@ -52,14 +52,14 @@ def watch(window):
     def answer():
         names = {"window": window, "view": window.view, "game": window.table.game, "frames": frames}
         names["cell"] = lambda *cell: on_screen(*pixel_of(window.view, cell))
-        names |= {"at": on_screen, "opened": Shell.opened, "drop": drop, "pinch": pinch}
+        names |= {"at": on_screen, "opened": GameWindow.opened, "drop": drop, "pinch": pinch}
         names |= {"is_active": is_active, "choose_file": choose_file}
         question = sys.stdin.readline()
         if question:
             print(repr(eval(question, names)), flush=True)
         else:
             notifiers[0].setEnabled(False)
-            for each in Shell.opened:
+            for each in GameWindow.opened:
                 each.close()
 
     def start():
@@ -67,7 +67,7 @@ def watch(window):
         notifiers[0].activated.connect(answer)
 
     show(window)
-    if len(Shell.opened) == 1:
+    if len(GameWindow.opened) == 1:
         QTimer.singleShot(0, start)
 
 
@@ -76,6 +76,6 @@ def counted_paint(self):
     frames.append(None)
 
 
-show, Shell.show = Shell.show, watch
-paint, Surface.paintGL = Surface.paintGL, counted_paint
+show, GameWindow.show = GameWindow.show, watch
+paint, Viewport.paintGL = Viewport.paintGL, counted_paint
 sys.exit(main())

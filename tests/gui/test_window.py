@@ -67,7 +67,7 @@ def test_an_idle_window_uses_no_cpu_and_ctrl_c_closes_it(display):
         more, later = desk.ask("len(frames), view.seconds")
         assert 1 <= more - frames <= later - seconds + 1  # the clock's
         desk.do("key", "p")
-        desk.until("view.paused and not window.keeper._timer.isActive()")
+        desk.until("view.paused and not window.autosave_controller._timer.isActive()")
         time.sleep(1.2)
         process = psutil.Process(desk.process.pid)
         wakes = process.num_ctx_switches().voluntary
@@ -114,10 +114,10 @@ def test_flying_over_a_large_board(display):
         desk.until("view.camera.fits")
 
         desk.do("key", "F3")  # a large game is not given up unasked
-        desk.until("window.chores.busy")
+        desk.until("window.tasks.busy")
         desk.focus("^gpucomb$")
         desk.do("key", "Escape")
-        desk.until("not window.chores.busy and game.mines_left < game.mines")
+        desk.until("not window.tasks.busy and game.mines_left < game.mines")
 
 
 def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
@@ -130,11 +130,11 @@ def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
         assert desk.ask("str(game.status), game.revealed") == ("ready", 0)
 
         desk.click(15_000, 15_000)
-        desk.until("window.chores.busy")
+        desk.until("window.tasks.busy")
         desk.do("key", "g")  # whose dialog must not hold the move up
         desk.until("'Opening cells' in window.statusBar().currentMessage()")
         desk.do("key", "F2")
-        desk.until("game.seed == 2 and not window.chores.busy")
+        desk.until("game.seed == 2 and not window.tasks.busy")
 
 
 def test_a_window_that_shrinks_is_drawn_again(display):
@@ -164,9 +164,9 @@ def test_hints_probabilities_and_autoplay(display):
         desk.do("key", "o", "F6")
         desk.until(f"game.revealed - game.mines_left > {before}")
         desk.settle()
-        assert desk.ask("str(game.status), view.shows_front") == ("playing", True)
+        assert desk.ask("str(game.status), view.show_frontier") == ("playing", True)
         desk.do("key", "bracketright", "bracketright", "F5")
-        desk.until("game.status == 'won' and not view.shows_front")
+        desk.until("game.status == 'won' and not view.show_frontier")
 
 
 def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
@@ -178,7 +178,9 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
         desk.do("key", "ctrl+z")
         desk.until("game.status == 'ready'")
         desk.do("key", "ctrl+y")
-        desk.until(f"game.revealed == {revealed} and window.keeper._stored == window.table.state")
+        desk.until(
+            f"game.revealed == {revealed} and window.autosave_controller._stored == window.table.state"
+        )
         board = desk.ask("str(game)")
         desk.kill()
     with Desktop(display, "--backend", "cpu") as desk:
@@ -241,7 +243,7 @@ def test_boards_come_in_and_go_out(display, tmp_path):
 
 def test_beams_is_dragged_turned_resumed_and_solved(display):
     def drag(desk, *cells):
-        points = (f"view.camera.on_stage({c * 7 + 10.5}, 0.5, {r * 7 + 10.5})" for r, c in cells)
+        points = (f"view.camera.to_world({c * 7 + 10.5}, 0.5, {r * 7 + 10.5})" for r, c in cells)
         pixels = [desk.ask(f"at(*view.camera.pixel_of({point}))") for point in points]
         desk.do("mousemove", *pixels[0], "mousedown", 1)
         for pixel in pixels[1:]:

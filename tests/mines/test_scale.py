@@ -106,13 +106,13 @@ def test_the_kernels_are_right_beyond_2_to_the_32_words(monkeypatch):
     results = []
     for side in (128, 8750 * 64):
         backend, board, *_ = inside(Game(side, side, backend="cuda"))
-        last, corner = backend.adopt(np.array([side - 1]), "i8"), range(side - 127, side)
-        board.pack(side - 128, side - 128, backend.adopt(mines, bool))
+        last, corner = backend.asarray(np.array([side - 1]), "i8"), range(side - 127, side)
+        board.pack(side - 128, side - 128, backend.asarray(mines, bool))
         board.reveal(last, last)
         board.flood()
         board.commit()
         bins = range(side - 128, side, 64)
-        results.append([board.recount(), board.summarise(bins, bins).tolist()])
+        results.append([board.recount(), board.bin_counts(bins, bins).tolist()])
         results[-1].append(board.symbols(corner, corner, Ending.LOST).tolist())
     assert results[0] == results[1]
     assert results[0][0].safe > 10_000

@@ -37,7 +37,7 @@ def rippling(game, theme=NEON, quality=FULL, columns=None):
     view = View(game, theme, quality, SIZE)
     if columns:
         view.camera.frame(game.rows // 2, game.columns // 2, columns)
-    view.pond.drop(view.camera.point_at(400, 200), -0.4)
+    view.ripples.add(view.camera.point_at(400, 200), -0.4)
     return view
 
 
@@ -48,4 +48,4 @@ def picture(canvas, view, now=0):
 
 def pixel_of(view, cell, across=2.5, down=3.5, height=0.5):
     x, z = view.camera.shape.corner(*cell)
-    return view.camera.pixel_of(view.camera.on_stage(x + across, height, z + down))
+    return view.camera.pixel_of(view.camera.to_world(x + across, height, z + down))

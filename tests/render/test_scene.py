@@ -105,7 +105,7 @@ def test_a_ripple_leaves_the_board_at_rest_and_then_nothing_is_recomputed(
     view = View(Game(backend="cpu"), NEON, quality, SIZE)
     with closing(Scene(canvas, view)) as scene:
         rest = scene.picture(0)
-        view.pond.drop(view.camera.focus, 0)
+        view.ripples.add(view.camera.focus, 0)
         assert (scene.picture(0.5) != rest).any()
         assert (scene.picture(1) == rest).all()
         monkeypatch.setattr(inside(view.game).backend, "blocks", None)

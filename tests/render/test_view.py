@@ -10,7 +10,7 @@ from gpucomb.render.camera import Camera
 from gpucomb.render.mines.picking import pick_flat
 from gpucomb.render.mines.view import Detail, View
 from gpucomb.render.quality import FULL, LIGHT
-from gpucomb.render.ripples import Pond
+from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import NEON, THEMES
 from gpucomb.symbols import Symbol
 from tests.render.scenes import lost_game, pixel_of
@@ -53,7 +53,7 @@ def test_the_far_corner_is_placed_and_picked_as_exactly_as_the_origin():
     for row, column in [(0, 0), (VAST.rows - 2, VAST.columns - 2)]:
         camera.frame(row, column, 3)
         x, z = VAST.corner(row + 1, column + 1)
-        pixels.append(camera.pixel_of(camera.on_stage(x - 0.49, 0.5, z + 0.1)))
+        pixels.append(camera.pixel_of(camera.to_world(x - 0.49, 0.5, z + 0.1)))
         assert pick_flat(camera, *pixels[-1]).cell == (row + 1, column + 1)
     assert pixels[0] == pytest.approx(pixels[1], abs=1e-6)
 
@@ -63,7 +63,7 @@ def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell
     target = camera.point_at(700, 500)
     for _ in range(80):
         camera.zoom(1.3, 700, 500)
-        assert camera.pixel_of(camera.on_stage(target[0], 0.5, target[1])) == pytest.approx(
+        assert camera.pixel_of(camera.to_world(target[0], 0.5, target[1])) == pytest.approx(
             (700, 500), abs=0.01
         )
     assert len(camera.cells_in_view()[0]) <= 5
@@ -85,12 +85,12 @@ def test_instances_are_bounded_by_the_window(quality):
 
 
 def test_ten_ripples_run_at_once_and_an_eleventh_is_dropped():
-    pond = Pond()
+    ripples = RippleSet()
     for number in range(11):
-        pond.drop(np.array((number, 0.0)), number / 100)
-    assert pond.rings(0.5, (0, 0), 1).rings[:, 0].tolist() == list(range(10))
-    pond.drop(np.zeros(2), 1.005)
-    assert (pond.rings(1.005, (0, 0), 1).count, pond.is_still(2), pond.is_still(2.01)) == (
+        ripples.add(np.array((number, 0.0)), number / 100)
+    assert ripples.rings(0.5, (0, 0), 1).rings[:, 0].tolist() == list(range(10))
+    ripples.add(np.zeros(2), 1.005)
+    assert (ripples.rings(1.005, (0, 0), 1).count, ripples.is_idle(2), ripples.is_idle(2.01)) == (
         10,
         False,
         True,

@@ -7,19 +7,19 @@ import pytest
 
 from gpucomb import Game, Symbol, three_bv
 from gpucomb.glyphs import PRESSED
-from gpucomb.session.mines import Move, Table
+from gpucomb.session.mines import ClickAction, MinesSession
 from gpucomb.session.overlays import pressed_by
 from gpucomb.storage import best_times
-from gpucomb.storage.autosave import Autosave
+from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
 
-class Timed(Table):
+class Timed(MinesSession):
     def __init__(self, chosen=False, **options):
         self.now = 0
         super().__init__(Game(seed=3, backend="cpu", **options), chosen, lambda: self.now)
 
-    def play(self, cell, move=Move.OPEN):
+    def play(self, cell, move=ClickAction.OPEN):
         return self.click(move, tuple(cell), self.now, lambda: True)
 
     def win(self, seconds):
@@ -33,7 +33,7 @@ class Timed(Table):
 
 def test_the_clock_runs_from_the_first_reveal_to_the_end_but_not_while_paused():
     table = Timed()
-    table.play((0, 0), Move.MARK)
+    table.play((0, 0), ClickAction.MARK)
     table.now = 10
     table.play((3, 4))
     table.now = 12
@@ -52,14 +52,18 @@ def test_the_clock_runs_from_the_first_reveal_to_the_end_but_not_while_paused():
 def test_without_unsure_marks_a_flag_toggles():
     table = Timed()
     table.uses_unsure = False
-    assert [table.play((0, 0), Move.MARK) and table.symbol_at((0, 0)) for _ in "ab"] == [10, 9]
+    assert [table.play((0, 0), ClickAction.MARK) and table.symbol_at((0, 0)) for _ in "ab"] == [
+        10,
+        9,
+    ]
 
 
 def test_a_held_button_presses_its_cell_and_a_held_chord_its_neighbours():
     game = Game(backend="cpu")
     game.mark(2, 4)
     assert [
-        (pressed_by(game, m, (3, 4)).glyphs == PRESSED).sum() for m in (Move.OPEN, Move.CHORD)
+        (pressed_by(game, m, (3, 4)).glyphs == PRESSED).sum()
+        for m in (ClickAction.OPEN, ClickAction.CHORD)
     ] == [1, 6]
 
 
@@ -123,13 +127,13 @@ def test_damaged_settings_are_set_aside_with_a_message(home, text):
 
 
 def test_two_windows_lose_neither_game(home):
-    tables, slots = [Timed(), Timed(grid="square")], [Autosave(), Autosave()]
+    tables, slots = [Timed(), Timed(grid="square")], [AutosaveFile(), AutosaveFile()]
     for table, slot in zip(tables, slots, strict=True):
         table.play((3, 4))
         slot.store(table)
-    assert Autosave().resume(Game, "cpu", pytest.fail) is None
+    assert AutosaveFile().resume(Game, "cpu", pytest.fail) is None
     for slot in slots:
-        slot.let_go()
+        slot.release()
     (home / "autosaves" / "broken.comb").write_text("broken")
     said = []
     resumed = [slot.resume(Game, "cpu", said.append) for slot in slots]
@@ -144,9 +148,13 @@ def test_only_work_that_no_file_holds_is_autosaved_and_only_counted_clicks_are_r
     table = Timed()
     table.play((3, 4))
     table.seat(table.game, loaded=True)
-    assert not table.is_worth_keeping
-    table.play((7, 20), Move.MARK), table.play((7, 20), Move.MARK), table.play((7, 20), Move.MARK)
-    assert table.is_worth_keeping
+    assert not table.needs_autosave
+    (
+        table.play((7, 20), ClickAction.MARK),
+        table.play((7, 20), ClickAction.MARK),
+        table.play((7, 20), ClickAction.MARK),
+    )
+    assert table.needs_autosave
     assert str(table.win(2)).endswith("3BV/s; it sets no record.")
 
 

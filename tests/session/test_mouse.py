@@ -7,7 +7,7 @@ from gpucomb import Game, Status, Symbol
 from gpucomb.render.mines.view import View
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.session.mouse import Button, Mouse
 from tests.render.scenes import pixel_of
 
@@ -19,7 +19,7 @@ class Player:
         self.game = game or Game(seed=3, backend="cpu")
         self.now, self.agrees, self.asked = 0, True, 0
         self.view = View(self.game, NEON, FULL, (1280, 720))
-        self.table = Table(self.game, seed_was_chosen, lambda: self.now)
+        self.table = MinesSession(self.game, seed_was_chosen, lambda: self.now)
         self.mouse = Mouse(
             self.view, lambda c: self.table.click(c.move, c.hit.cell, c.when, self.ask)
         )

@@ -1,4 +1,4 @@
-"""Run a script or a module with the stand-in as the card."""
+"""GlyphBatch a script or a module with the stand-in as the card."""
 
 import runpy
 import sys

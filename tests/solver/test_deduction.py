@@ -8,7 +8,7 @@ from benchmarks import serial
 from benchmarks.serial_solver import agree, serial_solve
 from gpucomb import Game, Status, Symbol, hint, load, probabilities, progress, solve
 from gpucomb.compute.types import Ending
-from gpucomb.glyphs import FRONT
+from gpucomb.glyphs import FRONTIER
 from gpucomb.mines.game import inside
 from gpucomb.solver import play
 from gpucomb.solver.play import Solver
@@ -147,7 +147,7 @@ def test_the_front_is_the_hidden_cells_that_touch_open_ones(backend, grid):
     expected = game.symbols()
     for cell in np.argwhere(expected <= 8):
         for near in neighbours(grid, (20, 70), *cell):
-            expected[near] = FRONT if expected[near] == Symbol.HIDDEN else expected[near]
+            expected[near] = FRONTIER if expected[near] == Symbol.HIDDEN else expected[near]
     drawn = compute.to_host(board.symbols(range(20), range(70), Ending.SOLVING))
     np.testing.assert_array_equal(drawn, expected)
 

@@ -1,4 +1,4 @@
-"""The census of square bins of cells, for the overview and the minimap."""
+"""The tile_counts of square bins of cells, for the overview and the minimap."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from gpucomb.compute.tiling import STRIP_COLUMNS, TILE_ROWS
 _BATCH_WORDS = 1 << 15
 
 
-def summarise(board: Planes, rows: range, columns: range) -> Floats:
+def bin_counts(board: Planes, rows: range, columns: range) -> Floats:
     side = rows.step
     counts = np.zeros((4, len(columns), len(rows)), np.int64)  # columns first, as memory runs
     if side < STRIP_COLUMNS:
@@ -26,10 +26,10 @@ def summarise(board: Planes, rows: range, columns: range) -> Floats:
 
 def _count_from_tiles(board: Planes, rows: range, columns: range, out: NDArray[np.int64]) -> None:
     per_bin = rows.step // TILE_ROWS
-    census = board.census.view(np.uint32).reshape(board.strips, board.tiles_down, 3)
-    census = census[columns.start // STRIP_COLUMNS :, rows.start // TILE_ROWS :]
-    census = census[: len(columns) * per_bin, : len(rows) * per_bin]
-    out[...] = _sum_runs(_sum_runs(census, per_bin).swapaxes(0, 1), per_bin).T
+    tile_counts = board.tile_counts.view(np.uint32).reshape(board.strips, board.tiles_down, 3)
+    tile_counts = tile_counts[columns.start // STRIP_COLUMNS :, rows.start // TILE_ROWS :]
+    tile_counts = tile_counts[: len(columns) * per_bin, : len(rows) * per_bin]
+    out[...] = _sum_runs(_sum_runs(tile_counts, per_bin).swapaxes(0, 1), per_bin).T
 
 
 def _count_from_planes(board: Planes, rows: range, columns: range, out: NDArray[np.int64]) -> None:
@@ -41,7 +41,7 @@ def _count_from_planes(board: Planes, rows: range, columns: range, out: NDArray[
         words = np.arange(strip, min(strip + batch, last + 1))[:, None] * board.rows + down
         if not board.flag[words].any():  # nothing is open or flagged, as on most of a huge board
             continue
-        for kind, cells in enumerate(board.census_cells(words)):
+        for kind, cells in enumerate(board.cells_by_kind(words)):
             if cells.any():
                 by_row = _count_fields(cells, side).swapaxes(0, 1)
                 counts = _sum_runs(by_row, side).reshape(len(rows), -1).T

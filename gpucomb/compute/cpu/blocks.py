@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from gpucomb.compute.cpu.glyph_grid import (
     Floats,
     cell_corners,
-    on_stage,
     ripple_sum,
     shade_of,
     tint_of,
+    to_world,
 )
-from gpucomb.compute.draw_types import Ripples, Sheet
+from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH
 
@@ -23,7 +23,7 @@ _CELL_RADIUS = 3.7  # from its middle block to a corner one
 def blocks(
     glyphs: NDArray[np.uint8],
     styles: NDArray[np.void],
-    sheet: Sheet,
+    sheet: GlyphGrid,
     ripples: Ripples,
     instances: NDArray[np.void],
 ) -> None:
@@ -35,7 +35,7 @@ def blocks(
         out, shown = everything[batch], glyphs.reshape(-1)[batch]
         at_rest.take(shown, axis=0, out=out, mode="clip")
         x, z = corner_x[batch, None] + _BLOCK_X, corner_z[batch, None] + _BLOCK_Z
-        out[..., 0], out[..., 2] = on_stage(sheet, 0, x), on_stage(sheet, 2, z)
+        out[..., 0], out[..., 2] = to_world(sheet, 0, x), to_world(sheet, 2, z)
         if ripples.count:
             wave = ripple_sum(ripples, x, z, _CELL_RADIUS)
             cells = np.flatnonzero(wave.any(axis=1))
@@ -49,12 +49,12 @@ def blocks(
             out[cells] = moved
 
 
-def _at_rest(styles: NDArray[np.void], sheet: Sheet) -> tuple[Floats, Floats]:
+def _at_rest(styles: NDArray[np.void], sheet: GlyphGrid) -> tuple[Floats, Floats]:
     """Every glyph's blocks, all but their x and z; and the tint that a ripple gives each."""
     style = styles[:, None]
     raised = (style["bitmap"] >> np.arange(GLYPH_BLOCKS, dtype=np.uint64) & 1).astype(bool)
     table = np.zeros((*raised.shape, 8), np.float32)
-    table[..., 1] = on_stage(sheet, 1, style["height"] + 0.5 * raised)
+    table[..., 1] = to_world(sheet, 1, style["height"] + 0.5 * raised)
     table[..., 3] = sheet.scale * np.where(raised, 1, style["plain_size"])
     table[..., 4:7] = np.where(raised[..., None], style["raised"], style["plain"])
     table[..., 7] = style["glow"] * raised

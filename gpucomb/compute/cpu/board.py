@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gpucomb import progress
 from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, TILE_ROWS, Tiling
-from gpucomb.compute.types import CENSUS
+from gpucomb.compute.types import TILE_COUNTS
 from gpucomb.grid import Shape
 
 Words = NDArray[np.uint64]
@@ -25,8 +25,8 @@ _FILL_BATCH = 1 << 23
 class Planes(Tiling):
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        self.mine, self.flag, self.unsure, self.fresh = (self._plane(i) for i in range(4))
-        self.census = np.zeros(self.tiles, CENSUS)
+        self.mine, self.flag, self.unsure, self.pending = (self._plane(i) for i in range(4))
+        self.tile_counts = np.zeros(self.tiles, TILE_COUNTS)
         self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
         self.tile_rows = min(TILE_ROWS, shape.rows)
         # The move's tiles: those to flood for the first time, to flood again, and all of them.
@@ -56,7 +56,7 @@ class Planes(Tiling):
     def hide_all(self) -> None:
         self.flag.fill(0)
         self.unsure.fill(0)
-        self.census.fill(0)
+        self.tile_counts.fill(0)
 
     def locate(self, rows: Indices, columns: Indices) -> tuple[Indices, Words]:
         """The word and the bit of each cell."""
@@ -74,7 +74,7 @@ class Planes(Tiling):
             cells[words >= self.words - self.rows] &= self.last_columns
         return cells
 
-    def census_cells(self, words: Indices | slice) -> Words:
+    def cells_by_kind(self, words: Indices | slice) -> Words:
         """The open safe, the exploded and the flagged cells of these words, along a first axis."""
         flag = self.flag[words]
         cells = np.empty((3, *flag.shape), np.uint64)

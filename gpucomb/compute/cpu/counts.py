@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.cpu.batching.tile_batch import Patches
+from gpucomb.compute.cpu.batching.tile_batch import TileBatch
 from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words
 from gpucomb.compute.tiling import EVEN_COLUMNS
 
@@ -69,7 +69,7 @@ def spread(board: Planes, cells: Words) -> tuple[Words, Words]:
     return near, beside
 
 
-def zeros(board: Planes, patches: Patches) -> Words:
+def zeros(board: Planes, patches: TileBatch) -> Words:
     """The cells that would open as 0. The rows above and below a tile get no true answer."""
     return _zeros(
         board, *(p.read(board.mine) for p in (patches.moved(-1), patches, patches.moved(1)))

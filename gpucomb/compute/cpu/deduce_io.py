@@ -16,17 +16,17 @@ _BATCH = 1 << 16
 
 def wake_clues(panes: Panes) -> None:
     board = panes.board
-    tiles = np.flatnonzero((board.census["safe"] != 0) | board.is_touched)
+    tiles = np.flatnonzero((board.tile_counts["safe"] != 0) | board.is_touched)
     for start in range(0, tiles.size, _BATCH):
         strips, places = np.divmod(tiles[start : start + _BATCH], board.tiles_down)
         panes.wake_around(places * TILE_ROWS, strips * STRIP_COLUMNS, TILE_ROWS)
 
 
-def decide(panes: Panes, rows: Indices, columns: Indices) -> None:
+def mark_known(panes: Panes, rows: Indices, columns: Indices) -> None:
     board = panes.board
     words, bits = board.locate(rows, columns)
     touch(board, board.tiles_of(words))
-    np.bitwise_or.at(board.fresh, words, bits & ~(board.flag[words] & board.unsure[words]))
+    np.bitwise_or.at(board.pending, words, bits & ~(board.flag[words] & board.unsure[words]))
     panes.wake_around(rows, columns)
 
 
@@ -35,7 +35,7 @@ def knowledge(panes: Panes, rows: range, columns: range) -> NDArray[np.uint8]:
     decided = board.read(board.flag, *window)
     if not panes.own_flags:
         decided &= board.read(board.unsure, *window)
-    decided |= board.read(board.fresh, *window)
+    decided |= board.read(board.pending, *window)
     shown = count_mines(board, *window)
     shown[board.read(board.mine, *window) != 0] = Symbol.FLAG
     shown[decided == 0] = Symbol.HIDDEN
@@ -50,9 +50,9 @@ def unmark(panes: Panes) -> None:
         board.flag[words] = board.unsure[words] = board.flag[words] & board.unsure[words]
 
 
-def conclude(panes: Panes) -> None:
+def apply_deductions(panes: Panes) -> None:
     board = panes.board
     for _, words, _ in touched_words(board, "Finishing the move"):
-        fresh = board.fresh[words]
-        board.flag[words] |= fresh
-        board.unsure[words] |= fresh & ~board.mine[words]
+        pending = board.pending[words]
+        board.flag[words] |= pending
+        board.unsure[words] |= pending & ~board.mine[words]

@@ -9,7 +9,7 @@ from gpucomb import progress
 from gpucomb.compute.cpu.board import Indices, Planes
 from gpucomb.compute.cpu.worklist import batches
 from gpucomb.compute.tiling import TILE_ROWS
-from gpucomb.compute.types import Census
+from gpucomb.compute.types import CellCounts
 
 
 class _Batch(NamedTuple):
@@ -20,32 +20,32 @@ class _Batch(NamedTuple):
 
 def commit(board: Planes) -> None:
     for _, words, _ in touched_words(board, "Finishing the move"):
-        fresh = board.fresh[words]
-        board.flag[words] |= fresh
-        board.unsure[words] |= fresh
+        pending = board.pending[words]
+        board.flag[words] |= pending
+        board.unsure[words] |= pending
 
 
 def cancel(board: Planes) -> None:
     for _, words, _ in touched_words(board, "Taking the move back"):
-        stale = ~board.fresh[words]
+        stale = ~board.pending[words]
         board.flag[words] &= stale
         board.unsure[words] &= stale
 
 
-def recount(board: Planes) -> Census:
+def recount(board: Planes) -> CellCounts:
     changes = np.zeros(3, np.int64)
-    census = board.census.view(np.uint32).reshape(-1, 3)
+    tile_counts = board.tile_counts.view(np.uint32).reshape(-1, 3)
     for tiles, words, starts in touched_words(board, "Counting"):
-        by_word = np.bitwise_count(board.census_cells(words))
+        by_word = np.bitwise_count(board.cells_by_kind(words))
         counts = np.add.reduceat(by_word, starts, axis=1, dtype=np.int64).T
-        changes += (counts - census[tiles]).sum(axis=0)
-        census[tiles] = counts
-    return Census(*changes.tolist())
+        changes += (counts - tile_counts[tiles]).sum(axis=0)
+        tile_counts[tiles] = counts
+    return CellCounts(*changes.tolist())
 
 
 def release(board: Planes) -> None:
     for tiles, words, _ in touched_words(board, "Tidying up"):
-        board.fresh[words] = 0
+        board.pending[words] = 0
         board.is_touched[tiles] = board.is_queued[tiles] = False
     board.touched.clear()
     board.front.clear()

@@ -10,7 +10,7 @@ import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.batching.bulk_flood import crowded_districts, sweep_district
-from gpucomb.compute.cpu.batching.tile_batch import Patches
+from gpucomb.compute.cpu.batching.tile_batch import TileBatch
 from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words, distinct
 from gpucomb.compute.cpu.counts import sideways, spread, zeros
 from gpucomb.compute.cpu.rays import shoot_rays
@@ -51,31 +51,31 @@ def flood(board: Planes) -> None:
         for batch in batches(board, distinct(tiles[board.is_queued[tiles]])):
             report()
             board.is_queued[batch] = False
-            _flood_tiles(board, Patches(board, batch))
+            _flood_tiles(board, TileBatch(board, batch))
 
 
-def _flood_tiles(board: Planes, patches: Patches) -> None:
-    openable, fresh = patches.openable(), patches.read(board.fresh)
+def _flood_tiles(board: Planes, patches: TileBatch) -> None:
+    openable, pending = patches.openable(), patches.read(board.pending)
     path = patches.without_borders(zeros(board, patches) & openable)
-    wet, unsettled = _settle(board, fresh & path, path, patches.height)
+    wet, unsettled = _settle(board, pending & path, path, patches.height)
 
     gained, beside = spread(board, wet)
-    gained &= openable & ~fresh
+    gained &= openable & ~pending
     by_tile = gained.reshape(-1, patches.height)
     woken = [patches.tiles[by_tile[:, 0] != 0] - 1, patches.tiles[by_tile[:, -1] != 0] + 1]
     woken.append(patches.tiles[unsettled])
     spills = [(patches, gained)]
     for side, cells in ((-1, beside << _LAST), (1, beside >> _LAST)):
         next_door = patches.moved(side)
-        cells &= next_door.openable() & ~next_door.read(board.fresh)
+        cells &= next_door.openable() & ~next_door.read(board.pending)
         woken += next_door.tiles_of(cells)
         spills.append((next_door, cells))
 
     wake_tiles(board, np.concatenate(woken))
     for target, cells in spills:
-        target.add(board.fresh, cells)
+        target.add(board.pending, cells)
     if patches.tiles.size <= 8 * _NARROW:
-        shoot_rays(board, patches, wet, fresh)
+        shoot_rays(board, patches, wet, pending)
 
 
 def _settle(board: Planes, wet: Words, path: Words, height: int) -> tuple[Words, Indices]:

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.draw_types import RIPPLE_WIDTH, Ripples, Sheet
+from gpucomb.compute.draw_types import RIPPLE_WIDTH, GlyphGrid, Ripples
 
 Floats = NDArray[np.float32]
 
 
-def cell_corners(sheet: Sheet) -> tuple[Floats, Floats]:
+def cell_corners(sheet: GlyphGrid) -> tuple[Floats, Floats]:
     """Where each of a sheet's cells starts, row by row, in the sheet's units."""
     columns = np.arange(sheet.columns)
     x = (columns * sheet.pitch[0]).astype(np.float32)
@@ -31,7 +31,7 @@ def ripple_sum(ripples: Ripples, x: Floats, z: Floats, radius: float = 0) -> Flo
     return total
 
 
-def on_stage(sheet: Sheet, axis: int, position: Floats) -> Floats:
+def to_world(sheet: GlyphGrid, axis: int, position: Floats) -> Floats:
     return np.float32(sheet.origin[axis]) + np.float32(sheet.scale) * position
 
 

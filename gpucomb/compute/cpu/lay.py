@@ -6,13 +6,13 @@ from gpucomb import progress
 from gpucomb.compute.cpu.board import LIST_BATCH, Planes, count_bits, distinct
 from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, mix
 from gpucomb.compute.tiling import STRIP_COLUMNS
-from gpucomb.compute.types import Clearing
+from gpucomb.compute.types import SafeZone
 
 # Four arrays of this many words stay in cache through the 120 passes that make them.
 _BATCH_WORDS = 1 << 14
 
 
-def scatter(board: Planes, clearing: Clearing, invert: bool, key: int, density: int) -> int:
+def scatter(board: Planes, safe_zone: SafeZone, invert: bool, key: int, density: int) -> int:
     size = min(_BATCH_WORDS, board.words)
     offsets = np.arange(size, dtype=np.uint64) * np.uint64(DENSITY_DIGITS * GOLDEN % 2**64)
     noise, spare = np.empty((2, size), np.uint64)
@@ -33,7 +33,7 @@ def scatter(board: Planes, clearing: Clearing, invert: bool, key: int, density: 
         picks[max(0, board.words - board.rows - start) :] &= board.last_columns
         mines += count_bits(picks)
 
-    kept = clearing.listed()
+    kept = safe_zone.listed()
     for row, column in kept:
         word, bit = column // STRIP_COLUMNS * board.rows + row, 1 << column % STRIP_COLUMNS
         if int(board.mine[word]) & bit:
@@ -42,7 +42,7 @@ def scatter(board: Planes, clearing: Clearing, invert: bool, key: int, density: 
     return board.shape.cells - len(kept) - mines if invert else mines
 
 
-def top_up(board: Planes, clearing: Clearing, invert: bool, key: int, draws: int) -> int:
+def place_remaining(board: Planes, safe_zone: SafeZone, invert: bool, key: int, draws: int) -> int:
     picked = 0
     for start in range(0, draws, LIST_BATCH):
         progress.report("Laying the last mines", start, draws)
@@ -50,7 +50,7 @@ def top_up(board: Planes, clearing: Clearing, invert: bool, key: int, draws: int
         noise = noise * np.uint64(GOLDEN) + np.uint64(key)
         mix(noise, np.empty_like(noise))
         cells = distinct((noise % np.uint64(board.shape.cells)).astype(np.int64))
-        for row, column in clearing.listed():
+        for row, column in safe_zone.listed():
             cells = cells[cells != row * board.columns + column]
         words, bits = board.locate(*np.divmod(cells, board.columns))
         new = (board.mine[words] & bits != 0) == invert

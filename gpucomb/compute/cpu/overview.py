@@ -1,16 +1,16 @@
-"""The far level of detail: one texel for each bin that `summarise` counted."""
+"""The far level of detail: one texel for each bin that `bin_counts` counted."""
 
 import numpy as np
 
 from gpucomb.compute.cpu.glyph_grid import Floats, cell_corners, ripple_sum, shade_of, tint_of
-from gpucomb.compute.draw_types import Palette, Ripples, Sheet
+from gpucomb.compute.draw_types import GlyphGrid, Palette, Ripples
 
 # One cell among a million must still show, so any at all take at least this much of a texel.
 _LEAST_SHARES = (0.05, 0.5, 0.1)
 
 
 def overview(
-    shares: Floats, palette: Palette, sheet: Sheet, ripples: Ripples, texels: Floats
+    shares: Floats, palette: Palette, sheet: GlyphGrid, ripples: Ripples, texels: Floats
 ) -> None:
     shares = shares.reshape(-1, 4)
     weights = np.empty((6, len(shares)), np.float32)

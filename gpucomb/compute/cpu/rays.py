@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.cpu.batching.tile_batch import Patches
+from gpucomb.compute.cpu.batching.tile_batch import TileBatch
 from gpucomb.compute.cpu.board import ALL, ONE, Planes, Words
 from gpucomb.compute.cpu.counts import zeros_at
 from gpucomb.compute.cpu.worklist import reach
@@ -12,7 +12,7 @@ from gpucomb.compute.tiling import TILE_ROWS
 _FIRST_LOOK, _LONGEST_LOOK = 128, 1 << 15
 
 
-def shoot_rays(board: Planes, patches: Patches, wet: Words, before: Words) -> None:
+def shoot_rays(board: Planes, patches: TileBatch, wet: Words, before: Words) -> None:
     """Go on along one row that has just become wet all through its tile, and one column."""
     wet, before = (cells.reshape(-1, patches.height)[:, 1:-1] for cells in (wet, before))
     for at, row in np.argwhere((wet == ALL) & (before != ALL))[:1]:
@@ -26,7 +26,7 @@ def shoot_rays(board: Planes, patches: Patches, wet: Words, before: Words) -> No
 
 
 def _shoot(board: Planes, strip: int, row: int, side: int, down: int, cells: np.uint64) -> None:
-    """Make `cells` fresh in word after word, for as long as all are zeros that may open."""
+    """Make `cells` pending in word after word, for as long as all are zeros that may open."""
     if side:
         room = board.strips - strip if side > 0 else strip + 1
     else:
@@ -38,7 +38,7 @@ def _shoot(board: Planes, strip: int, row: int, side: int, down: int, cells: np.
         words = strips * board.rows + rows
         clear = zeros_at(board, strips, rows) & board.openable(words) & cells == cells
         # The first word was reached just now. Any other that was, is being flooded already.
-        clear &= (board.fresh[words] & cells == 0) | (steps == 0)
+        clear &= (board.pending[words] & cells == 0) | (steps == 0)
         length = clear.size if clear.all() else int(clear.argmin())
         reach(board, words[:length], np.full(length, cells))
         if length < clear.size:

@@ -2,10 +2,10 @@
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
 from gpucomb.compute.cpu.worklist import reach
-from gpucomb.compute.types import Survey
+from gpucomb.compute.types import CellCheck
 
 
-def survey(board: Planes, rows: Indices, columns: Indices) -> Survey:
+def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
     off_board = openable = None
     for start, down, across in in_batches(rows, columns):
         inside = (down >= 0) & (down < board.rows) & (across >= 0) & (across < board.columns)
@@ -15,7 +15,7 @@ def survey(board: Planes, rows: Indices, columns: Indices) -> Survey:
             words, bits = board.locate(down * inside, across * inside)
             may_open = inside & (board.openable(words) & bits != 0)
             openable = start + int(may_open.argmax()) if may_open.any() else None
-    return Survey(off_board, openable)
+    return CellCheck(off_board, openable)
 
 
 def reveal(board: Planes, rows: Indices, columns: Indices) -> None:

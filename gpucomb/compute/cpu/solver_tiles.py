@@ -56,11 +56,11 @@ class Batch:
         decided = self._take(board.flag)
         if not self._panes.own_flags:
             decided &= self._take(board.unsure)
-        decided |= self._take(board.fresh)
+        decided |= self._take(board.pending)
         return ~self._joined(decided) & self.cells
 
     def add(self, found: Words) -> None:
-        """Make cells fresh, and wake the other panes that hold them."""
+        """Make cells pending, and wake the other panes that hold them."""
         board = self._panes.board
         parts = np.stack((found << self._skipped, found >> 64 - self._skipped))
         halves, which, rows = parts.nonzero()
@@ -68,7 +68,9 @@ class Batch:
             self._strips[halves, which] * board.tiles_down + self._rows[which, rows] // TILE_ROWS
         )
         touch(board, distinct(tiles))
-        np.bitwise_or.at(board.fresh, self._words[halves, which, rows], parts[halves, which, rows])
+        np.bitwise_or.at(
+            board.pending, self._words[halves, which, rows], parts[halves, which, rows]
+        )
         if board.panes > 1:
             bands = found[:, :4], found, found[:, PANE_STRIDE:]
             columns = np.stack([np.bitwise_or.reduce(band, axis=1) for band in bands])

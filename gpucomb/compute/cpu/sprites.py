@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.cpu.glyph_grid import cell_corners, on_stage, ripple_sum, shade_of, tint_of
-from gpucomb.compute.draw_types import Ripples, Sheet
+from gpucomb.compute.cpu.glyph_grid import cell_corners, ripple_sum, shade_of, tint_of, to_world
+from gpucomb.compute.draw_types import GlyphGrid, Ripples
 
 
-def tiles(
-    glyphs: NDArray[np.uint8], sheet: Sheet, ripples: Ripples, instances: NDArray[np.void]
+def sprites(
+    glyphs: NDArray[np.uint8], sheet: GlyphGrid, ripples: Ripples, instances: NDArray[np.void]
 ) -> None:
     x, z = cell_corners(sheet)
     x += 2  # to each cell's middle block
@@ -16,7 +16,7 @@ def tiles(
     wave = ripple_sum(ripples, x, z)
     place, paint = instances["place"], instances["paint"]
     for axis, position in enumerate((x, np.float32(0.5) * (1 - wave), z)):
-        place[:, axis] = on_stage(sheet, axis, position)
+        place[:, axis] = to_world(sheet, axis, position)
     place[:, 3] = sheet.scale
     for channel, value in enumerate((shade_of(wave), tint_of(wave), glyphs.ravel(), 0)):
         paint[:, channel] = value

@@ -8,7 +8,7 @@ from gpucomb.compute.cpu.board import Planes
 from gpucomb.compute.cpu.counts import count_mines, count_neighbours
 from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Ending
-from gpucomb.glyphs import FRONT
+from gpucomb.glyphs import FRONTIER
 from gpucomb.symbols import Symbol
 
 _HIDDEN, _FLAG, _UNSURE, _MINE, _EXPLODED, _WRONG = range(Symbol.HIDDEN, len(Symbol))
@@ -39,5 +39,5 @@ def symbols(board: Planes, rows: range, columns: range, ending: Ending) -> NDArr
             shown[down, across] += count_mines(board, *window) * numbered
         if ending == Ending.SOLVING:
             front = (state % 4 == 0) & (count_neighbours(board, is_open, *window) != 0)
-            shown[down, across][front] = FRONT
+            shown[down, across][front] = FRONTIER
     return shown

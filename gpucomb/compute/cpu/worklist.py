@@ -11,14 +11,14 @@ _BATCH_WORDS = 1 << 14
 
 
 def reach(board: Planes, words: Indices, cells: Words) -> None:
-    """Make fresh those of the words' cells that may open, and queue the tiles that gain some."""
-    cells = cells & board.openable(words) & ~board.fresh.take(words)
+    """Make pending those of the words' cells that may open, and queue the tiles that gain some."""
+    cells = cells & board.openable(words) & ~board.pending.take(words)
     gained = cells.nonzero()
     words = words[gained]
     if words.size == 0:
         return
     wake(board, words)
-    np.bitwise_or.at(board.fresh, words, cells[gained])
+    np.bitwise_or.at(board.pending, words, cells[gained])
 
 
 def wake(board: Planes, words: Indices) -> None:

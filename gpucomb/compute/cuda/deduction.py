@@ -1,7 +1,7 @@
 """A deduction on a card. Each method launches the kernel that it is named after."""
 
 from gpucomb.compute.cuda.board import CudaBoard
-from gpucomb.compute.cuda.device import on_card
+from gpucomb.compute.cuda.device import on_device
 from gpucomb.compute.cuda.worklist import WARP, Worklist
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Array
@@ -14,16 +14,16 @@ class CudaDeduction:
     def __init__(self, board: CudaBoard) -> None:
         self._board, self._work = board, board.work.packed
         self.own_flags = False
-        with on_card(board.launcher.device):
+        with on_device(board.launcher.device):
             self._panes = Worklist(board.panes, board.launcher)
 
     def wake_clues(self) -> None:
         board, panes = self._board, self._panes
         board.launch("wake_clues", board.tiles, self._work, panes.packed, panes.round)
 
-    def decide(self, rows: Array, columns: Array) -> None:
+    def mark_known(self, rows: Array, columns: Array) -> None:
         cells, panes = (rows, columns, rows.size), self._panes
-        self._board.launch("decide", rows.size, self._work, panes.packed, *cells, panes.round)
+        self._board.launch("mark_known", rows.size, self._work, panes.packed, *cells, panes.round)
 
     def deduce(self, steps: int | None = None) -> bool:
         board = self._board
@@ -32,7 +32,7 @@ class CudaDeduction:
         def launch(round_: int) -> None:
             board.launcher("deduce", board.panes * WARP, board.packed, *arguments, round_)
 
-        with on_card(board.launcher.device):
+        with on_device(board.launcher.device):
             return self._panes.run(launch, "Deducing", once=steps is not None)
 
     def knowledge(self, rows: range, columns: range) -> Array:
@@ -41,13 +41,15 @@ class CudaDeduction:
     def unmark(self) -> None:
         self._board.launch("unmark", self._board.words)
 
-    def conclude(self) -> None:
-        self._board.launch("conclude", self._board.tiles * TILE_ROWS, self._work)
+    def apply_deductions(self) -> None:
+        self._board.launch("apply_deductions", self._board.tiles * TILE_ROWS, self._work)
 
     def unproved(self) -> int:
         return self._board.count("unproved", self._board.words)[0]
 
-    def repair(self, walls: bool, key: int) -> int:
+    def remove_blocking_mines(self, walls: bool, key: int) -> int:
         board, panes = self._board, self._panes
         threads = board.strips * -(-board.rows // 8)
-        return board.count("repair", threads, panes.packed, walls, key, panes.round)[0]
+        return board.count("remove_blocking_mines", threads, panes.packed, walls, key, panes.round)[
+            0
+        ]

@@ -12,7 +12,7 @@ _OUT_OF_MEMORY = 2  # in the runtime and in the driver alike
 
 
 @contextmanager
-def on_card(device: int) -> Iterator[None]:
+def on_device(device: int) -> Iterator[None]:
     """Make a card current for a block, and put its failures in our terms."""
     try:
         with cupy.cuda.Device(device):

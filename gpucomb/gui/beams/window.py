@@ -16,14 +16,14 @@ from gpucomb.formats import dispatch
 from gpucomb.grid import Cell
 from gpucomb.gui import dialogs
 from gpucomb.gui.actions import add_action
-from gpucomb.gui.viewport import Surface
-from gpucomb.gui.window import Shell
+from gpucomb.gui.viewport import Viewport
+from gpucomb.gui.window import GameWindow
 from gpucomb.render.beams.scene import BeamsScene
 from gpucomb.render.beams.view import BeamsView, require_drawable
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import THEMES
-from gpucomb.session.beams import DEFAULT_DIFFICULTY, DIFFICULTIES, BeamsTable, size_for
-from gpucomb.storage.autosave import Autosave
+from gpucomb.session.beams import DEFAULT_DIFFICULTY, DIFFICULTIES, BeamsSession, size_for
+from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
 _CONTROLS = (
@@ -32,7 +32,7 @@ _CONTROLS = (
 )
 
 
-class _Pointer(Surface):
+class BeamsViewport(Viewport):
     pressed, moved, released = Signal(float, float), Signal(float, float), Signal()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -48,7 +48,7 @@ class _Pointer(Surface):
             self.released.emit()
 
 
-class BeamsWindow(Shell):
+class BeamsWindow(GameWindow):
     """With no puzzle given, it makes one once it is open, from `seed` if there is one."""
 
     def __init__(
@@ -57,14 +57,14 @@ class BeamsWindow(Shell):
         backend: Backend,
         quality: Quality,
         settings: Settings,
-        autosave: Autosave,
+        autosave: AutosaveFile,
         difficulty: int = DEFAULT_DIFFICULTY,
         seed: int | None = None,
     ) -> None:
         size = settings["width"], settings["height"]
-        self.table, self._seed = BeamsTable(puzzle or Beams(1, 2, 0), bool(puzzle)), seed
+        self.table, self._seed = BeamsSession(puzzle or Beams(1, 2, 0), bool(puzzle)), seed
         self.view = BeamsView(self.table.game, THEMES[settings["theme"]], quality, size)
-        self.stage = stage = _Pointer(self.view, partial(BeamsScene, backend=backend))
+        self.stage = stage = BeamsViewport(self.view, partial(BeamsScene, backend=backend))
         super().__init__(stage, self.table, settings, autosave)
         stage.pressed.connect(lambda x, y: self._play(lambda: self.table.press(self._place(x, y))))
         stage.moved.connect(lambda x, y: self._play(lambda: self.table.drag(self._place(x, y))))
@@ -75,7 +75,7 @@ class BeamsWindow(Shell):
         self.take_stored_size()
         self._show_puzzle()
         if puzzle is None:
-            self.chores.add(partial(self._new, size_for(difficulty, *size)))
+            self.tasks.add(partial(self._new, size_for(difficulty, *size)))
 
     def refresh(self) -> None:
         shape = inside(self.table.game).shape
@@ -139,7 +139,7 @@ class BeamsWindow(Shell):
                 self.view.hint = None
                 self._tell_state()
 
-        self.chores.add(play)
+        self.tasks.add(play)
 
     def _call(self, method: str) -> None:
         self.table.release()
@@ -184,13 +184,13 @@ class BeamsWindow(Shell):
 
     def _take(self, data: QMimeData | None) -> None:
         path, text = dialogs.file_or_text(data)
-        self.chores.add(
+        self.tasks.add(
             lambda: self._seat(dispatch.open_as(Beams, path).game if path else Beams.from_url(text))
         )
 
     def _seat(self, puzzle: Beams) -> None:
         require_drawable(puzzle)
-        if self.keeper.put_away():
+        if self.autosave_controller.save_before_leaving():
             self.table.seat(puzzle, loaded=True)
             self._show_puzzle()
 
@@ -204,7 +204,7 @@ class BeamsWindow(Shell):
         self.view = BeamsView(
             self.table.game, self.view.theme, self.view.quality, self.view.camera.size
         )
-        self.view.pond.frozen = self.settings["reduced_motion"]
+        self.view.ripples.disabled = self.settings["reduced_motion"]
         self.stage.show_view(self.view)
         self._tell_state()
         self.refresh()
@@ -218,14 +218,14 @@ def open_beams(
     backend: Backend,
     quality: Quality,
     settings: Settings,
-    complain: Callable[[str], object],
+    on_warning: Callable[[str], object],
     difficulty: int | None = None,
     seed: int | None = None,
 ) -> BeamsWindow:
     """Asked for nothing in particular, it carries on with the last puzzle."""
-    autosave = Autosave("beams")
+    autosave = AutosaveFile("beams")
     if (puzzle, difficulty, seed) == (None, None, None) and (
-        resumed := autosave.resume(Beams, "cpu", complain)
+        resumed := autosave.resume(Beams, "cpu", on_warning)
     ):
         puzzle = resumed.game
     return BeamsWindow(

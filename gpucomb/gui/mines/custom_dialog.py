@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from gpucomb import validate
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import GRIDS
-from gpucomb.memory import in_units
+from gpucomb.memory import format_bytes
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, inside
 from gpucomb.mines.placement import STARTS
@@ -71,7 +71,9 @@ class CustomBoard(QDialog):
         except ValueError as error:
             self.verdict.setText(f"{error}.")
         else:
-            memory = f"It needs {in_units(size)} of memory, and {in_units(self._free)} is free"
+            memory = (
+                f"It needs {format_bytes(size)} of memory, and {format_bytes(self._free)} is free"
+            )
             self.verdict.setText(f"{shape.cells:,} cells, with {mines:,} mines. {memory}.")
             self.options = options if size <= self._free else None
         self._ok.setEnabled(self.options is not None)

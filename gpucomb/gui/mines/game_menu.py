@@ -14,27 +14,33 @@ from gpucomb.gui.mines.custom_dialog import CustomBoard
 from gpucomb.mines.levels import LEVELS
 from gpucomb.mines.placement import STARTS
 from gpucomb.render.mines.picking import Hit
-from gpucomb.session.mines import Move
+from gpucomb.session.mines import ClickAction
 from gpucomb.session.mouse import Click
 from gpucomb.session.options import BoardOptions
 from gpucomb.storage.best_times import kind_of
 
 if TYPE_CHECKING:
-    from gpucomb.gui.mines.window import Window
+    from gpucomb.gui.mines.window import MinesWindow
 
 _STEPS = {"Up": (-1, 0), "Down": (1, 0), "Left": (0, -1), "Right": (0, 1)}
-_MOVES = {Move.OPEN: ("Space", "Return", "Enter"), Move.MARK: ("F",), Move.CHORD: ("C",)}
+_MOVES = {
+    ClickAction.OPEN: ("Space", "Return", "Enter"),
+    ClickAction.MARK: ("F",),
+    ClickAction.CHORD: ("C",),
+}
 
 
 class GameMenu:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MinesWindow") -> None:
         self._window, self._table, later = window, window.table, window.later
         menu, table = window.menuBar().addMenu("&Game"), window.table
-        add_action(menu, "&New game", partial(window.at_once, table.new_game), "F2", "Ctrl+N")
+        add_action(
+            menu, "&New game", partial(window.cancel_and_run, table.new_game), "F2", "Ctrl+N"
+        )
         add_action(
             menu,
             "&Same board again",
-            partial(window.at_once, self._same_board),
+            partial(window.cancel_and_run, self._same_board),
             "F3",
             "Ctrl+R",
         )
@@ -87,7 +93,7 @@ class GameMenu:
             terms |= {"rows": game.rows, "columns": game.columns, "mines": game.mines}
         options = BoardOptions(**terms)
         self._window.settings.change(**{term: value})
-        self._window.at_once(
+        self._window.cancel_and_run(
             partial(self._start, options._replace(lives=game.lives or "unlimited"))
         )
 
@@ -97,7 +103,7 @@ class GameMenu:
             self._start(dialog.options)
 
     def _may_give_up(self) -> bool:
-        precious = self._table.is_large and self._table.is_worth_keeping
+        precious = self._table.is_large and self._table.needs_autosave
         return not precious or dialogs.agrees(self._window, "Give up the game in progress?")
 
     def _same_board(self) -> None:
@@ -121,7 +127,7 @@ class GameMenu:
             view.cursor = moved
         stage.go_to(view.cursor, only_if_needed=True, ripple=False)
 
-    def _play_at_cursor(self, move: Move) -> None:
+    def _play_at_cursor(self, move: ClickAction) -> None:
         view = self._window.stage.view
         if view.paused:
             self._window.set_paused(False)

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QMenuBar
 
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
 from gpucomb.gui.actions import add_action
-from gpucomb.gui.mines.viewport import Stage
-from gpucomb.gui.tasks import Chores
+from gpucomb.gui.mines.viewport import MinesViewport
+from gpucomb.gui.tasks import TaskQueue
 from gpucomb.render.mines.view import View
 from gpucomb.session.autoplay import Autoplay
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.session.overlays import overlay_of
-from gpucomb.solver.counting import OutOfReach
+from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
 from gpucomb.solver.local import probabilities
 
@@ -25,20 +25,22 @@ _SLOWEST, _FASTEST = 1 / 8, 256
 class SolverMenu(QObject):
     said = Signal(str)
 
-    def __init__(self, bar: QMenuBar, table: Table, stage: Stage, chores: Chores) -> None:
+    def __init__(
+        self, bar: QMenuBar, table: MinesSession, stage: MinesViewport, tasks: TaskQueue
+    ) -> None:
         super().__init__(bar)
-        self._table, self._stage, self._chores = table, stage, chores
+        self._table, self._stage, self._chores = table, stage, tasks
         self._autoplay = Autoplay()
         self._chances: NDArray[np.float64] | None = None
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(lambda: chores.add(self._tick))
-        chores.failed.connect(self.pause)
+        self._timer.timeout.connect(lambda: tasks.add(self._tick))
+        tasks.failed.connect(self.pause)
         stage.hovered.connect(self._tell_chance)
 
         menu = bar.addMenu("&Solver")
-        add_action(menu, "&Hint", lambda: chores.add(self._hint), "H")
+        add_action(menu, "&Hint", lambda: tasks.add(self._hint), "H")
         self._overlaid = add_action(
-            menu, "&Probabilities", lambda: chores.add(self._weigh), "O", checkable=True
+            menu, "&Probabilities", lambda: tasks.add(self._weigh), "O", checkable=True
         )
         menu.addSeparator()
         self._playing = add_action(menu, "&Autoplay", self._play_or_pause, "F5", checkable=True)
@@ -59,7 +61,7 @@ class SolverMenu(QObject):
         """The player has taken over."""
         self.pause()
         self._autoplay.forget()
-        self._view.shows_front, self._chances = False, None
+        self._view.show_frontier, self._chances = False, None
         if self._overlaid.isChecked():
             self._chores.add(self._weigh)
 
@@ -70,7 +72,7 @@ class SolverMenu(QObject):
         self._table.disqualify()
         x, z = self._view.camera.focus.tolist()
         if hint := hint_near(self._table.game, (int(z // ROW_PITCH), int(x // COLUMN_PITCH))):
-            self._view.shows_front = False
+            self._view.show_frontier = False
             self._view.overlay = overlay_of(self._table.game, hint, self._chances)
             self._stage.go_to((hint.row, hint.column), only_if_needed=True)
         self.said.emit(hint.reason if hint else "The game is over. F2 starts a new one.")
@@ -86,7 +88,7 @@ class SolverMenu(QObject):
                 self.said.emit(
                     "The fuller a cell, the likelier a mine. Point at one for its chance."
                 )
-            except OutOfReach as error:
+            except BudgetExceeded as error:
                 self._overlaid.setChecked(False)
                 self.said.emit(f"{str(error).capitalize()}.")
             self._view.overlay = overlay_of(self._table.game, None, self._chances)
@@ -124,16 +126,16 @@ class SolverMenu(QObject):
         self._table.disqualify()
         self._table.resume()
         self._table.played_by_hand = False
-        self._autoplay.guesses, self._view.shows_front = (
+        self._autoplay.guesses, self._view.show_frontier = (
             self._guessing.isChecked(),
-            not self._view.pond.frozen,
+            not self._view.ripples.disabled,
         )
         self._chances = None
         more = self._autoplay.tick(self._view)
         self._table.note_move()
         if not more:
             self.pause()
-            self._view.shows_front = False
+            self._view.show_frontier = False
             stuck = "Logic can do no more here. H gives the safest guess."
             self.said.emit("Press F2 for a new game." if self._table.is_over else stuck)
         if self._playing.isChecked():

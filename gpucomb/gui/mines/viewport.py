@@ -12,7 +12,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
 
 from gpucomb.grid import Cell
-from gpucomb.gui.viewport import Surface
+from gpucomb.gui.viewport import Viewport
 from gpucomb.render.camera import SURFACE
 from gpucomb.render.mines.scene import Scene
 from gpucomb.render.mines.view import Detail, View
@@ -36,7 +36,7 @@ _SLACK = 8
 _CLOSE_UP_COLUMNS = 25
 
 
-class Stage(Surface):
+class MinesViewport(Viewport):
     hovered = Signal(float, float)
     woken = Signal()  # by a click while paused
 
@@ -73,12 +73,12 @@ class Stage(Surface):
         """Bring a cell to the middle, near enough to play."""
         camera, near = self.view.camera, self.view.detail is Detail.BLOCKS
         centre, scale = np.array(camera.shape.centre(*cell)), camera.scale
-        seen = self.view.pick(*camera.pixel_of(camera.on_stage(centre[0], SURFACE, centre[1])))
+        seen = self.view.pick(*camera.pixel_of(camera.to_world(centre[0], SURFACE, centre[1])))
         if not (near and seen and (only_if_needed or camera.fits)):
             camera.frame(*cell, _CLOSE_UP_COLUMNS)
             camera.scale = scale if near else max(scale, camera.scale)
         if ripple:
-            self.view.pond.drop(centre, time.monotonic())
+            self.view.ripples.add(centre, time.monotonic())
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

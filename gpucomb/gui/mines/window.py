@@ -15,17 +15,17 @@ from gpucomb.gui.beams.window import open_beams
 from gpucomb.gui.file_menu import FileMenu
 from gpucomb.gui.mines.game_menu import GameMenu
 from gpucomb.gui.mines.solver_menu import SolverMenu
-from gpucomb.gui.mines.viewport import Stage
+from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.view_menu import add_view_menu
-from gpucomb.gui.window import Shell
+from gpucomb.gui.window import GameWindow
 from gpucomb.mines.game import Game, inside
 from gpucomb.render.mines.view import View
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
-from gpucomb.session.mines import Table
+from gpucomb.session.mines import MinesSession
 from gpucomb.session.mouse import Click
 from gpucomb.storage import best_times
-from gpucomb.storage.autosave import Autosave
+from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
 _CONTROLS = "Click to reveal, right-click to mark, click a number to chord. F1 has the rest."
@@ -33,12 +33,17 @@ _AFTER_THE_END = "Click a cell, or press F2, for a new game."
 _PAUSED = "Paused. Click, or press P, to go on."
 
 
-class Window(Shell):
+class MinesWindow(GameWindow):
     def __init__(
-        self, table: Table, theme: Theme, quality: Quality, settings: Settings, autosave: Autosave
+        self,
+        table: MinesSession,
+        theme: Theme,
+        quality: Quality,
+        settings: Settings,
+        autosave: AutosaveFile,
     ) -> None:
         size = settings["width"], settings["height"]
-        self.stage = Stage(View(table.game, theme, quality, size), self.click)
+        self.stage = MinesViewport(View(table.game, theme, quality, size), self.click)
         super().__init__(self.stage, table, settings, autosave)
         self.table, self.backend = table, name_of(table.game.backend, table.game.device)
         self.stage.woken.connect(lambda: self.set_paused(False))
@@ -50,7 +55,7 @@ class Window(Shell):
 
         self._files, self._games = FileMenu(self), GameMenu(self)
         add_view_menu(self)
-        self.solver = SolverMenu(self.menuBar(), table, self.stage, self.chores)
+        self.solver = SolverMenu(self.menuBar(), table, self.stage, self.tasks)
         self.solver.said.connect(self.say)
         add_action(
             self.menuBar().addMenu("&Help"), "&Controls", lambda: dialogs.show_help(self), "F1"
@@ -63,15 +68,15 @@ class Window(Shell):
     def view(self) -> View:
         return self.stage.view
 
-    def at_once(self, chore: Callable[[], object]) -> None:
+    def cancel_and_run(self, task: Callable[[], object]) -> None:
         """For starting over, which need not wait for a long move."""
         self.stop()
-        self.chores.add(chore)
-        self.chores.add(self.after_move)
+        self.tasks.add(task)
+        self.tasks.add(self.after_move)
 
     def stop(self) -> None:
         self.solver.pause()
-        self.chores.stop()
+        self.tasks.stop()
 
     def click(self, click: Click) -> None:
         def play() -> None:
@@ -80,13 +85,13 @@ class Window(Shell):
             ):
                 self.after_move()
                 self.view.cursor = self.view.cursor and click.hit.cell
-                self.view.pond.drop(click.hit.point, time.monotonic())
+                self.view.ripples.add(click.hit.point, time.monotonic())
 
         def confirm() -> bool:
             return dialogs.agrees(self, "Start a new game? This board will be gone.")
 
         game = self.table.game
-        self.chores.add(play)
+        self.tasks.add(play)
 
     def after_move(self) -> None:
         self.say(_AFTER_THE_END if self.table.is_over else _CONTROLS)
@@ -116,7 +121,7 @@ class Window(Shell):
 
     def apply_settings(self) -> None:
         self.table.uses_unsure = self.settings["unsure_marks"]
-        self.view.pond.frozen = self.settings["reduced_motion"]
+        self.view.ripples.disabled = self.settings["reduced_motion"]
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange and self.isMinimized():
@@ -131,8 +136,8 @@ class Window(Shell):
 
     def open_beams(self, puzzle: Beams | None = None) -> None:
         self.set_paused(True)
-        backend, complain = inside(self.table.game).backend, partial(dialogs.tell, self)
-        open_beams(puzzle, backend, self.view.quality, self.settings, complain).show()
+        backend, on_warning = inside(self.table.game).backend, partial(dialogs.tell, self)
+        open_beams(puzzle, backend, self.view.quality, self.settings, on_warning).show()
 
     def _save_and_close(self) -> None:
         self.set_paused(True)
@@ -148,7 +153,7 @@ class Window(Shell):
             if best_times.best_times().get(record.kind, [None])[0] == record:
                 self.say(f"A new best time! {record} {_AFTER_THE_END}")
 
-        self.chores.add_next(keep)
+        self.tasks.add_next(keep)
 
     def refresh(self) -> None:
         game = self.table.game

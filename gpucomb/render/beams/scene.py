@@ -6,7 +6,7 @@ from gpucomb.compute.draw_types import STYLE
 from gpucomb.compute.protocols import Backend
 from gpucomb.render.beams import glyphs
 from gpucomb.render.beams.view import BeamsView
-from gpucomb.render.gl.blocks import Run
+from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.scene import BlockScene
 
@@ -15,11 +15,13 @@ class BeamsScene(BlockScene[BeamsView]):
     def __init__(self, canvas: Canvas, view: BeamsView, backend: Backend) -> None:
         super().__init__(canvas, view, backend)
         tables = glyphs.styles(view.theme), view.theme.styles()
-        self._styles = [backend.adopt(table, STYLE) for table in tables]
+        self._styles = [backend.asarray(table, STYLE) for table in tables]
 
-    def _runs(self, now: float) -> list[Run]:
+    def _runs(self, now: float) -> list[GlyphBatch]:
         return [
-            Run(self._backend.adopt(glyphs, np.uint8), self._styles[is_lettering], sheet, ripples)
+            GlyphBatch(
+                self._backend.asarray(glyphs, np.uint8), self._styles[is_lettering], sheet, ripples
+            )
             for glyphs, is_lettering, sheet, ripples in self._view.layers(now)
         ]
 

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from gpucomb.beams.hints import BeamHint
 from gpucomb.beams.puzzle import Beams, cell_of, inside, remaining
-from gpucomb.compute.draw_types import Ripples, Sheet
+from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Cell, Shape
 from gpucomb.render.beams import glyphs as glyph
 from gpucomb.render.camera import Camera, Vector
 from gpucomb.render.quality import Quality
-from gpucomb.render.ripples import Pond
+from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
 
 _SIDE, _WIDENING = CELL_DEPTH, CELL_DEPTH / CELL_WIDTH
@@ -30,7 +30,7 @@ _LONG_AGO = -math.inf
 class Layer(NamedTuple):
     glyphs: NDArray[np.uint8]
     is_lettering: bool  # drawn in the theme's styles, and not in those of beams_glyphs
-    sheet: Sheet
+    sheet: GlyphGrid
     ripples: Ripples
 
 
@@ -57,7 +57,7 @@ class BeamsView:
         self.camera: Camera = _WideCamera(
             _Framed("square", shape.rows, shape.columns), theme.lens, size
         )
-        self.pond = Pond()
+        self.ripples = RippleSet()
         self.cursor: Cell | None = None
         self.hint: BeamHint | None = None
         self._colours = _colours_of(shape, list(self.energies))
@@ -71,12 +71,12 @@ class BeamsView:
         return np.asarray(self.camera.point_at(x, y)[::-1] / _SIDE - 1)
 
     def ripple_at(self, cell: Cell, now: float) -> None:
-        self.pond.drop(np.array(((cell[1] + 1.5) * CELL_WIDTH, (cell[0] + 1.5) * _SIDE)), now)
+        self.ripples.add(np.array(((cell[1] + 1.5) * CELL_WIDTH, (cell[0] + 1.5) * _SIDE)), now)
 
-    def is_still(self, now: float) -> bool:
-        return self.pond.is_still(now) and now >= self._moving_until
+    def is_idle(self, now: float) -> bool:
+        return self.ripples.is_idle(now) and now >= self._moving_until
 
-    def still_life(self, now: float) -> object:
+    def cache_key(self, now: float) -> object:
         """Stands for all of a frame but its ripples."""
         self._follow(now)
         gates = min(now, self._moving_until)
@@ -84,7 +84,7 @@ class BeamsView:
 
     def layers(self, now: float) -> list[Layer]:
         self._follow(now)
-        ripples = self.pond.rings(now, (0.5, 0.5), 1)
+        ripples = self.ripples.rings(now, (0.5, 0.5), 1)
         layers = [self._layer(self._board(now), False, -1, -1)._replace(ripples=ripples)]
         for cell in self.energies:  # a number too long for one glyph is lettered on top
             if (left := remaining(self.puzzle, cell)) > glyph.LARGEST_NUMBER:
@@ -99,7 +99,7 @@ class BeamsView:
         """Set the gates going after a move."""
         if (revision := inside(self.puzzle).revision) == self._followed:
             return
-        self._followed, began = revision, _LONG_AGO if self.pond.frozen else now
+        self._followed, began = revision, _LONG_AGO if self.ripples.disabled else now
         for cell, (was_shut, _) in self._gates.items():
             if was_shut != (remaining(self.puzzle, cell) == 0):
                 self._gates[cell], self._moving_until = (
@@ -176,13 +176,13 @@ class BeamsView:
         height: float = 0,
     ) -> Layer:
         """Its top left corner lies at this row and column, and its blocks are of this size."""
-        x, y, z = self.camera.on_stage((column + 1) * _SIDE, height, (row + 1) * _SIDE)
+        x, y, z = self.camera.to_world((column + 1) * _SIDE, height, (row + 1) * _SIDE)
         scale, pitch = (
             size * self.camera.scale,
             (LETTER_PITCH if is_lettering else CELL_WIDTH, _SIDE),
         )
         origin = x / _WIDENING + scale / 2, y, z + scale / 2
-        sheet = Sheet(glyphs.shape[0], glyphs.shape[1], pitch, (0, 0), origin, scale)
+        sheet = GlyphGrid(glyphs.shape[0], glyphs.shape[1], pitch, (0, 0), origin, scale)
         return Layer(glyphs.astype(np.uint8), is_lettering, sheet, Ripples())
 
 

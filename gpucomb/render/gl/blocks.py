@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from vispy import gloo
 
-from gpucomb.compute.draw_types import INSTANCE, Ripples, Sheet
+from gpucomb.compute.draw_types import INSTANCE, GlyphGrid, Ripples
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
 from gpucomb.glyphs import GLYPH_BLOCKS
@@ -21,12 +21,12 @@ _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
 _TWO_TRIANGLES = np.array([0, 1, 2, 0, 2, 3], np.uint16)
 
 
-class Run(NamedTuple):
+class GlyphBatch(NamedTuple):
     """The arguments of one launch of the block kernel, but for where it writes."""
 
     glyphs: Array
     styles: Array
-    sheet: Sheet
+    sheet: GlyphGrid
     ripples: Ripples
 
 
@@ -42,7 +42,7 @@ class Blocks:
         program["bevel"] = theme.bevel
         self._triangles = gloo.IndexBuffer(np.concatenate([_TWO_TRIANGLES + n for n in (0, 4, 8)]))
 
-    def write(self, runs: Sequence[Run]) -> None:
+    def write(self, runs: Sequence[GlyphBatch]) -> None:
         """Have the kernel write these glyphs' blocks, one run after another, into the buffer."""
         self.instances.resize(GLYPH_BLOCKS * sum(run.glyphs.size for run in runs))
         with self.instances.map() as instances:

@@ -44,5 +44,5 @@ def buffer_for(
     """A buffer whose every map rewrites it all."""
     if backend.device is None:
         return HostBuffer(1, dtype, divisor)
-    with backend.current():
+    with backend.device_context():
         return SharedBuffer(1, dtype, divisor, discard=True)

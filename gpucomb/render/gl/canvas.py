@@ -24,7 +24,7 @@ class Canvas(gloo.context.FakeCanvas):  # type: ignore[misc]
         self._make_current()
         gloo.context.set_current_canvas(self)
 
-    def name_of(self, thing: Any) -> int:
+    def gl_handle(self, thing: Any) -> int:
         """OpenGL's name for a VisPy object. Queued commands are run, so raw calls may follow."""
         self.context.glir.associate(thing.glir)
         self.context.flush_commands()

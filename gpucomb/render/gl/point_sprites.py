@@ -12,14 +12,14 @@ from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders
 from gpucomb.render.gl.blocks import Blocks
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.gl.postprocess import Film
+from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
 
 
-class Sketch:
-    def __init__(self, canvas: Canvas, film: Film, theme: Theme, quality: Quality) -> None:
+class PointSpriteRenderer:
+    def __init__(self, canvas: Canvas, film: PostProcessor, theme: Theme, quality: Quality) -> None:
         self._canvas, self._film = canvas, film
         self._program = shaders.program(
             "point_sprites", "point_sprites", quality, TONE_MAP=theme.tone_map
@@ -34,7 +34,7 @@ class Sketch:
         width, height = camera.size
         if self._exposure != self._film.exposures:
             self._develop_backdrop(width, height)
-        backdrop = self._canvas.name_of(self._backdrop.framebuffer)
+        backdrop = self._canvas.gl_handle(self._backdrop.framebuffer)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, backdrop)
         GL.glBlitFramebuffer(
             0, 0, width, height, 0, height, width, 0, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
@@ -55,7 +55,7 @@ class Sketch:
         """Store it as a window is, in BGRA and top row first. Mesa then copies it with memcpy."""
         if self._backdrop.size != (width, height):
             self._backdrop.resize(width, height)
-            GL.glBindTexture(GL.GL_TEXTURE_2D, self._canvas.name_of(self._backdrop.texture))
+            GL.glBindTexture(GL.GL_TEXTURE_2D, self._canvas.gl_handle(self._backdrop.texture))
             layout = GL.GL_RGBA, width, height, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE
             GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, *layout, None)
         with self._backdrop.framebuffer:

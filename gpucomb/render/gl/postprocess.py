@@ -16,7 +16,7 @@ from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
 
 
-class Film:
+class PostProcessor:
     def __init__(self, canvas: Canvas, theme: Theme, quality: Quality) -> None:
         self._canvas, self._size = canvas, (0, 0)
         self._samples = min(quality.samples, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES)))
@@ -35,11 +35,11 @@ class Film:
         self._colour, self._depth = GL.glGenRenderbuffers(2)
 
     @contextmanager
-    def exposing(self) -> Iterator[None]:
+    def scene_pass(self) -> Iterator[None]:
         """Inside this block, draws go on the film, which starts blank."""
         size = self._size
         with self._target.framebuffer:
-            resolved = self._canvas.name_of(self._target.framebuffer)
+            resolved = self._canvas.gl_handle(self._target.framebuffer)
             if self._samples:
                 GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._multisampled)
             gloo.set_viewport(0, 0, *size)

@@ -11,13 +11,13 @@ from OpenGL import GL
 from gpucomb import progress
 from gpucomb.compute.protocols import Backend
 from gpucomb.render.camera import Camera
-from gpucomb.render.gl.blocks import Blocks, Run
+from gpucomb.render.gl.blocks import Blocks, GlyphBatch
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.gl.point_sprites import Sketch
-from gpucomb.render.gl.postprocess import Film
+from gpucomb.render.gl.point_sprites import PointSpriteRenderer
+from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
 from gpucomb.render.quality import Quality
-from gpucomb.render.ripples import Pond
+from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
 
 _ATTRIBUTES = 8  # more than any program here has
@@ -27,12 +27,12 @@ class AnyView(Protocol):
     theme: Theme
     quality: Quality
     camera: Camera
-    pond: Pond
+    ripples: RippleSet
 
-    def still_life(self, now: float) -> object:
+    def cache_key(self, now: float) -> object:
         """Stands for all of a frame but its ripples."""
 
-    def is_still(self, now: float) -> bool:
+    def is_idle(self, now: float) -> bool:
         """Whether the next frame would be the same."""
 
 
@@ -45,10 +45,10 @@ class BlockScene(ABC, Generic[Shown]):
     def __init__(self, canvas: Canvas, view: Shown, backend: Backend) -> None:
         canvas.set_current()
         self._canvas, self._view, self._backend = canvas, view, backend
-        self._film = Film(canvas, view.theme, view.quality)
+        self._film = PostProcessor(canvas, view.theme, view.quality)
         self._film.resize(view.camera.size)
         self._blocks = Blocks(backend, view.theme, view.quality)
-        self._sketch = Sketch(canvas, self._film, view.theme, view.quality)
+        self._sketch = PointSpriteRenderer(canvas, self._film, view.theme, view.quality)
         # What the film and the buffers were last made from.
         self._exposed: object = None
         self._written: object = None
@@ -72,7 +72,7 @@ class BlockScene(ABC, Generic[Shown]):
 
     def update(self, now: float) -> None:
         """The kernels' part of a frame. The canvas must be current."""
-        moment = self._view.still_life(now), None if self._view.pond.is_still(now) else now
+        moment = self._view.cache_key(now), None if self._view.ripples.is_idle(now) else now
         if moment != self._written:
             self._written = None
             with progress.watched_by(None):  # a watcher may itself be drawing this frame
@@ -88,7 +88,7 @@ class BlockScene(ABC, Generic[Shown]):
             GL.glDisableVertexAttribArray(attribute)
 
     @abstractmethod
-    def _runs(self, now: float) -> list[Run]:
+    def _runs(self, now: float) -> list[GlyphBatch]:
         """Bring any other buffers up to date, and give the glyphs that are drawn as blocks."""
 
     @abstractmethod
@@ -104,12 +104,12 @@ class BlockScene(ABC, Generic[Shown]):
     def _draw(self, now: float) -> None:
         view = self._view
         self.update(now)
-        only_ripples_move = self._exposed == view.still_life(now) and not view.pond.is_still(now)
+        only_ripples_move = self._exposed == view.cache_key(now) and not view.ripples.is_idle(now)
         if view.quality.sketches_ripples and only_ripples_move and self._may_sketch():
             self._sketch.draw(self._blocks, view.camera)
             return
-        self._exposed = view.still_life(now)
+        self._exposed = view.cache_key(now)
         self._film.resize(view.camera.size)
-        with self._film.exposing():
+        with self._film.scene_pass():
             self._draw_on_film()
         self._film.develop()

@@ -7,7 +7,7 @@ import numpy as np
 from OpenGL import GL
 from vispy import gloo
 
-from gpucomb.compute.draw_types import Ripples, Sheet
+from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH, Shape
 from gpucomb.mines.game import inside
@@ -75,12 +75,12 @@ class _Chart:
         if revision == self._revision and self._bins.covers(wanted):
             return False
         bins = wanted.widened(board.shape)
-        self._shares, self._bins, self._revision = board.summarise(*bins), bins, revision
+        self._shares, self._bins, self._revision = board.bin_counts(*bins), bins, revision
         return True
 
-    def _paint(self, sheet: Sheet, ripples: Ripples) -> None:
+    def _paint(self, sheet: GlyphGrid, ripples: Ripples) -> None:
         palette = self._view.theme.overview
-        if self._view.shows_front:
+        if self._view.show_frontier:
             red, green, blue = (_FRONT_GLOW * value for value in palette.shore)
             palette = replace(palette, shore=(red, green, blue))
         self._texels.resize(sheet.rows * sheet.columns)
@@ -90,7 +90,10 @@ class _Chart:
         if self._texture.shape[1::-1] != size:
             self._texture.resize((*size[::-1], 4), internalformat="rgba16f")
         # From the buffer to the texture, without leaving the card.
-        buffer, texture = self._canvas.name_of(self._texels), self._canvas.name_of(self._texture)
+        buffer, texture = (
+            self._canvas.gl_handle(self._texels),
+            self._canvas.gl_handle(self._texture),
+        )
         GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
         GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, buffer)
         GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, *size, GL.GL_RGBA, GL.GL_FLOAT, None)
@@ -103,7 +106,7 @@ class Overview(_Chart):
 
     def write(self, now: float) -> None:
         # The front glows where a bin holds both open and closed cells, which one cell cannot.
-        camera, side = self._view.camera, 2 if self._view.shows_front else 1
+        camera, side = self._view.camera, 2 if self._view.show_frontier else 1
         cells = camera.cells_in_view()
         while self._too_fine(bins := Bins.over(*cells, side)):
             side *= 2

@@ -8,21 +8,21 @@ from gpucomb.compute.draw_types import STYLE, Ripples
 from gpucomb.compute.types import Array, Ending
 from gpucomb.glyphs import CURSOR
 from gpucomb.mines.game import inside
-from gpucomb.render.gl.blocks import Run
+from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.scene import BlockScene
 from gpucomb.render.mines.overview import Minimap, Overview
-from gpucomb.render.mines.sprites import Tiles
+from gpucomb.render.mines.sprites import Sprites
 from gpucomb.render.mines.view import Detail, Overlay, View
 
 
 class Scene(BlockScene[View]):
     def __init__(self, canvas: Canvas, view: View) -> None:
         super().__init__(canvas, view, backend := inside(view.game).backend)
-        self._tiles = Tiles(backend, view.theme, view.quality)
+        self._tiles = Sprites(backend, view.theme, view.quality)
         self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
         self._styles = {
-            backed: backend.adopt(view.theme.styles(backed), STYLE) for backed in (False, True)
+            backed: backend.asarray(view.theme.styles(backed), STYLE) for backed in (False, True)
         }
         self._read: object = None  # what the symbols were last read from
         self._symbols: Array = None
@@ -37,7 +37,7 @@ class Scene(BlockScene[View]):
     def _detail(self) -> Detail | None:
         return None if self._view.paused else self._view.detail
 
-    def _runs(self, now: float) -> list[Run]:
+    def _runs(self, now: float) -> list[GlyphBatch]:
         view, runs = self._view, []
         if self._detail is Detail.OVERVIEW:
             self._overview.write(now)
@@ -47,7 +47,7 @@ class Scene(BlockScene[View]):
             if view.detail is Detail.TILES:
                 self._tiles.write(symbols, sheet, ripples)
             else:
-                runs.append(Run(symbols, self._styles[False], sheet, ripples))
+                runs.append(GlyphBatch(symbols, self._styles[False], sheet, ripples))
         if view.minimap:
             self._minimap.write()
         return [*runs, *self._cursor(now), self._counter()]
@@ -67,7 +67,7 @@ class Scene(BlockScene[View]):
     def _symbols_of(self, rows: range, columns: range) -> Array:
         view = self._view
         _, board, ending, revision = inside(view.game)
-        if view.shows_front and ending == Ending.UNDECIDED:
+        if view.show_frontier and ending == Ending.UNDECIDED:
             ending = Ending.SOLVING
         if (wanted := (revision, rows, columns, ending, view.overlay, view.pressed)) != self._read:
             self._symbols, self._read = board.symbols(rows, columns, ending), wanted
@@ -83,10 +83,10 @@ class Scene(BlockScene[View]):
         glyphs = overlay.glyphs[part_of(overlay.rows, rows), part_of(overlay.columns, columns)]
         if glyphs.size:
             covered = part_of(rows, overlay.rows), part_of(columns, overlay.columns)
-            with self._backend.current():
-                self._symbols[covered] = self._backend.adopt(glyphs, np.uint8)
+            with self._backend.device_context():
+                self._symbols[covered] = self._backend.asarray(glyphs, np.uint8)
 
-    def _cursor(self, now: float) -> list[Run]:
+    def _cursor(self, now: float) -> list[GlyphBatch]:
         view = self._view
         if view.cursor is None or view.paused:
             return []
@@ -95,15 +95,17 @@ class Scene(BlockScene[View]):
         x, y, z = sheet.origin
         above = replace(sheet, origin=(x, y + 0.1 * sheet.scale, z))  # a symbol's own blocks
         return [
-            Run(
-                self._backend.adopt(np.array([CURSOR]), np.uint8),
+            GlyphBatch(
+                self._backend.asarray(np.array([CURSOR]), np.uint8),
                 self._styles[False],
                 above,
                 ripples,
             )
         ]
 
-    def _counter(self) -> Run:
+    def _counter(self) -> GlyphBatch:
         view = self._view
-        glyphs = self._backend.adopt(np.array(view.lettering), np.uint8)
-        return Run(glyphs, self._styles[not view.camera.fits], view.counter_sheet(), Ripples())
+        glyphs = self._backend.asarray(np.array(view.lettering), np.uint8)
+        return GlyphBatch(
+            glyphs, self._styles[not view.camera.fits], view.counter_sheet(), Ripples()
+        )

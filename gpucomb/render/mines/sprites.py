@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from vispy import gloo
 
-from gpucomb.compute.draw_types import INSTANCE, Ripples, Sheet
+from gpucomb.compute.draw_types import INSTANCE, GlyphGrid, Ripples
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
 from gpucomb.glyphs import CELL_GLYPHS
@@ -18,7 +18,7 @@ from gpucomb.render.themes import Theme, raised_blocks
 _MEAN_BEVEL = 1 / 3  # the rim's share of a face, in shaders/blocks.frag.glsl
 
 
-class Tiles:
+class Sprites:
     def __init__(self, backend: Backend, theme: Theme, quality: Quality) -> None:
         self._backend = backend
         self._instances = buffer_for(backend, INSTANCE, divisor=1)
@@ -29,10 +29,10 @@ class Tiles:
         program["atlas"] = gloo.Texture2D(atlas, internalformat="rgba16f", interpolation="linear")
         program["atlas_size"], program["tint"] = atlas.shape[1::-1], theme.overview.tint
 
-    def write(self, glyphs: Array, sheet: Sheet, ripples: Ripples) -> None:
+    def write(self, glyphs: Array, sheet: GlyphGrid, ripples: Ripples) -> None:
         self._instances.resize(glyphs.size)
         with self._instances.map() as instances:
-            self._backend.tiles(glyphs, sheet, ripples, instances)
+            self._backend.sprites(glyphs, sheet, ripples, instances)
         for field in ("place", "paint"):
             self._program[field] = self._instances[field]
 

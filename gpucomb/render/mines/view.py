@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.draw_types import Ripples, Sheet
+from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
 from gpucomb.mines.game import Game, Status, inside
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 from gpucomb.render.mines.picking import Hit, pick_blocks, pick_flat
 from gpucomb.render.quality import Quality
-from gpucomb.render.ripples import Pond
+from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
 
 # Pixels a block, below which a level of detail would only be noise.
@@ -58,13 +58,13 @@ class View:
     def __init__(self, game: Game, theme: Theme, quality: Quality, size: tuple[int, int]) -> None:
         self.game, self.theme, self.quality = game, theme, quality
         self.camera = Camera(Shape(game.grid, game.rows, game.columns), theme.lens, size)
-        self.pond = Pond()
+        self.ripples = RippleSet()
         self.overlay: Overlay | None = None
         self.pressed: Overlay | None = None
         self.cursor: Cell | None = None
         self.seconds: int | None = None  # on the clock, if there is one
         self.paused = False
-        self.shows_front = False  # the hidden cells that touch open ones
+        self.show_frontier = False  # the hidden cells that touch open ones
         self._styles = theme.styles()
 
     @property
@@ -78,15 +78,17 @@ class View:
             return Detail.TILES
         return Detail.OVERVIEW
 
-    def sheet(self, rows: range, columns: range, now: float) -> tuple[Sheet, Ripples]:
+    def sheet(self, rows: range, columns: range, now: float) -> tuple[GlyphGrid, Ripples]:
         """Where these cells, or the bins that start at them, are drawn; and their ripples."""
         shape, scale = self.camera.shape, self.camera.scale
         x, z = columns.start * COLUMN_PITCH + 0.5, rows.start * ROW_PITCH + 0.5
         pitch = COLUMN_PITCH * columns.step, ROW_PITCH * rows.step
         drop = shape.drop(columns.start), shape.drop(columns.start + columns.step)
-        sheet = Sheet(len(rows), len(columns), pitch, drop, self.camera.on_stage(x, 0, z), scale)
+        sheet = GlyphGrid(
+            len(rows), len(columns), pitch, drop, self.camera.to_world(x, 0, z), scale
+        )
         unit = 1 if self.detail is Detail.BLOCKS else max(1, _FAR_RIPPLE_UNIT / scale)
-        return sheet, self.pond.rings(now, (x, z), unit)
+        return sheet, self.ripples.rings(now, (x, z), unit)
 
     @property
     def counter(self) -> str:
@@ -98,7 +100,7 @@ class View:
         clock = [] if self.seconds is None else spell("  ") + spell_time(self.seconds)
         return spell(self.counter) + clock
 
-    def still_life(self, now: float) -> object:
+    def cache_key(self, now: float) -> object:
         """Stands for all of a frame but its ripples."""
         dressing = (
             self.overlay,
@@ -106,22 +108,22 @@ class View:
             self.cursor,
             self.seconds,
             self.paused,
-            self.shows_front,
+            self.show_frontier,
         )
         return inside(self.game).revision, self.camera.state, dressing
 
-    def is_still(self, now: float) -> bool:
-        return self.pond.is_still(now)
+    def is_idle(self, now: float) -> bool:
+        return self.ripples.is_idle(now)
 
-    def counter_sheet(self) -> Sheet:
+    def counter_sheet(self) -> GlyphGrid:
         """Above the board, or at the top of the frame where the board goes beyond it."""
         camera, width = self.camera, len(self.lettering) * LETTER_PITCH + 1
         scale = min(1, camera.frame_width / width)
-        board_top = camera.on_stage(0, 0, 0)[2] if camera.fits else -FRAME_DEPTH / 2
+        board_top = camera.to_world(0, 0, 0)[2] if camera.fits else -FRAME_DEPTH / 2
         first_block = np.array(((1 - width) / 2, 0, -_COUNTER_RISE - (CELL_DEPTH - 1) / 2)) * scale
         first_block[2] += board_top
         x, y, z = (camera.eye + (first_block - camera.eye) * _COUNTER_NEARNESS).tolist()
-        return Sheet(
+        return GlyphGrid(
             1, len(self.lettering), (LETTER_PITCH, 0), (0, 0), (x, y, z), scale * _COUNTER_NEARNESS
         )
 

@@ -50,10 +50,10 @@ def sweep_district(board: Planes, place: int, strip: int) -> None:
     openable[:, strips == board.strips - 1] &= board.last_columns
     mines = read_rectangle(board, board.mine, area[0] - 1, strip - 1, area[2] + 2, area[3] + 2)
     path = ~spread_across_strips(board, mines)[1:-1, 1:-1] & openable
-    fresh = read_rectangle(board, board.fresh, *area)
+    pending = read_rectangle(board, board.pending, *area)
 
     sweeper = _Sweeper(board, path)
-    wet = fresh & path
+    wet = pending & path
     wet |= _lakes_reached(sweeper, path, wet)
     for sweeps in range(_MOST_SWEEPS + 1):
         reached = spread_across_strips(board, wet)
@@ -66,7 +66,7 @@ def sweep_district(board: Planes, place: int, strip: int) -> None:
 
     reached &= openable
     touch(board, tiles[_by_tile(reached)])
-    whole = board.fresh.reshape(board.strips, board.rows)
+    whole = board.pending.reshape(board.strips, board.rows)
     target = whole[strip : strip + strips.size, area[0] : area[0] + area[2]]
     target |= reached[: target.shape[1]].T
     board.is_queued[tiles] = False
@@ -84,7 +84,7 @@ def _spill_over_the_rim(board: Planes, wet: Words, top: int, left: int) -> None:
     ):
         cells = spread_across_strips(
             board, np.pad(edge, 1)
-        )  # what falls inside the district is fresh already
+        )  # what falls inside the district is pending already
         rows, strips = cells.nonzero()
         cells, rows, strips = cells[rows, strips], rows + row - 1, strips + strip - 1
         on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)

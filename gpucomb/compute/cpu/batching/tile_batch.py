@@ -12,7 +12,7 @@ from gpucomb.compute.cpu.board import ALL, Indices, Planes, Words
 from gpucomb.compute.tiling import TILE_ROWS
 
 
-class Patches:
+class TileBatch:
     def __init__(self, board: Planes, tiles: Indices) -> None:
         self._board, self.tiles, self.height = board, tiles, board.tile_rows + 2
         self.strips, places = np.divmod(tiles, board.tiles_down)
@@ -61,7 +61,7 @@ class Patches:
         by_tile = cells.reshape(-1, self.height)
         some = np.flatnonzero(by_tile.any(axis=1))
         by_tile, starts = by_tile[some], self._starts[some]
-        # Patches overlap, and an indexed update keeps only one of two that meet.
+        # TileBatch overlap, and an indexed update keeps only one of two that meet.
         ragged = self.tops[some] + self._board.tile_rows > self._board.rows
         if ragged.any():
             self._add_sparsely(plane, starts[ragged], by_tile[ragged])

@@ -1,5 +1,5 @@
 // Easing a layout where deduction has stalled, for boards that need no guess. Nothing is open yet,
-// so `fresh` is all that is known.
+// so `pending` is all that is known.
 #include "counts.cuh"
 #include "solver_tiles.cuh"
 #include "splitmix.cuh"
@@ -10,7 +10,7 @@ constexpr int BLOCK_SIDE = 8;
 extern "C" __global__ void unproved(Board board, u64* total) {
   u64 count = 0;
   for (i64 word = thread_index(); word < board.strips * board.rows; word += thread_count())
-    count += __popcll(~(board.fresh[word] | board.mine[word]) & real_columns(board, word / board.rows));
+    count += __popcll(~(board.pending[word] | board.mine[word]) & real_columns(board, word / board.rows));
   add_up(total, count);
 }
 
@@ -18,8 +18,8 @@ extern "C" __global__ void unproved(Board board, u64* total) {
 __device__ inline u64 in_the_way(const Board& board, i64 strip, i64 row, bool walls) {
   const auto other_side = [&](i64 at, i64 down) {
     if (!has_word(board, at, down)) return 0ull;
-    const u64 fresh = board.fresh[at * board.rows + down];
-    return walls ? ~fresh & real_columns(board, at) : fresh;
+    const u64 pending = board.pending[at * board.rows + down];
+    return walls ? ~pending & real_columns(board, at) : pending;
   };
   const auto stack = [&](i64 at) {
     return Stack{other_side(at, row - 1), other_side(at, row), other_side(at, row + 1)};
@@ -31,7 +31,7 @@ __device__ inline u64 in_the_way(const Board& board, i64 strip, i64 row, bool wa
 
 // Removes one such mine, chosen by chance, from every block of 8 x 8 cells that has any. A thread
 // takes the eight blocks of eight words, which no other thread reads.
-extern "C" __global__ void repair(Board board, Worklist panes, bool walls, u64 key, u32 round,
+extern "C" __global__ void remove_blocking_mines(Board board, Worklist panes, bool walls, u64 key, u32 round,
                                   u64* removed) {
   const i64 bands = (board.rows + BLOCK_SIDE - 1) / BLOCK_SIDE;
   u64 count = 0;

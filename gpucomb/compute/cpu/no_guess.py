@@ -17,17 +17,17 @@ def unproved(panes: Panes) -> int:
     board, settled = panes.board, 0
     for start in range(0, board.words, _BATCH_WORDS):
         batch = slice(start, start + _BATCH_WORDS)
-        settled += count_bits(board.fresh[batch] | board.mine[batch])
+        settled += count_bits(board.pending[batch] | board.mine[batch])
     return board.shape.cells - settled
 
 
-def repair(panes: Panes, walls: bool, key: int) -> int:
+def remove_blocking_mines(panes: Panes, walls: bool, key: int) -> int:
     board, removed = panes.board, 0
     bands = -(-board.rows // _SIDE)
     height = min(bands, max(1, _BATCH_WORDS // _SIDE // board.strips)) * _SIDE
     for top in range(0, board.rows, height):
         progress.report("Easing the layout", top, board.rows)
-        other_side = read_rectangle(board, board.fresh, top - 1, 0, height + 2, board.strips)
+        other_side = read_rectangle(board, board.pending, top - 1, 0, height + 2, board.strips)
         if walls:
             np.invert(other_side, out=other_side)
             other_side[: top == 0] = other_side[board.rows - top + 1 :] = 0
