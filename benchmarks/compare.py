@@ -22,7 +22,7 @@ from gpucomb.cli.info import device_name, versions
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
 from gpucomb.grid import GRIDS, Cell, neighbour_sums
-from gpucomb.mines.game import inside
+from gpucomb.mines.game import state_of
 
 BOARDS = ("5% mines", "most winding", "serpentine")
 _MOST_SERPENTINE_SIDE = 4096  # its time grows with the cells, on every method
@@ -54,7 +54,7 @@ def time_fill(
 
 def race(game: Game, first: Cell, peers: dict[str, Any]) -> Iterator[tuple[str, float]]:
     """Each contestant's median seconds. All must open the same cells."""
-    backend = inside(game).backend
+    backend = state_of(game).backend
     game.reveal(*first)
     opened, zeros = game.revealed, int(np.count_nonzero(game.symbols() == 0))
     yield "gpucomb", time_fill(backend, Fill(lambda: game.reveal(*first)), opened, game.restart)

@@ -12,8 +12,8 @@ from pathlib import Path
 from gpucomb import Game
 from gpucomb.bench.checks import check_flood
 from gpucomb.render.gl.headless import headless_canvas
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 
@@ -35,8 +35,8 @@ def main(side: int = 70_000) -> None:
     done("Laying and flood")
     check_flood(game, corner)
     done("Checking it")
-    view = View(game, NEON, FULL, (1280, 720))
-    with headless_canvas() as canvas, closing(Scene(canvas, view)) as scene:
+    view = MinesView(game, NEON, FULL, (1280, 720))
+    with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
         scene.picture(0)
     done("Drawing it whole")
     print(f"{game!r}\nAllowed: 5 bits a cell and 300 MB, which is {side**2 * 5 / 8e6 + 300:.0f} MB")

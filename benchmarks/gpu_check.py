@@ -36,7 +36,7 @@ game.mark(0, 0), game.reveal(150, 250), game.chord(150, 250), game.symbols(), ga
 game = gpucomb.Game(70, 130, "18%", seed=1, start="no-guess", backend="cuda")
 gpucomb.solve(game), gpucomb.hint(game)
 from gpucomb.bench.bandwidth import time_blocks
-time_blocks(gpucomb.mines.game.inside(game).backend, 10**4, 10**9)
+time_blocks(gpucomb.mines.game.state_of(game).backend, 10**4, 10**9)
 """
 # A picture alone proves nothing, since the copy through the host draws the same one.
 _ZERO_COPY = """

@@ -18,7 +18,7 @@ from pathlib import Path
 from gpucomb import Game
 from gpucomb.bench.bandwidth import time_blocks
 from gpucomb.compute.cuda.source import OPTIONS, kernel_source
-from gpucomb.mines.game import inside
+from gpucomb.mines.game import state_of
 from tests.simt import machine
 from tests.simt.nvrtc import compile_cubin
 
@@ -53,10 +53,10 @@ def main() -> None:
     registers, opcodes = compiled()
     game = Game(_SIDE, _SIDE, "5%", seed=1, backend="cuda")
     counts = metered(lambda: game.reveal(_SIDE // 2, _SIDE // 2))
-    blocks = metered(lambda: time_blocks(inside(game).backend, 3500, 10**9))["blocks"]
+    blocks = metered(lambda: time_blocks(state_of(game).backend, 3500, 10**9))["blocks"]
     print("| Kernel | Registers | Instructions | Launches | Read (used) | Written (used) |")
     print("|---|---|---|---|---|---|")
-    for name in ("scatter", "flood", "commit", "recount", "release", "blocks"):
+    for name in ("scatter", "flood", "commit", "release", "blocks"):
         seen = blocks if name == "blocks" else counts[name]
         launches, units = seen["launches"], _SIDE**2
         if name == "blocks":

@@ -11,7 +11,7 @@ from gpucomb.bench.bandwidth import time_blocks
 from gpucomb.bench.board import BoardBenchmark
 from gpucomb.cli.info import device_name
 from gpucomb.compute.cuda.backend import CudaBackend
-from gpucomb.mines.game import inside
+from gpucomb.mines.game import state_of
 
 _BLOCK_THREADS = (64, 128, 256)
 _THREADS_PER_MULTIPROCESSOR = (1024, 2048, 8192)
@@ -19,7 +19,7 @@ _THREADS_PER_MULTIPROCESSOR = (1024, 2048, 8192)
 
 def main(side: int = 50_000) -> None:
     trial = BoardBenchmark(Game(side, side, "5%", seed=1, backend="cuda"))
-    backend = inside(trial.game).backend
+    backend = state_of(trial.game).backend
     assert isinstance(backend, CudaBackend)
     trial.flood()
     print(f"{device_name(backend)}, {side:,} x {side:,} cells; medians in ms")

@@ -16,8 +16,8 @@ from gpucomb.bench.board import BoardBenchmark
 from gpucomb.grid import GRIDS
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.headless import headless_canvas
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import quality_for
 from gpucomb.render.themes import NEON
 
@@ -84,14 +84,19 @@ def small_work(grid: str, canvas: Canvas) -> Iterator[Row]:
     )
 
     for name, other, columns in (("close-up", small, 21), ("still, whole-board", medium, None)):
-        views = [View(g, NEON, quality_for(canvas.renderer), (1280, 720)) for g in (giant, other)]
-        with closing(Scene(canvas, views[0])) as first, closing(Scene(canvas, views[1])) as second:
+        views = [
+            MinesView(g, NEON, quality_for(canvas.renderer), (1280, 720)) for g in (giant, other)
+        ]
+        with (
+            closing(MinesScene(canvas, views[0])) as first,
+            closing(MinesScene(canvas, views[1])) as second,
+        ):
             frames = _frame(columns, views[0], first), _frame(columns, views[1], second)
             size = "10⁶" if columns else "10⁷"
             yield f"A {name} frame: 10⁹ / {size} cells", alternately(*frames, 15), "2 or less"
 
 
-def _frame(columns: int | None, view: View, scene: Scene) -> Work:
+def _frame(columns: int | None, view: MinesView, scene: MinesScene) -> Work:
     steps = count()
 
     def draw() -> None:

@@ -3,7 +3,8 @@
 from gpucomb.beams.puzzle import Beams
 from gpucomb.errors import BackendError, FormatError
 from gpucomb.formats.dispatch import load
-from gpucomb.mines.game import Game, Status
+from gpucomb.mines.game import Game
+from gpucomb.mines.params import Status
 from gpucomb.mines.three_bv import three_bv
 from gpucomb.solver.hints import hint
 from gpucomb.solver.local import probabilities

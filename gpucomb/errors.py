@@ -1,4 +1,11 @@
-"""The exceptions that gpucomb adds to Python's."""
+"""The exceptions that gpucomb adds to Python's, and how any exception is put to a user."""
+
+import os
+import traceback
+
+# What bad input or the machine can cause. The user gets a sentence for these; any other exception
+# is a bug, and ends the program with its traceback.
+EXPECTED_ERRORS = (ValueError, IndexError, MemoryError, OSError, RuntimeError)
 
 
 class BackendError(RuntimeError):
@@ -9,11 +16,31 @@ class FormatError(ValueError):
     """A file is damaged or unknown. The message gives the cause and the place."""
 
 
+class LaterReleaseError(FormatError):
+    """A file is sound, but a later release of gpucomb wrote it, and this one cannot read it."""
+
+
 class GraphicsError(RuntimeError):
     """There is no OpenGL, or no display, to draw with."""
 
 
+def require_known_version(what: str, version: int, latest: int) -> None:
+    """Raise LaterReleaseError if stored data has a version beyond the latest that we read."""
+    if version > latest:
+        raise LaterReleaseError(
+            f"{what} has version {version}, and this gpucomb reads up to version {latest}: "
+            "it is from a newer gpucomb"
+        )
+
+
 def error_message(error: BaseException) -> str:
+    """One line for a user. With GPUCOMB_DEBUG=1, this prints the traceback to stderr as well."""
+    if os.environ.get("GPUCOMB_DEBUG", "0") not in ("", "0"):
+        traceback.print_exception(error)
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
-    return str(error) or "out of memory"  # a MemoryError may say nothing
+    if str(error):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"{type(error).__name__}, with no message (GPUCOMB_DEBUG=1 shows where it came from)"

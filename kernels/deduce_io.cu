@@ -34,19 +34,3 @@ extern "C" __global__ void knowledge(Board board, Window window, bool own_flags,
       shown[i] = is_set(board, board.mine, cell) ? u8(FLAG) : u8(count_mines(board, cell));
   }
 }
-
-// Clears every mark on the board.
-extern "C" __global__ void unmark(Board board) {
-  for (i64 word = thread_index(); word < board.strips * board.rows; word += thread_count()) {
-    const u64 flag = board.flag[word], unsure = board.unsure[word];
-    if (flag != unsure) board.flag[word] = board.unsure[word] = flag & unsure;
-  }
-}
-
-// Opens the pending cells that are safe, and flags the others.
-extern "C" __global__ void apply_deductions(Board board, Worklist work) {
-  for_pending_words(board, work, [&](i64 word, u64 pending) {
-    board.flag[word] |= pending;
-    board.unsure[word] |= pending & ~board.mine[word];
-  });
-}

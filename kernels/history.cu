@@ -1,7 +1,6 @@
 // Undo: a copy of the tiles that a move touched, taken before it changes them.
 //
-// A tile's copy is its `height` flag words, and then its unsure words. Swapping a copy with the
-// board takes the move back, and swapping again replays it.
+// A tile's copy is its `height` flag words, and then its unsure words.
 #include "worklist.cuh"
 
 struct Snapshot {
@@ -30,30 +29,19 @@ extern "C" __global__ void snapshot(Board board, Worklist work, Snapshot copy) {
   });
 }
 
-extern "C" __global__ void differs(Board board, Snapshot copy, u64* words) {
-  u64 count = 0;
-  for_rows(board, copy, copy.tiles, [&](i64 word, u64* kept) {
-    count += kept[0] != board.flag[word] || kept[copy.height] != board.unsure[word];
-  });
-  add_up(words, count);
-}
-
-extern "C" __global__ void exchange(Board board, Worklist work, Snapshot copy) {
-  for_rows(board, copy, copy.tiles, [&](i64 word, u64* kept) {
-    const u64 flag = kept[0], unsure = kept[copy.height];
-    kept[0] = board.flag[word];
-    kept[copy.height] = board.unsure[word];
-    board.flag[word] = flag;
-    board.unsure[word] = unsure;
-    touch(board, work, word / board.rows, word % board.rows);
+extern "C" __global__ void restore(Board board, Snapshot copy) {
+  for_rows(board, copy, copy.tiles, [&](i64 word, const u64* kept) {
+    board.flag[word] = kept[0];
+    board.unsure[word] = kept[copy.height];
   });
 }
 
 // A move touches its tiles before it changes them, so that they can be copied.
-extern "C" __global__ void touch_cells(Board board, Worklist work, const i64* rows,
-                                       const i64* columns, i64 count) {
-  for (i64 i = thread_index(); i < count; i += thread_count())
-    touch(board, work, strip_of({rows[i], columns[i]}), rows[i]);
+extern "C" __global__ void touch_tiles(Board board, Worklist work, Snapshot copy) {
+  for (i64 i = thread_index(); i < copy.count; i += thread_count()) {
+    const i64 tile = copy.tiles[i];
+    touch(board, work, tile / board.tiles_down, tile % board.tiles_down * TILE_ROWS);
+  }
 }
 
 extern "C" __global__ void touch_marked(Board board, Worklist work, bool or_open) {

@@ -1,11 +1,11 @@
 // What the cells in a window show: one thread and one byte a cell.
 #include "counts.cuh"
 
-enum Ending : u8 { UNDECIDED, WON, LOST, SOLVING };
+enum Ending : u8 { UNDECIDED, WON, LOST };
 
 constexpr u8 FRONTIER = WRONG_FLAG + 1;  // while solving, a hidden cell that touches an open one
 
-__device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending) {
+__device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending, bool show_frontier) {
   const bool mine = is_set(board, board.mine, cell);
   const bool flag = is_set(board, board.flag, cell);
   const bool unsure = is_set(board, board.unsure, cell);
@@ -14,14 +14,15 @@ __device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending) {
   if (ending == LOST && mine != flag) return mine ? MINE : WRONG_FLAG;
   if (flag || unsure) return flag ? FLAG : UNSURE;
   bool front = false;
-  if (ending == SOLVING)
+  if (show_frontier)
     for_neighbours(board, cell, [&](Cell near) {
       front |= is_set(board, board.flag, near) && is_set(board, board.unsure, near);
     });
   return front ? FRONTIER : u8(HIDDEN);
 }
 
-extern "C" __global__ void symbols(Board board, Window window, u8 ending, u8* shown) {
+extern "C" __global__ void symbols(Board board, Window window, u8 ending, bool show_frontier,
+                                   u8* shown) {
   for (i64 i = thread_index(); i < window.rows * window.columns; i += thread_count())
-    shown[i] = symbol_at(board, cell_in(window, i), ending);
+    shown[i] = symbol_at(board, cell_in(window, i), ending, show_frontier);
 }

@@ -14,8 +14,8 @@ from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.render.beams.scene import BeamsScene
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.gl.headless import headless_canvas
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 from gpucomb.solver.play import Solver
@@ -23,8 +23,8 @@ from gpucomb.solver.play import Solver
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
 
-def save(view: View, name: str) -> None:
-    with headless_canvas() as canvas, closing(Scene(canvas, view)) as scene:
+def save(view: MinesView, name: str) -> None:
+    with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
         Image.fromarray(scene.picture(0)).save(FOLDER / name, optimize=True)
 
 
@@ -36,7 +36,7 @@ def board() -> None:
     game.mark(rows, columns, Symbol.FLAG)
     game.reveal(*np.nonzero(~mines))
     game.mark(5, 14, Symbol.UNSURE)
-    view = View(game, NEON, FULL, (1280, 720))
+    view = MinesView(game, NEON, FULL, (1280, 720))
     view.ripples.add(np.array(view.camera.shape.centre(3, 17)), -0.4)
     save(view, "board.png")
 
@@ -45,14 +45,14 @@ def flood() -> None:
     game = Game(23_717, 42_164, "11.555%", seed=4)
     game.reveal(11_858, 21_082)
     print(repr(game))
-    save(View(game, NEON, FULL, (1280, 720)), "flood.png")
+    save(MinesView(game, NEON, FULL, (1280, 720)), "flood.png")
 
 
 def solver() -> None:
     game = Game(54, 126, "17%", seed=2)
-    view, player, frames = View(game, NEON, FULL, (800, 450)), Solver(game, guess=False), []
+    view, player, frames = MinesView(game, NEON, FULL, (800, 450)), Solver(game, guess=False), []
     view.show_frontier = True
-    with headless_canvas() as canvas, closing(Scene(canvas, view)) as scene:
+    with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
         while True:
             more = player.advance(rounds=1, steps=4)
             frames.append(Image.fromarray(scene.picture(0)))

@@ -1,5 +1,7 @@
 """The rules, one cell at a time, with nothing shared with the product."""
 
+import copy
+
 import numpy as np
 
 HIDDEN, FLAG, UNSURE, MINE, EXPLODED, WRONG_FLAG = range(9, 15)
@@ -20,6 +22,11 @@ class Reference:
         self.shape, self.grid, self.lives = mask.shape, grid, lives
         self.mines = set(map(tuple, np.argwhere(mask).tolist()))
         self.open, self.marks = set(), {}
+
+    def copy(self):
+        other = copy.copy(self)
+        other.open, other.marks = set(self.open), dict(self.marks)
+        return other
 
     def around(self, cell):
         return neighbours(self.grid, self.shape, *cell)

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Beams, Game
+from gpucomb.compute.cpu.backend import CpuBackend
 
 STORED = Path(__file__).parent / "stored"
 FIRST_RELEASE = STORED / "991d8e0"
@@ -96,9 +97,9 @@ def test_records_open(released_home):
 def test_autosaves_resume(released_home):
     from gpucomb.storage.autosave import AutosaveFile
 
-    mines = AutosaveFile().resume(Game, "cpu", pytest.fail)
+    mines = AutosaveFile().resume(Game, CpuBackend(), pytest.fail)
     assert game_facts(mines.game) == expected(FIRST_RELEASE, "autosave")
-    assert mines.notes["clicks"] == 2
-    assert mines.notes["ranked"] is True
-    beams = AutosaveFile("beams").resume(Beams, "cpu", pytest.fail)
+    assert mines.metadata["clicks"] == 2
+    assert mines.metadata["ranked"] is True
+    beams = AutosaveFile("beams").resume(Beams, CpuBackend(), pytest.fail)
     assert beams_facts(beams.game) == expected(FIRST_RELEASE, "beams-autosave")

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from gpucomb.beams.logic import WAYS, Logic
-from gpucomb.beams.puzzle import Beam, Beams, inside
+from gpucomb.beams.puzzle import Beams, state_of
+from gpucomb.beams.state import Beam
 
 
 class BeamHint(NamedTuple):
@@ -18,10 +19,10 @@ def beam_hint(puzzle: Beams) -> BeamHint | None:
     """None once it is solved. ValueError if it has no solution at all."""
     if puzzle.solved:
         return None
-    shape, energies, lengths, *_ = inside(puzzle)
-    logic = Logic(shape.rows, shape.columns, energies)
+    state = state_of(puzzle)
+    logic = Logic(state.shape.rows, state.shape.columns, state.energies)
     beams = [(emitter, way) for emitter in logic.emitters for way in range(4)]
-    played = [lengths.get(beam, 0) for beam in beams]
+    played = [state.lengths.get(beam, 0) for beam in beams]
 
     def name(beam: Beam) -> str:
         return f"The {WAYS[beam[1]]} beam of the emitter at {beam[0]}"

@@ -70,6 +70,6 @@ def time_blocks(backend: Backend, cells: int, room: int) -> Timing:
                 np.allclose(places, (x, y, z), 0, 1e-3), f"the blocks of cell {cell} are astray"
             )
 
-    seconds = measure(backend, lambda: backend.blocks(*inputs, instances), check, prepare)
+    seconds = measure(backend, lambda: backend.draw.blocks(*inputs, instances), check, prepare)
     work = f"{instances.size:.1e} blocks, 10 ripples"
     return Timing(work, seconds, glyphs.size, 1 + GLYPH_BLOCKS * INSTANCE.itemsize)

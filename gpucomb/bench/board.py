@@ -2,9 +2,9 @@
 
 from gpucomb.bench.checks import Repeatable, check_flood, check_layout, check_solution
 from gpucomb.bench.timing import Timing, measure, stopwatch
-from gpucomb.compute.types import Checksum
-from gpucomb.mines.game import Game, inside, reset
-from gpucomb.mines.placement import lay_mines
+from gpucomb.compute.types import Checksum, Plane
+from gpucomb.mines import arguments
+from gpucomb.mines.game import Game, state_of
 from gpucomb.solver.play import solve
 
 # Just below the density at which an opening stops spanning the board.
@@ -21,14 +21,15 @@ class BoardBenchmark:
 
     def __init__(self, game: Game) -> None:
         self.game, self.first = game, (game.rows // 2, game.columns // 2)
-        self._backend, self._board, *_ = inside(game)
+        self._state = state_of(game)
+        self._backend = self._state.backend
         self._layouts, self._floods = Repeatable("the layout"), Repeatable("the flood")
 
     @classmethod
     def near_percolation(cls, game: Game) -> "BoardBenchmark":
         """This winding, an opening often dies young. So take the first seed where it does not."""
         for _ in range(_MOST_SEEDS):
-            reset(game, ((game.seed or 0) + 1) % 2**64, NEAR_PERCOLATION[game.grid])
+            _next_seed(game, NEAR_PERCOLATION[game.grid])
             trial = cls(game)
             if trial.flood() > game.rows * game.columns // 10:
                 break
@@ -46,13 +47,13 @@ class BoardBenchmark:
             solve(game)
 
         for _ in range(_MOST_SEEDS):
-            reset(game, ((game.seed or 0) + 1) % 2**64, _SOLVER_DENSITY)
+            _next_seed(game, _SOLVER_DENSITY)
             self.flood()
             work()
             if game.revealed > game.rows * game.columns // 10:
                 break
         seconds = measure(self._backend, work, lambda: results(check_solution(game)), prepare)
-        cells = self._board.checksum(self._board.flag).cells
+        cells = self._state.checksum(Plane.FLAG).cells
         return Timing(
             f"Solver at 15%, {game.rows * game.columns:.0e} cells", seconds, cells, _SOLVER_BYTES
         )
@@ -66,24 +67,31 @@ class BoardBenchmark:
         return {name: f"{value.fingerprint:016x}" for name, value in found.items() if value}
 
     def lay(self) -> None:
-        game = self.game
-        lay_mines(self._backend, self._board, game.mines, game.seed or 0, game.start, self.first)
+        """Start afresh, and place the mines."""
+        self._reset()
+        self._place_mines()
+
+    def _reset(self) -> None:
+        self._state.reset(self.game.seed)
+
+    def _place_mines(self) -> None:
+        self._state.place_mines(self.first)
 
     def flood(self) -> int:
         return self.game.reveal(*self.first)
 
     def time_laying(self) -> Timing:
-        seconds = measure(self._backend, self.lay, self._check_layout, self.game.restart)
-        return Timing("Laying mines", seconds, self._board.shape.cells, _LAYING_BYTES)
+        seconds = measure(self._backend, self._place_mines, self._check_layout, self._reset)
+        return Timing("Laying mines", seconds, self._state.shape.cells, _LAYING_BYTES)
 
     def time_flood(self) -> Timing:
         seconds = measure(self._backend, self.flood, self._check_flood, self.game.restart)
-        density = f"{100 * self.game.mines / self._board.shape.cells:.3g}%"
+        density = f"{100 * self.game.mines / self._state.shape.cells:.3g}%"
         return Timing(f"Flood at {density}", seconds, self.game.revealed, _FLOOD_BYTES)
 
     def time_round(self) -> float:
         """Lay and flood once, from nothing, and check both."""
-        reset(self.game, self.game.seed)
+        self._reset()
         seconds = stopwatch(self._backend, self.flood)
         self._check_layout()
         self._check_flood()
@@ -94,3 +102,9 @@ class BoardBenchmark:
 
     def _check_flood(self) -> None:
         self._floods(check_flood(self.game, self.first))
+
+
+def _next_seed(game: Game, density: str) -> None:
+    """Make a game a new one, with the next seed and this density."""
+    state = state_of(game)
+    state.reset(((game.seed or 0) + 1) % 2**64, arguments.mine_count(density, state.shape.cells))

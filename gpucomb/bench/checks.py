@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.draw_types import RIPPLE_WIDTH, Ripples
-from gpucomb.compute.types import Checksum
+from gpucomb.compute.types import Checksum, Plane
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, inside
+from gpucomb.mines.game import Game, state_of
 from gpucomb.symbols import Symbol
 
 _SAMPLES, _SAMPLE_SIDE = 6, 200
@@ -37,17 +37,17 @@ class Repeatable:
 
 
 def check_layout(game: Game) -> Checksum:
-    board = inside(game).board
-    mines = board.checksum(board.mine)
+    state = state_of(game)
+    mines = state.checksum(Plane.MINE)
     require(mines.cells == game.mines, f"{mines.cells:,} mines were laid, not {game.mines:,}")
     return mines
 
 
 def check_flood(game: Game, first: Cell) -> Checksum:
     """Of an unmarked game after one reveal: its totals, and the rules in some samples of it."""
-    board = inside(game).board
-    opened = board.checksum(board.flag)
-    require(opened == board.checksum(board.unsure), "the two planes of open cells differ")
+    state = state_of(game)
+    opened = state.checksum(Plane.FLAG)
+    require(opened == state.checksum(Plane.UNSURE), "the two planes of open cells differ")
     require(opened.cells == game.revealed + game.exploded, "the open cells were miscounted")
     for top, left in _samples(game, first):
         _check_sample(game, top, left, first)
@@ -65,8 +65,8 @@ def check_solution(game: Game) -> Checksum:
         room = _neighbours_set(game.grid, shown == Symbol.HIDDEN)
         telling = (shown <= Symbol.EIGHT) & (room > 0) & ((owed == 0) | (owed == room))
         require(not telling[1:-1, 1:-1].any(), f"the solver stopped early {where}")
-    board = inside(game).board
-    return board.checksum(board.flag)
+    state = state_of(game)
+    return state.checksum(Plane.FLAG)
 
 
 def _samples(game: Game, first: Cell) -> Iterator[Cell]:

@@ -8,10 +8,10 @@ from OpenGL import GL
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import Timing, measure
 from gpucomb.compute.draw_types import MAX_RIPPLES
-from gpucomb.mines.game import Game, change_cells, inside
+from gpucomb.mines.game import Game, state_of
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 
@@ -23,21 +23,21 @@ _NOW = 0.0
 def time_frames(canvas: Canvas, game: Game) -> Iterator[Timing]:
     levels = set()
     for columns in _COLUMNS_IN_VIEW:
-        view = View(game, NEON, FULL, SIZE)
+        view = MinesView(game, NEON, FULL, SIZE)
         if columns:
             view.camera.frame(game.rows // 2, game.columns // 2, min(columns, game.columns))
         if view.detail not in levels:
             levels.add(view.detail)
-            with closing(Scene(canvas, view)) as scene:
+            with closing(MinesScene(canvas, view)) as scene:
                 yield from _time_level(canvas, view, scene)
 
 
-def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
+def _time_level(canvas: Canvas, view: MinesView, scene: MinesScene) -> Iterator[Timing]:
     for number in range(MAX_RIPPLES):
         view.ripples.add(
             view.camera.point_at(SIZE[0] * (number + 2) / 13, SIZE[1] / 2), -0.05 - 0.09 * number
         )
-    backend, first = inside(view.game).backend, scene.picture(_NOW)
+    backend, first = state_of(view.game).backend, scene.picture(_NOW)
     require(first.std() > 1, "the picture is blank")
 
     def check() -> None:
@@ -45,7 +45,7 @@ def _time_level(canvas: Canvas, view: View, scene: Scene) -> Iterator[Timing]:
 
     def move() -> None:
         """An empty one changes nothing, but the scene has to read the board afresh."""
-        change_cells(view.game, lambda: None)
+        state_of(view.game).transact(lambda _: None)
 
     def finished(work: Callable[[float], None]) -> Callable[[], None]:
         def run() -> None:

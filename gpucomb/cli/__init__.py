@@ -12,15 +12,14 @@ from gpucomb import __version__
 from gpucomb.cli import commands
 from gpucomb.cli.bench import run_bench
 from gpucomb.cli.solve import run_games
-from gpucomb.errors import error_message
+from gpucomb.errors import EXPECTED_ERRORS, error_message
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import LEVELS
-from gpucomb.mines.placement import STARTS
+from gpucomb.mines.params import STARTS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.session import parsing
-from gpucomb.session.options import BoardOptions, Framing
+from gpucomb.session.options import BoardOptions
 
-_MISTAKES = (ValueError, IndexError, MemoryError, OSError, RuntimeError)
 _COMMANDS = ("play", "render", "solve", "bench", "convert", "beams", "info")
 _INTERRUPTED = 130
 _FORMATS = "a .comb, an MBF, a text grid, or a game ID of Simon Tatham's Mines"
@@ -46,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
     except BrokenPipeError:  # whoever read the output has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except _MISTAKES as error:
+    except EXPECTED_ERRORS as error:
         _say(error_message(error))
         return 1
     except KeyboardInterrupt:
@@ -114,7 +113,7 @@ def _parser() -> argparse.ArgumentParser:
             o.out,
             _board(o),
             o.reveal,
-            Framing(o.size, o.time, o.center, o.cells),
+            commands.Framing(o.size, o.time, o.center, o.cells),
             THEMES[o.theme or DEFAULT_THEME],
         )
     )

@@ -19,7 +19,6 @@ from gpucomb.cli.info import device_name, versions
 from gpucomb.compute.cpu.backend import WORKING_BYTES
 from gpucomb.compute.cuda.discovery import driver_version
 from gpucomb.compute.protocols import Backend
-from gpucomb.compute.select import name_of, open_backend
 from gpucomb.compute.tiling import TILE_ROWS, board_bytes
 from gpucomb.errors import GraphicsError
 from gpucomb.grid import Shape
@@ -40,7 +39,7 @@ _HOST_SOLVER_SIDE = 2048  # NumPy would take minutes over the default board
 def run_bench(
     board: BoardOptions, fill: float | None, duration: float | None, json_path: Path | None
 ) -> None:
-    backend = open_backend(board.backend_name)
+    backend = board.open_backend()
     board = _settled(board, fill, backend)
     with ExitStack() as stack:
         draft = json_path and stack.enter_context(atomic_write(json_path))
@@ -72,11 +71,11 @@ def _settled(board: BoardOptions, fill: float | None, backend: Backend) -> Board
     backend.require_memory(
         board_bytes(shape), f"a board of {shape.rows:,} x {shape.columns:,} cells"
     )
-    return board._replace(seed=seed, backend=name_of(backend.name, backend.device))
+    return board._replace(seed=seed, backend=backend.full_name)
 
 
 def _side_that_fills(size: int, backend: Backend) -> int:
-    if backend.device is None:
+    if not backend.is_cuda:
         size = max(size - WORKING_BYTES, size // 2)
     return max(1, isqrt(size // board_bytes(Shape("hex", TILE_ROWS, TILE_ROWS)))) * TILE_ROWS
 
@@ -152,12 +151,14 @@ class _Bench:
 
     def _add_solver(self, trial: BoardBenchmark) -> None:
         shape = self._board.shape
-        if self._backend.device is None and shape.cells > _HOST_SOLVER_SIDE**2:
+        if not self._backend.is_cuda and shape.cells > _HOST_SOLVER_SIDE**2:
             rows, columns = (
                 min(shape.rows, _HOST_SOLVER_SIDE),
                 min(shape.columns, _HOST_SOLVER_SIDE),
             )
-            trial = BoardBenchmark(self._board._replace(rows=rows, columns=columns, mines=0).game())
+            trial = BoardBenchmark(
+                self._board._replace(rows=rows, columns=columns, mines=0).make_game(self._backend)
+            )
         try:
             with terminal_progress(logged=False):
                 timing = trial.time_solver()
@@ -167,7 +168,7 @@ class _Bench:
             self._add(timing)
 
     def _trial(self) -> BoardBenchmark:
-        game = self._board.game()
+        game = self._board.make_game(self._backend)
         self.report["board"] |= {"mines": game.mines, "seed": game.seed, "start": game.start}
         return BoardBenchmark(game)
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,18 +20,27 @@ from gpucomb.formats.dispatch import holds_beams, open_as
 from gpucomb.formats.text_grid import text_of
 from gpucomb.grid import Cell
 from gpucomb.gui.display import card_behind_opengl, hidden_canvas, offscreen_canvas
-from gpucomb.mines.game import Game, inside
+from gpucomb.mines.game import Game, state_of
 from gpucomb.progress_line import terminal_progress
 from gpucomb.render.beams.view import BeamsView
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL, quality_for
 from gpucomb.render.themes import NEON, Theme
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, DIFFICULTIES, size_for
 from gpucomb.session.mines import MinesSession
-from gpucomb.session.options import BoardOptions, Framing
+from gpucomb.session.options import BoardOptions
 from gpucomb.validate import require_png
 
 _CLOSE_UP_COLUMNS = 21
+
+
+class Framing(NamedTuple):
+    """How a still picture is taken."""
+
+    size: tuple[int, int] = (1280, 720)
+    time: float | None = None  # since the last reveal; None is at rest
+    centre: Cell | None = None
+    columns: int | None = None
 
 
 def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
@@ -50,7 +60,9 @@ def play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
 
         play_in_window(board, theme, quality, card)
         return
-    table = MinesSession(board.game(), seed_was_chosen=board.seed is not None)
+    table = MinesSession(
+        board.make_game(board.open_backend()), seed_was_chosen=board.seed is not None
+    )
     if obstacle:
         print(f"gpucomb: {obstacle}, so the game is played here", file=sys.stderr)
     play_in_terminal(table)
@@ -62,17 +74,17 @@ def render(
     require_png(out)
     # All that can be refused is tried before a long flood.
     with atomic_write(out) as draft:
-        game = board.game()
-        shape = inside(game).board.shape
+        game = board.make_game(board.open_backend())
+        shape = state_of(game).shape
         for cell in filter(None, (*reveals, framing.centre)):
             validate.cell(shape, *cell)
         with offscreen_canvas(game.device) as canvas:
             from vispy.io import write_png
 
-            from gpucomb.render.mines.scene import Scene
+            from gpucomb.render.mines.scene import MinesScene
 
             view = _framed(game, framing, theme)
-            with closing(Scene(canvas, view)) as scene:
+            with closing(MinesScene(canvas, view)) as scene:
                 with terminal_progress():
                     for cell in reveals:
                         game.reveal(*cell)
@@ -90,7 +102,11 @@ def beams(source: str | None, difficulty: int | None, seed: int | None, png: Pat
     puzzle = None
     if source:
         is_url = re.match(r"https?:|(.*\?)?walllogic/", source) and not Path(source[:200]).exists()
-        puzzle = Beams.from_url(source) if is_url else open_as(Beams, source).game
+        puzzle = (
+            Beams.from_url(source)
+            if is_url
+            else open_as(Beams, Path(source), open_backend("cpu")).game
+        )
     if png:
         _draw_beams(puzzle, difficulty or DEFAULT_DIFFICULTY, seed, png)
         return
@@ -119,7 +135,7 @@ def _draw_beams(puzzle: Beams | None, difficulty: int, seed: int | None, out: Pa
 
 
 def convert(board: BoardOptions, out: Path | None) -> None:
-    game = board.game()
+    game = board.make_game(board.open_backend())
     with terminal_progress():
         if out:
             game.save(out)
@@ -132,8 +148,8 @@ def info() -> None:
         print(f"{topic:<14}{finding}", flush=True)
 
 
-def _framed(game: Game, framing: Framing, theme: Theme) -> View:
-    view = View(game, theme, FULL, framing.size)
+def _framed(game: Game, framing: Framing, theme: Theme) -> MinesView:
+    view = MinesView(game, theme, FULL, framing.size)
     if framing.centre or framing.columns:
         centre = framing.centre or (game.rows // 2, game.columns // 2)
         view.camera.frame(*centre, framing.columns or _CLOSE_UP_COLUMNS)

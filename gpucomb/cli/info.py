@@ -15,7 +15,6 @@ from gpucomb import __version__
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.compute.cuda import discovery
 from gpucomb.compute.protocols import Backend
-from gpucomb.compute.select import name_of
 from gpucomb.errors import BackendError, GraphicsError
 from gpucomb.gui.display import card_behind_opengl, hidden_canvas, offscreen_canvas
 from gpucomb.memory import format_bytes
@@ -69,7 +68,7 @@ def findings() -> Iterator[tuple[str, str]]:
     except GraphicsError as error:
         yield "Pictures", f"none, because {error}"
 
-    yield "Backend", name_of(backend.name, backend.device) + why_not
+    yield "Backend", backend.full_name + why_not
     yield "Memory", f"{format_bytes(backend.free_bytes())} free there; a board takes 4 bits a cell"
 
 
@@ -88,7 +87,7 @@ def _opengl(canvas: "Canvas") -> str:
 def _interop(backend: Backend) -> str:
     from gpucomb.interop import SharedBuffer
 
-    if backend.device is None:
+    if not backend.is_cuda:
         return "not used: NumPy's results are uploaded"
     with warnings.catch_warnings(record=True) as said, backend.device_context():
         warnings.simplefilter("always")

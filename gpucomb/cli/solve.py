@@ -11,7 +11,8 @@ from typing import Any
 from gpucomb import progress
 from gpucomb.atomic_write import atomic_write
 from gpucomb.cli.info import device_name, versions
-from gpucomb.mines.game import Game, Status, inside, reset
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import Status
 from gpucomb.progress_line import terminal_progress
 from gpucomb.session.options import BoardOptions
 from gpucomb.solver.play import solve
@@ -23,12 +24,12 @@ def run_games(board: BoardOptions, games: int, guess: bool, json_path: Path | No
     if board.file and games > 1:
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
     with atomic_write(json_path) if json_path else nullcontext() as draft:
-        game = board.game()
+        game = board.make_game(board.open_backend())
         with terminal_progress():
             results = play_games(game, games, guess)
         _print(game, results)
         if draft:
-            device = {"backend": game.backend, "name": device_name(inside(game).backend)}
+            device = {"backend": game.backend, "name": device_name(state_of(game).backend)}
             report = {"schema": SCHEMA, "device": device, "versions": versions(), **results}
             draft.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
 
@@ -39,7 +40,7 @@ def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
     endings, guesses, revealed = dict.fromkeys(Status, 0), 0, 0
     for number in range(games):
         if number:
-            reset(game, (seed + number) % 2**64)
+            state_of(game).reset((seed + number) % 2**64)
         with progress.part_of("Playing", number, games) if games > 1 else nullcontext():
             guesses += solve(game, guess).guesses
         endings[game.status] += 1

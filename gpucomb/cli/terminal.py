@@ -7,7 +7,7 @@ import sys
 from gpucomb import validate
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines import arguments, text
-from gpucomb.mines.game import Status
+from gpucomb.mines.params import Status
 from gpucomb.progress_line import terminal_progress
 from gpucomb.session.mines import MinesSession
 from gpucomb.symbols import Symbol

@@ -34,8 +34,3 @@ def open_backend(name: str, preferred_card: int | None = None) -> Backend:
                 message = f"running on the CPU, although an NVIDIA card is present: {error}"
                 warnings.warn(message, RuntimeWarning, stacklevel=3)
     return CpuBackend()
-
-
-def name_of(kind: str, device: int | None) -> str:
-    """The name that opens this very backend again."""
-    return kind if device is None else f"{kind}:{device}"

@@ -1,7 +1,7 @@
 """The values that pass between the rules and a backend. Most mirror a struct in kernels/."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,31 +9,63 @@ import numpy as np
 # A NumPy or a CuPy array.
 Array: TypeAlias = Any
 
+# One tile's CellCounts, as a board stores them.
 TILE_COUNTS = np.dtype([("safe", "u4"), ("exploded", "u4"), ("flags", "u4")])
 
 
+class Plane(Enum):
+    """The planes that hold a game between moves. A cell with both marks set is open."""
+
+    MINE = "mine"
+    FLAG = "flag"
+    UNSURE = "unsure"
+
+
 class Ending(IntEnum):
+    """How a game has ended, which decides what its closed cells show."""
+
     UNDECIDED = 0
     WON = 1
     LOST = 2
-    SOLVING = 3  # undecided, and drawn with the solver's front
+
+
+class Edit(IntEnum):
+    """What `Board.commit` does to the pending cells. Doing one twice changes nothing more."""
+
+    NONE = 0
+    OPEN = 1
+    HIDE = 2
+    FLAG = 3
+    UNSURE = 4
+    DEDUCED = 5  # flag those that are mines, and open the others
+    DEDUCED_ONLY = 6  # the same, after clearing every mark in the touched tiles
 
 
 class CellCounts(NamedTuple):
-    """Counts of open safe cells, exploded mines and flags; or changes in them."""
+    """How many safe cells are open, how many mines have exploded, and how many flags are set."""
 
-    safe: int
-    exploded: int
-    flags: int
+    safe: int = 0
+    exploded: int = 0
+    flags: int = 0
+
+
+class CommitResult(NamedTuple):
+    """The whole board's counts after a commit, and whether the move has changed any cell."""
+
+    counts: CellCounts
+    changed: bool
 
 
 class Checksum(NamedTuple):
+    """A hash of a plane, and the number of its cells that are set."""
+
     fingerprint: int
     cells: int
 
 
 class CellCheck(NamedTuple):
-    """The place in a list of its first cell of each kind, if it has one."""
+    """The index, in a list of cells, of the first that is off the board and the first that may
+    open. Each is None if there is no such cell."""
 
     off_board: int | None
     openable: int | None
@@ -48,6 +80,7 @@ class SafeZone:
     cells: int
 
     def listed(self) -> list[tuple[int, int]]:
+        """The same cells, as rows and columns of the board."""
         bits = (bit for bit in range(9) if self.cells >> bit & 1)
         return [(self.top + bit // 3, self.left + bit % 3) for bit in bits]
 

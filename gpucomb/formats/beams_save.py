@@ -6,7 +6,7 @@ import numpy as np
 
 from gpucomb import memory, validate
 from gpucomb.beams.logic import WAYS
-from gpucomb.beams.puzzle import Beams, forget_steps, inside
+from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.errors import FormatError
 from gpucomb.formats import comb
 
@@ -15,11 +15,13 @@ _BLOCK_EMITTERS = 1 << 16
 
 
 def write_puzzle(file: BinaryIO, puzzle: Beams, notes: dict[str, Any]) -> None:
-    shape, energies, lengths, *_ = inside(puzzle)
-    rows = [
-        (cell, energy, [lengths.get((cell, way), 0) for way in range(4)])
-        for cell, energy in energies.items()
-    ]
+    state = state_of(puzzle)
+    with state.lock:
+        shape = state.shape
+        rows = [
+            (cell, energy, [state.lengths.get((cell, way), 0) for way in range(4)])
+            for cell, energy in state.energies.items()
+        ]
     emitters = np.array(rows, _EMITTER)
     header = {"kind": "beams", "rows": shape.rows, "columns": shape.columns, "emitters": len(rows)}
     starts = range(0, len(rows), _BLOCK_EMITTERS)
@@ -72,5 +74,5 @@ def read_puzzle(reader: comb.Reader) -> Beams:
                 raise FormatError(
                     f"the {way} beam of the emitter at ({row}, {column}) does not fit"
                 )
-    forget_steps(puzzle)
+    state_of(puzzle).done.clear()  # a save holds no history
     return puzzle

@@ -4,10 +4,10 @@ import json
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 from gpucomb import progress
-from gpucomb.errors import FormatError
+from gpucomb.errors import FormatError, require_known_version
 
 MAGIC, VERSION = b"\x89COMB\r\n\x1a", 1
 BLOCK_BYTES = 1 << 22
@@ -42,10 +42,7 @@ class Reader:
         if self._take(len(MAGIC)) != MAGIC:
             raise FormatError("its first 8 bytes are damaged")
         if (version := self._number()) != VERSION:
-            raise FormatError(
-                f"byte 8 gives format version {version}, and this gpucomb reads version {VERSION}: "
-                "it is from a newer gpucomb, or damaged"
-            )
+            self._refuse_version(version)
         text = self._record(_MOST_HEADER_BYTES)
         try:
             header = json.loads(text.decode())
@@ -72,6 +69,16 @@ class Reader:
             yield block
         if self._file.read(1):
             raise FormatError(f"there is more after its end, at byte {self._file.tell() - 1}")
+
+    def _refuse_version(self, version: int) -> NoReturn:
+        """Tell a later release from damage: if the header's checksum is right for our own version,
+        then that is what was written."""
+        self._checksum = zlib.crc32(MAGIC + _NUMBER.pack(VERSION))
+        try:
+            self._record(_MOST_HEADER_BYTES)
+        except FormatError:
+            require_known_version("the format, at byte 8,", version, VERSION)
+        raise FormatError(f"it is damaged at byte 8, which gives format version {version}")
 
     def _record(self, most: int) -> bytes:
         place = self._file.tell()

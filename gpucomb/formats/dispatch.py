@@ -12,12 +12,14 @@ from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 from gpucomb import memory, validate
 from gpucomb.atomic_write import atomic_write
 from gpucomb.beams.puzzle import Beams
-from gpucomb.compute.select import check_backend_name
+from gpucomb.compute.protocols import Backend
+from gpucomb.compute.select import check_backend_name, open_backend
 from gpucomb.errors import FormatError
 from gpucomb.formats import beams_save, comb, mbf, mines_save, tatham, text_grid
 from gpucomb.formats.layout import Layout
 from gpucomb.grid import GRIDS
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, game_of, state_of
+from gpucomb.mines.state import GameState
 
 AnyPath = str | os.PathLike[str]
 
@@ -29,26 +31,37 @@ Kind = TypeVar("Kind", Game, Beams)
 
 class Opened(NamedTuple, Generic[Kind]):
     game: Kind
-    notes: Any = None  # what the window stored with a .comb
+    metadata: Any = None  # what the window stored with a .comb
 
 
-def load(path: AnyPath, grid: str | None = None, backend: str = "auto") -> Game | Beams:
-    """Open a .comb, an MBF, a game ID or a text grid. `grid` is for a text that names none."""
-    return _open(path, grid, backend, 1)[0]
+def load(
+    path: str | os.PathLike[str], grid: str | None = None, backend: str = "auto"
+) -> Game | Beams:
+    """Open a .comb, an MBF, a game ID or a text grid, and return the game that it holds.
+
+    Args:
+        path: The file. Its contents decide the format, not its name.
+        grid: "hex" or "square", for a text that names none. The default is square.
+        backend: As for Game().
+
+    A damaged or unknown file raises FormatError, with the cause and the place.
+    """
+    path = validate.path(path)
+    grid = None if grid is None else validate.choice("grid", grid, GRIDS)
+    check_backend_name(backend)
+    needs_no_card = holds_beams(path)
+    return open_any(path, open_backend("cpu" if needs_no_card else backend), grid)[0]
 
 
 def open_as(
-    kind: type[Kind],
-    path: AnyPath,
-    grid: str | None = None,
-    backend: str = "auto",
-    lives: int | None = 1,
+    kind: type[Kind], path: Path, backend: Backend, grid: str | None = None, lives: int | None = 1
 ) -> Opened[Kind]:
-    game, notes = _open(path, grid, backend, lives)
+    """Open a file that must hold this kind of game."""
+    game, metadata = open_any(path, backend, grid, lives)
     if not isinstance(game, kind):
         other = "a Beams puzzle: `gpucomb beams` opens it" if kind is Game else "no Beams puzzle"
         raise FormatError(f"{path}: it holds {other}")
-    return Opened(game, notes)
+    return Opened(game, metadata)
 
 
 def holds_beams(path: Path) -> bool:
@@ -60,13 +73,10 @@ def holds_beams(path: Path) -> bool:
     return False
 
 
-def _open(
-    path: AnyPath, grid: str | None, backend: str, lives: int | None
+def open_any(
+    path: Path, backend: Backend, grid: str | None = None, lives: int | None = 1
 ) -> tuple[Game | Beams, Any]:
-    """`lives` is for a file that holds only a layout."""
-    path = validate.path(path)
-    grid = None if grid is None else validate.choice("grid", grid, GRIDS)
-    check_backend_name(backend)
+    """A file's game and its metadata. `grid` and `lives` are for a file that holds only a layout."""
     with path.open("rb") as file, _naming(str(path)):
         start = file.read(mbf.MOST_BYTES + 1)
         if start.startswith(comb.MAGIC) or (comb.is_comb(start) and not _is_mbf(start)):
@@ -81,29 +91,30 @@ def _open(
         return _game_on(_read_layout(file, start, grid), lives, backend), None
 
 
-def open_text(text: str, backend: str) -> Game:
+def open_text(text: str, backend: Backend) -> Game:
     with _naming("the pasted text"):
         return _game_on(_read_text(text, None), 1, backend)
 
 
-def save(game: Game | Beams, path: AnyPath, notes: dict[str, Any] | None = None) -> None:
+def save(game: Game | Beams, path: AnyPath, metadata: dict[str, Any] | None = None) -> None:
     path = validate.path(path)
     suffix = path.suffix.lower()
     if isinstance(game, Beams):
         if suffix != ".comb":
             raise ValueError(f"path must end in .comb for Beams, and {str(path)!r} does not")
         with atomic_write(path) as draft, draft.open("wb") as file:
-            beams_save.write_puzzle(file, game, notes or {})
+            beams_save.write_puzzle(file, game, metadata or {})
         return
     if suffix not in (".comb", ".mbf", ".txt"):
         raise ValueError(f"path must end in .comb, .mbf or .txt, and {str(path)!r} does not")
-    pieces = [mbf.mbf_of(game)] if suffix == ".mbf" else map(str.encode, text_grid.text_of(game))
-    with atomic_write(path) as draft, draft.open("wb") as file:
+    with state_of(game).lock, atomic_write(path) as draft, draft.open("wb") as file:
         if suffix == ".comb":
-            mines_save.write_game(file, game, notes or {})
+            mines_save.write_game(file, game, metadata or {})
+        elif suffix == ".mbf":
+            file.write(mbf.mbf_of(game))
         else:
-            for piece in pieces:
-                file.write(piece)
+            for piece in text_grid.text_of(game):
+                file.write(piece.encode())
 
 
 @contextmanager
@@ -111,7 +122,7 @@ def _naming(source: str) -> Iterator[None]:
     try:
         yield
     except FormatError as error:
-        raise FormatError(f"{source}: {error}") from None
+        raise type(error)(f"{source}: {error}") from None
 
 
 def _rewound(file: BinaryIO, start: bytes) -> BinaryIO:
@@ -157,8 +168,8 @@ def _read_text(text: str, grid: str | None) -> Layout:
     return text_grid.read_text_grid(text, grid)
 
 
-def _game_on(layout: Layout, lives: int | None, backend: str) -> Game:
-    game = Game.from_mines(layout.mines, layout.grid, lives, backend)
+def _game_on(layout: Layout, lives: int | None, backend: Backend) -> Game:
+    game = game_of(GameState.from_mines(backend, layout.mines, layout.grid, lives))
     if layout.first:
         game.reveal(*layout.first)
     return game

@@ -4,42 +4,49 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb import progress, validate
+from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, Tiling
-from gpucomb.errors import FormatError
+from gpucomb.compute.types import Plane
+from gpucomb.errors import FormatError, LaterReleaseError
 from gpucomb.formats import comb
+from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game, has_layout, inside, no_guess_start, restore
-from gpucomb.mines.placement import STARTS
+from gpucomb.mines.game import Game, game_of, state_of
+from gpucomb.mines.params import STARTS, Params, Placement
+from gpucomb.mines.state import GameState
 
 _BLOCK_WORDS = comb.BLOCK_BYTES // 8
 _TERMS = ("grid", "rows", "columns", "mines", "seed", "start", "lives")
 
 
-def write_game(file: BinaryIO, game: Game, notes: dict[str, Any]) -> None:
-    backend, board, *_ = inside(game)
-    laid, words = has_layout(game), Tiling(board.shape).words
+def write_game(file: BinaryIO, game: Game, metadata: dict[str, Any]) -> None:
+    """Write a game, but not its history. `metadata` is stored with it, for whoever loads it."""
+    state = state_of(game)
+    words = Tiling(state.shape).words
+    laid = state.placement.is_done
+
+    def read(plane: Plane, start: int) -> NDArray[np.uint64]:
+        band = state.read_words(plane, start, start + _BLOCK_WORDS)
+        return np.asarray(state.backend.to_host(band), "<u8")
 
     def blocks() -> Iterator[bytes]:
         for start in range(0, words, _BLOCK_WORDS):
             progress.report("Saving", start, words)
-            mine, flag, unsure = (
-                np.asarray(backend.to_host(plane[start : start + _BLOCK_WORDS]), "<u8")
-                for plane in (board.mine, board.flag, board.unsure)
-            )
-            for plane in (mine if laid else np.zeros_like(mine), flag, flag ^ unsure):
-                yield plane.tobytes()
+            flag = read(Plane.FLAG, start)
+            mine = read(Plane.MINE, start) if laid else np.zeros_like(flag)
+            yield mine.tobytes()
+            yield flag.tobytes()
+            yield (flag ^ read(Plane.UNSURE, start)).tobytes()
 
     header = {name: getattr(game, name) for name in (*_TERMS, "elapsed")}
-    comb.write(
-        file,
-        header | {"kind": "mines", "laid": laid, "first": no_guess_start(game), "notes": notes},
-        blocks(),
-    )
+    header |= {"kind": "mines", "laid": laid, "first": state.no_guess_start, "notes": metadata}
+    comb.write(file, header, blocks())
 
 
-def read_game(reader: comb.Reader, backend_name: str) -> Game:
+def read_game(reader: comb.Reader, backend: Backend) -> Game:
     header = reader.header
     tiling = _checked_header(header)
     # A first pass proves the file whole, before the board that it claims is allocated.
@@ -55,21 +62,30 @@ def read_game(reader: comb.Reader, backend_name: str) -> Game:
     if mines != header["mines"] * header["laid"]:
         raise FormatError(f"the planes hold {mines} mines, which is not what the header says")
 
-    game = Game(**{name: header[name] for name in _TERMS}, backend=backend_name)
-    backend, board, *_ = inside(game)
-    for start, *planes in _bands(reader, tiling, "Loading"):
-        for target, words in zip((board.mine, board.flag, board.unsure), planes, strict=True):
-            backend.copyto(target[start : start + _BLOCK_WORDS], words)
+    params = Params(header["mines"], header["seed"], header["start"], header["lives"])
+    state = GameState(backend, tiling.shape, params)
+    bands = (
+        (plane, start, words)
+        for start, *planes in _bands(reader, tiling, "Loading")
+        for plane, words in zip(Plane, planes, strict=True)
+    )
     first = header.get("first")
-    restore(game, header["seed"], header["laid"], first and (first[0], first[1]))
-    game.elapsed = header["elapsed"]
-    return game
+    first_cell = (first[0], first[1]) if first and header["laid"] else None
+    state.load(bands, Placement(header["laid"], first_cell))
+    state.elapsed = float(header["elapsed"])
+    return game_of(state)
 
 
 def _checked_header(header: dict[str, Any]) -> Tiling:
+    # The checksum was right, so a name that we do not know is no accident.
+    for key, known in (("kind", ("mines",)), ("grid", GRIDS), ("start", STARTS)):
+        if isinstance(name := header.get(key), str) and name not in known:
+            raise LaterReleaseError(
+                f"the header, at byte 16, gives the {key} {name[:20]!r}, which this gpucomb "
+                "cannot play: it is from a newer gpucomb"
+            )
     try:
-        if header["kind"] != "mines":
-            raise ValueError(f"this gpucomb cannot play the kind {str(header['kind'])[:20]!r}")
+        validate.instance("kind", header["kind"], str)
         shape = validate.shape(header["grid"], header["rows"], header["columns"])
         validate.integer(
             "mines", header["mines"], "a count that leaves a safe cell", 0, shape.cells - 1

@@ -14,7 +14,7 @@ from gpucomb.compute.tiling import BAND_CELLS
 from gpucomb.errors import FormatError
 from gpucomb.formats.layout import Layout, with_a_safe_cell
 from gpucomb.grid import GRIDS, neighbour_sums
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, state_of
 
 _MINES, _SAFE = "*xXM", "._012345678"
 _WITHOUT_CELLS = str.maketrans("", "", _MINES + _SAFE)
@@ -79,7 +79,7 @@ def read_text_grid(text: str, grid: str | None) -> Layout:
 
 def text_of(game: Game) -> Iterator[str]:
     """In pieces of a bounded size."""
-    game.mine_mask(slice(0))  # which refuses a game with no layout, before anything is written
+    state_of(game).require_layout()
     yield f"# grid: {game.grid}\n"
     height = max(1, BAND_CELLS // game.columns)
     for top in range(0, game.rows, height):

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPalette
 
 from gpucomb import progress
 from gpucomb.beams.puzzle import Beams
-from gpucomb.compute.select import name_of, open_backend
+from gpucomb.compute.select import open_backend
 from gpucomb.gui import dialogs
 from gpucomb.gui.beams.window import open_beams
 from gpucomb.gui.display import start_qt
@@ -89,15 +89,15 @@ def _first_table(
     on_warning: Callable[[str], None],
 ) -> MinesSession:
     if board._replace(backend=None) == BoardOptions():  # plain `gpucomb` carries on
-        backend = open_backend(board.backend_name, card)
+        backend = board.open_backend(card)
         with terminal_progress():
-            resumed = autosave.resume(Game, name_of(backend.name, backend.device), on_warning)
+            resumed = autosave.resume(Game, backend, on_warning)
         if resumed:
             table = MinesSession(resumed.game, seed_was_chosen=False)
-            table.restore_metadata(resumed.notes)
+            table.restore_metadata(resumed.metadata)
             return table
         board = board._replace(**{term: settings[term] for term in ("level", "grid", "start")})
-    table = MinesSession(game := board.game(card), board.seed is not None)
+    table = MinesSession(game := board.make_game(board.open_backend(card)), board.seed is not None)
     if board.file:
         table.seat(game, loaded=True)
     return table

@@ -66,7 +66,7 @@ class FileMenu:
 
     def _read(self, path: Path | None, text: str) -> Game | Beams:
         if path:
-            return dispatch.load(path, backend=self._window.backend)
+            return dispatch.open_any(path, self._window.backend)[0]
         return (
             Beams.from_url(text)
             if "walllogic/" in text

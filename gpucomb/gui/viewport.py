@@ -9,7 +9,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.gl.scene import AnyView, BlockScene
+from gpucomb.render.gl.scene import Scene
+from gpucomb.render.view import View
 
 
 class Viewport(QOpenGLWindow):
@@ -18,11 +19,11 @@ class Viewport(QOpenGLWindow):
     dropped = Signal(object)  # with the drop's QMimeData
     resized = Signal()
 
-    def __init__(self, view: AnyView, make_scene: Callable[[Canvas, Any], BlockScene[Any]]) -> None:
+    def __init__(self, view: View, make_scene: Callable[[Canvas, Any], Scene[Any]]) -> None:
         super().__init__()
         self.setFlag(Qt.WindowType.WindowDoesNotAcceptFocus)  # keys are the main window's
         self._shown, self._make_scene = view, make_scene
-        self._scene: BlockScene[Any] | None = None
+        self._scene: Scene[Any] | None = None
         self._drawn = view.camera.state
 
     def show_view(self, view: Any) -> None:

@@ -10,10 +10,22 @@ from gpucomb import validate
 from gpucomb.compute.arrays import as_array, broadcast_to
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
+from gpucomb.grid import Shape
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, nearest_count
+from gpucomb.mines.params import STARTS, Params
 from gpucomb.symbols import Symbol
 
 MARKS = (Symbol.HIDDEN, Symbol.FLAG, Symbol.UNSURE)
+
+
+def params(shape: Shape, mines: object, seed: object, start: object, life_count: object) -> Params:
+    """Check all that a new game of this shape is made with."""
+    return Params(
+        mine_count(mines, shape.cells),
+        validate.seed(seed),
+        validate.choice("start", start, STARTS),
+        lives(life_count),
+    )
 
 
 def mine_count(mines: object, cells: int) -> int:
@@ -100,6 +112,6 @@ def _array(name: str, value: object, accepts: str) -> Array:
 
 
 def _is_copied(array: Array, common: tuple[int, ...], backend: Backend) -> bool:
-    same_side = isinstance(array, np.ndarray) == (backend.device is None)
+    same_side = isinstance(array, np.ndarray) != backend.is_cuda
     ready = array.dtype == np.int64 and array.shape == common and array.flags.c_contiguous
     return not (same_side and ready)

@@ -1,83 +1,119 @@
-"""Undo and redo. A step keeps copies of the tiles that it changed, on the backend's side."""
+"""The steps that undo and redo can take. Each keeps a copy of the tiles that it would restore."""
 
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Array, Snapshot
+from gpucomb.mines.params import Placement
 
 MOST_BYTES = 128_000_000
-_OVERHEAD = 1024  # of a snapshot's two arrays
+_OVERHEAD_BYTES = 1024  # of a snapshot's two arrays, beyond their contents
+
+
+class Direction(Enum):
+    """Which way to go through the history."""
+
+    UNDO = "undo"
+    REDO = "redo"
 
 
 @dataclass
 class Step:
+    """How the game stood on the other side of a step.
+
+    Moves of one `group` in a row, such as those of a solve, make one step, with a snapshot for
+    each. The snapshots are restored from last to first, so that the earliest copy of a tile wins.
+    """
+
     snapshots: list[Snapshot]
-    other_score: Any  # the game's score on the other side of this step
-    size: int
-    owner: object = None  # moves of one owner in a row make one step
+    placement: Placement
+    group: object = None
+
+    @property
+    def size(self) -> int:
+        """The bytes that it holds."""
+        return sum(map(_size_of, self.snapshots))
+
+    def converted(self, convert: Callable[[Array], Array]) -> "Step":
+        """A copy, with each array passed through a function. It ends its group."""
+        snapshots = [
+            replace(snapshot, tiles=convert(snapshot.tiles), words=convert(snapshot.words))
+            for snapshot in self.snapshots
+        ]
+        return Step(snapshots, self.placement)
 
 
-@dataclass
 class History:
-    done: deque[Step] = field(default_factory=deque)
-    undone: list[Step] = field(default_factory=list)
-    size: int = 0
-    _overflowed: object = None  # the owner of a step that was too large, the rest of which is lost
+    """The steps that are done and undone, in MOST_BYTES. The next to take is the last of each."""
 
-    def snapshot(self, backend: Backend, board: Board) -> Snapshot | None:
-        """Of the tiles that the move under way has touched. None if there is no room for it."""
-        count, height = board.touched_tiles(), min(TILE_ROWS, board.shape.rows)
-        if 8 * count * (1 + 2 * height) > MOST_BYTES:
-            return None
-        try:
-            words = backend.empty(2 * count * height, np.uint64)
-            copy = Snapshot(backend.empty(count, np.int64), words, count, height)
-        except MemoryError:
-            return None
-        if count:
-            board.snapshot(copy)
-        return copy
+    def __init__(self, done: Iterable[Step] = (), undone: Iterable[Step] = ()) -> None:
+        self.done = deque(done)
+        self.undone = deque(undone)
+        self._size = sum(step.size for step in (*self.done, *self.undone))
+        # The group whose step did not fit. The rest of it is not kept, or undo would go halfway.
+        self._dropped_group: object = None
 
-    def add(self, copy: Snapshot | None, score_before: Any, owner: object = None) -> None:
-        self.size -= sum(step.size for step in self.undone)
+    def next_step(self, direction: Direction) -> Step | None:
+        """The step that undo or redo would take now."""
+        steps = self.done if direction is Direction.UNDO else self.undone
+        return steps[-1] if steps else None
+
+    def record(self, before: Snapshot | None, placement: Placement, group: object) -> None:
+        """Add a move that changed the board. One with no snapshot clears the history."""
+        self._size -= sum(step.size for step in self.undone)
         self.undone.clear()
-        if copy is None or (owner is not None and owner is self._overflowed):
+        if before is None or (group is not None and group is self._dropped_group):
             self.done.clear()
-            self.size, self._overflowed = 0, owner
+            self._size = 0
+            self._dropped_group = group
             return
-        if owner is None or not self.done or self.done[-1].owner is not owner:
-            self.done.append(Step([], score_before, 0, owner))
-        size = copy.tiles.nbytes + copy.words.nbytes + _OVERHEAD
-        self.done[-1].snapshots.append(copy)
-        self.done[-1].size += size
-        self.size += size
-        while self.size > MOST_BYTES:
-            self.size -= self.done.popleft().size
+        if group is not None and self.done and self.done[-1].group is group:
+            self.done[-1].snapshots.append(before)
+        else:
+            self.done.append(Step([before], placement, group))
+        self._size += _size_of(before)
+        while self._size > MOST_BYTES:
+            self._size -= self.done.popleft().size
         if not self.done:
-            self._overflowed = owner
+            self._dropped_group = group
 
-    def cross(self, board: Board, score: Any, backward: bool) -> Any:
-        """Undo or redo a step, which must exist. Return the score on its other side."""
-        step = self.done.pop() if backward else self.undone.pop()
-        for copy in step.snapshots[:: -1 if backward else 1]:
-            board.exchange(copy)
-        other, step.other_score, step.owner = step.other_score, score, None
-        (self.undone if backward else self.done).append(step)
-        return other
+    def record_step_taken(self, direction: Direction, way_back: Step) -> None:
+        """Replace the step that undo or redo has just taken by the one that reverses it."""
+        taken = self.done if direction is Direction.UNDO else self.undone
+        opposite = self.undone if direction is Direction.UNDO else self.done
+        opposite.append(way_back)
+        self._size += way_back.size - taken.pop().size
 
     def converted(self, convert: Callable[[Array], Array]) -> "History":
         """A copy, with each array passed through a function."""
+        return History(
+            (step.converted(convert) for step in self.done),
+            (step.converted(convert) for step in self.undone),
+        )
 
-        def step_of(step: Step) -> Step:
-            copies = [
-                replace(c, tiles=convert(c.tiles), words=convert(c.words)) for c in step.snapshots
-            ]
-            return Step(copies, step.other_score, step.size)
 
-        return History(deque(map(step_of, self.done)), list(map(step_of, self.undone)), self.size)
+def take_snapshot(backend: Backend, board: Board) -> Snapshot | None:
+    """Copy the tiles that the move under way has touched. None if there is no room for that."""
+    count = board.touched_tiles()
+    height = min(TILE_ROWS, board.shape.rows)
+    if 8 * count * (1 + 2 * height) > MOST_BYTES:
+        return None
+    try:
+        tiles = backend.empty(count, np.int64)
+        words = backend.empty(2 * count * height, np.uint64)
+    except MemoryError:
+        return None
+    snapshot = Snapshot(tiles, words, count, height)
+    if count:
+        board.snapshot(snapshot)
+    return snapshot
+
+
+def _size_of(snapshot: Snapshot) -> int:
+    return int(snapshot.tiles.nbytes + snapshot.words.nbytes) + _OVERHEAD_BYTES

@@ -27,19 +27,16 @@ def remove_guesses(
     start = [backend.asarray(np.array([at]), np.int64) for at in first]
     history: list[int] = []
     while len(history) < MOST_PASSES and not _is_hopeless(history):
-        deduction, removed = backend.deduction(board), 0
-        try:
-            with progress.renamed(f"Making a no-guess board, pass {len(history) + 1}"):
-                deduction.mark_known(*start)
+        deduction = backend.new_deduction(board)
+        removed = 0
+        with progress.renamed(f"Making a no-guess board, pass {len(history) + 1}"):
+            deduction.mark_known(*start)
+            deduction.deduce()
+            while deduction.unproved():
+                unproved_mines = deduction.remove_blocking_mines(False, next(keys))
+                removed += unproved_mines or deduction.remove_blocking_mines(True, next(keys))
                 deduction.deduce()
-                while deduction.unproved():
-                    removed += deduction.remove_blocking_mines(
-                        False, next(keys)
-                    ) or deduction.remove_blocking_mines(True, next(keys))
-                    deduction.deduce()
-        finally:
-            with progress.uninterrupted():
-                board.release()
+            board.release()  # the next pass, or the first reveal, starts with nothing pending
         if removed == 0:
             return
         history.append(removed)

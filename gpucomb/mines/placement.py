@@ -13,17 +13,16 @@ from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Array, SafeZone
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.no_guess import remove_guesses
+from gpucomb.mines.params import Params
 
-STARTS = ("opening", "safe", "any", "no-guess")
 
-
-def lay_mines(
-    backend: Backend, board: Board, mines: int, seed: int, start: str, first: Cell
-) -> None:
-    safe_zone = _safe_zone(board.shape, mines, start, first)
-    _lay_evenly(board, mines, seed, safe_zone)
-    if start == "no-guess":
-        remove_guesses(backend, board, seed, first, safe_zone)
+def place_mines(backend: Backend, board: Board, params: Params, first: Cell) -> None:
+    """Fill the mine plane from a game's seed, keeping its promise to the first cell."""
+    assert params.seed is not None
+    safe_zone = _safe_zone(board.shape, params.mines, params.start, first)
+    _lay_evenly(board, params.mines, params.seed, safe_zone)
+    if params.start == "no-guess":
+        remove_guesses(backend, board, params.seed, first, safe_zone)
 
 
 def _lay_evenly(board: Board, mines: int, seed: int, safe_zone: SafeZone) -> None:
@@ -58,6 +57,8 @@ def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
                 if not ((band == 0) | (band == 1)).all():
                     raise ValueError("mask must hold only booleans, or only 0 and 1")
         mines += board.pack(down.start, across.start, backend.asarray(band, bool))
+    if mines == mask.size:
+        raise ValueError("mask must leave at least one safe cell, but it is all mines")
     return mines
 
 

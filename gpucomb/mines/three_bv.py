@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from gpucomb import progress, validate
 from gpucomb.compute.tiling import BAND_CELLS
 from gpucomb.grid import neighbour_sums
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, state_of
 
 Labels = NDArray[np.int64]
 
@@ -14,6 +14,11 @@ Labels = NDArray[np.int64]
 def three_bv(game: Game) -> int:
     """The fewest left clicks that clear the layout. RuntimeError before the mines are laid."""
     validate.instance("game", game, Game)
+    with state_of(game).lock:
+        return _count_in_bands(game)
+
+
+def _count_in_bands(game: Game) -> int:
     width, total = max(2, BAND_CELLS // game.rows // 2 * 2), 0
     carried = np.zeros(0, np.int64)  # the opening of each run of zeros in the column before a band
     for left in range(0, game.columns, width):

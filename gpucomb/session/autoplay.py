@@ -2,8 +2,8 @@
 
 import time
 
-from gpucomb.mines.game import inside
-from gpucomb.render.mines.view import View
+from gpucomb.mines.game import state_of
+from gpucomb.render.mines.view import MinesView
 from gpucomb.solver.play import Solver
 
 _TICKS_A_SECOND, _SLOWEST_STEPS_A_SECOND = 25, 5
@@ -29,12 +29,12 @@ class Autoplay:
         """Let go of the game, which may be huge."""
         self._solver = None
 
-    def tick(self, view: View) -> bool:
+    def tick(self, view: MinesView) -> bool:
         """Take the steps that the zoom and the speed call for. Tell whether more can follow."""
         game, began = view.game, time.monotonic()
         self._cells_across = max(map(len, view.camera.cells_in_view()))
         solver, self._solver = self._solver, None  # one that is stopped midway cannot go on
-        if solver is None or inside(game).revision != self._revision:
+        if solver is None or state_of(game).revision != self._revision:
             solver = Solver(game, self.guesses)
         solver.may_guess = self.guesses
         steps = max(1, round(self._steps_a_second * self.interval))
@@ -42,7 +42,7 @@ class Autoplay:
         more = solver.advance(rounds, min(steps, _STEPS_A_ROUND))
         quick = time.monotonic() - began < _LONGEST_TICK
         self._most_rounds = 2 * rounds if quick else max(1, rounds // 2)
-        self._solver, self._revision = solver, inside(game).revision
+        self._solver, self._revision = solver, state_of(game).revision
         return more
 
     @property

@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from gpucomb.beams.logic import STEPS, WAYS
-from gpucomb.beams.puzzle import Beam, Beams, cell_of, inside, join_steps, steps_done
+from gpucomb.beams.puzzle import Beams, state_of
+from gpucomb.beams.state import Beam, cell_of
 from gpucomb.grid import Cell
 
 DEFAULT_DIFFICULTY, DIFFICULTIES = 8, range(2, 61)
@@ -35,28 +36,28 @@ class BeamsSession:
 
     @property
     def state(self) -> object:
-        return id(self.game), inside(self.game).revision
+        return id(self.game), state_of(self.game).revision
 
     @property
     def stored_bytes(self) -> int:
-        return 28 * len(inside(self.game).energies)
+        return 28 * len(state_of(self.game).energies)
 
     @property
     def needs_autosave(self) -> bool:
-        return (self._loaded or bool(inside(self.game).lengths)) and not self.game.solved
+        return (self._loaded or bool(state_of(self.game).lengths)) and not self.game.solved
 
     def read_clock(self) -> float:
         return 0
 
     def press(self, place: Place) -> None:
         self.release()
-        cell, (_, energies, _, owners, _) = (
+        cell, (energies, owners) = (
             (math.floor(place[0]), math.floor(place[1])),
-            inside(self.game),
+            (state_of(self.game).energies, state_of(self.game).owners),
         )
         if not self.game.solved:
             self._held = (cell, None) if cell in energies else owners.get(cell)
-            self._steps_before = steps_done(self.game)
+            self._steps_before = len(state_of(self.game).done)
 
     def drag(self, place: Place) -> Cell | None:
         """Return the beam's end, if that moved."""
@@ -73,12 +74,13 @@ class BeamsSession:
 
     def release(self) -> None:
         if self._held:
-            join_steps(self.game, self._steps_before)
+            state_of(self.game).merge_steps(self._steps_before)
         self._held = None
 
     def nudge(self, cell: Cell, way: int, by: int) -> Cell | None:
         """Lengthen or shorten one beam of the emitter that is at a cell, or whose beam is."""
-        _, energies, lengths, owners, _ = inside(self.game)
+        state = state_of(self.game)
+        energies, lengths, owners = state.energies, state.lengths, state.owners
         beam = owners.get(cell, (cell, way))[0], way
         if beam[0] not in energies or self.game.solved:
             return None
@@ -86,13 +88,13 @@ class BeamsSession:
 
     def turn_to_suit(self, width: int, height: int) -> bool:
         """Transpose a wide puzzle in a tall window, or the reverse. Tell whether it did."""
-        shape = inside(self.game).shape
+        shape = state_of(self.game).shape
         if turns := (shape.columns - shape.rows) * (width - height) < 0:
             self.release()
             self.game.transpose()
         return turns
 
     def _stretch(self, beam: Beam, length: int) -> Cell | None:
-        before = inside(self.game).lengths.get(beam, 0)
+        before = state_of(self.game).lengths.get(beam, 0)
         after = self.game.stretch(*beam[0], WAYS[beam[1]], max(0, length))
         return None if after == before else cell_of(beam, after)

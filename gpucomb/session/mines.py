@@ -7,7 +7,8 @@ from typing import Any
 
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, inside, no_guess_start, reset
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import Status
 from gpucomb.symbols import Symbol
 
 _DEAF_SECONDS = 1.0  # after the end, so that a hasty click cannot wipe the result
@@ -49,11 +50,11 @@ class MinesSession:
     @property
     def state(self) -> object:
         """Changes whenever a save would."""
-        return id(self.game), inside(self.game).revision, self.paused, self.notes
+        return id(self.game), state_of(self.game).revision, self.paused, self.notes
 
     @property
     def stored_bytes(self) -> int:
-        return board_bytes(inside(self.game).board.shape) * 3 // 4
+        return board_bytes(state_of(self.game).shape) * 3 // 4
 
     @property
     def needs_autosave(self) -> bool:
@@ -116,14 +117,14 @@ class MinesSession:
 
     def new_game(self) -> None:
         seed = self.game.seed if self._seed_was_chosen else None
-        reset(self.game, None if seed is None else (seed + 1) % 2**64)
+        state_of(self.game).reset(None if seed is None else (seed + 1) % 2**64)
         self.seat(self.game, seed is not None)
 
     def same_board_again(self) -> None:
         self.game.restart()
         self.seat(self.game, self._seed_was_chosen, self.loaded)
         self.disqualify()
-        if first := no_guess_start(self.game):  # without it, the board would need a guess
+        if first := state_of(self.game).no_guess_start:  # without it, the board would need a guess
             self.click(ClickAction.OPEN, first, self._clock(), lambda: True)
 
     def undo(self) -> bool:

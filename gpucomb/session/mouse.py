@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from gpucomb.render.mines.picking import Hit
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.view import MinesView
 from gpucomb.session.mines import ClickAction
 
 Pixel = tuple[float, float]
@@ -34,7 +34,7 @@ class _DragMode(Enum):
 
 
 class Mouse:
-    def __init__(self, view: View, on_click: Callable[[Click], None]) -> None:
+    def __init__(self, view: MinesView, on_click: Callable[[Click], None]) -> None:
         self._view, self._on_click = view, on_click
         self.slack = 8.0  # the pixels that a click may slip before it is a drag
         self._down: set[Button] = set()

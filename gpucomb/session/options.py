@@ -1,21 +1,22 @@
-"""What the user asked for, and the game that follows from it."""
+"""The board that the user asked for, on the command line or in a dialog."""
 
 from pathlib import Path
 from typing import NamedTuple
 
-from gpucomb.compute.select import name_of, open_backend
+from gpucomb import validate
+from gpucomb.compute.protocols import Backend
+from gpucomb.compute.select import open_backend
 from gpucomb.formats.dispatch import open_as
-from gpucomb.grid import Cell, Shape
+from gpucomb.grid import Shape
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game
-from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
-from gpucomb.progress_line import terminal_progress
-
-_PLAIN_TERMS = ("grid", "rows", "columns", "seed", "start")
+from gpucomb.mines.game import Game, game_of
+from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, Level
+from gpucomb.mines.params import Params
+from gpucomb.mines.state import GameState
 
 
 class BoardOptions(NamedTuple):
-    """None is an option that was not given."""
+    """The options that describe a board. None is one that was not given."""
 
     level: str | None = None
     grid: str | None = None
@@ -29,53 +30,56 @@ class BoardOptions(NamedTuple):
     file: Path | None = None
 
     @property
-    def shape(self) -> Shape:
-        level = LEVELS[self.level or DEFAULT_LEVEL]
-        return Shape(self.grid or "hex", self.rows or level.rows, self.columns or level.columns)
+    def given(self) -> list[str]:
+        """The names of the options that were given and say something of the board itself."""
+        names = (name for name in self._fields if name not in ("backend", "file"))
+        return [name for name in names if getattr(self, name) is not None]
 
     @property
-    def backend_name(self) -> str:
-        return "auto" if self.backend is None else self.backend
+    def shape(self) -> Shape:
+        """The grid and the size, with the level's where they were not given."""
+        level = self._level
+        rows = self.rows or level.rows
+        columns = self.columns or level.columns
+        return validate.shape(self.grid or "hex", rows, columns)
 
-    def game(self, preferred_card: int | None = None) -> Game:
-        backend = open_backend(self.backend_name, preferred_card)
-        with terminal_progress():
-            return self.game_on(name_of(backend.name, backend.device))
+    def params(self) -> Params:
+        """Check the other options. Without a seed, each call draws a new one."""
+        shape = self.shape
+        mines = self._level.mines_for(shape.cells) if self.mines is None else self.mines
+        return arguments.params(shape, mines, self.seed, self.start or "opening", self._lives)
 
-    def game_on(self, backend: str) -> Game:
-        lives = None if isinstance(self.lives, str) else self.lives or 1
-        if self.file:
-            return self._agreeing(open_as(Game, self.file, self.grid, backend, lives).game, lives)
-        shape, level = self.shape, LEVELS[self.level or DEFAULT_LEVEL]
-        return Game(
-            shape.rows,
-            shape.columns,
-            level.mines_for(shape.cells) if self.mines is None else self.mines,
-            grid=shape.grid,
-            seed=self.seed,
-            start=self.start or "opening",
-            lives=lives,
-            backend=backend,
-        )
+    def open_backend(self, preferred_card: int | None = None) -> Backend:
+        """The backend that was asked for. Where that names no card, it takes the preferred one."""
+        return open_backend("auto" if self.backend is None else self.backend, preferred_card)
 
-    def _agreeing(self, game: Game, lives: int | None) -> Game:
-        cells, level = game.rows * game.columns, LEVELS[self.level or DEFAULT_LEVEL]
-        agrees = {name: getattr(self, name) == getattr(game, name) for name in _PLAIN_TERMS}
-        agrees["level"], agrees["lives"] = (
-            level == (game.rows, game.columns, game.mines),
-            lives == game.lives,
-        )
-        agrees["mines"] = arguments.mine_count(self.mines, cells) == game.mines
-        for name, does in agrees.items():
-            if (value := getattr(self, name)) is not None and not does:
-                raise ValueError(f"--{name} {value} contradicts {self.file}, which holds {game!r}")
+    def make_game(self, backend: Backend) -> Game:
+        """A new game, or the one in the file. An option that contradicts the file is refused."""
+        if self.file is None:
+            return game_of(GameState(backend, self.shape, self.params()))
+        game = open_as(Game, self.file, backend, self.grid, self._lives).game
+        for name in self.given:
+            if not self._agrees_with(game, name):
+                raise ValueError(
+                    f"--{name} {getattr(self, name)} contradicts {self.file}, which holds {game!r}"
+                )
         return game
 
+    @property
+    def _level(self) -> Level:
+        return LEVELS[self.level or DEFAULT_LEVEL]
 
-class Framing(NamedTuple):
-    """How a still picture is taken."""
+    @property
+    def _lives(self) -> int | None:
+        if isinstance(self.lives, str):
+            return None
+        return self.lives or 1
 
-    size: tuple[int, int] = (1280, 720)
-    time: float | None = None  # since the last reveal; None is at rest
-    centre: Cell | None = None
-    columns: int | None = None
+    def _agrees_with(self, game: Game, name: str) -> bool:
+        if name == "level":
+            return self._level == (game.rows, game.columns, game.mines)
+        if name == "lives":
+            return self._lives == game.lives
+        if name == "mines":
+            return arguments.mine_count(self.mines, game.rows * game.columns) == game.mines
+        return bool(getattr(self, name) == getattr(game, name))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from gpucomb import progress
 from gpucomb.glyphs import CELL_GLYPHS, FIRST_GAUGE, GUESS, PRESSED, SAFE
 from gpucomb.grid import Cell, Shape
-from gpucomb.mines.game import Game, inside
+from gpucomb.mines.game import Game, state_of
 from gpucomb.render.mines.view import Overlay
 from gpucomb.session.mines import ClickAction
 from gpucomb.solver.hints import Hint
@@ -30,7 +30,7 @@ def overlay_of(
     if hint:
         glyph = GUESS if hint.mine_probability else SAFE
         glyphs[hint.row - rows.start, hint.column - columns.start] = glyph
-    return Overlay(rows, columns, glyphs, inside(game).revision)
+    return Overlay(rows, columns, glyphs, state_of(game).revision)
 
 
 def pressed_by(game: Game, move: ClickAction, cell: Cell) -> Overlay:
@@ -48,4 +48,4 @@ def pressed_by(game: Game, move: ClickAction, cell: Cell) -> Overlay:
     for row, column in held:
         if glyphs[place := (row - rows.start, column - columns.start)] == Symbol.HIDDEN:
             glyphs[place] = PRESSED
-    return Overlay(rows, columns, glyphs, inside(game).revision)
+    return Overlay(rows, columns, glyphs, state_of(game).revision)

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, no_guess_start
+from gpucomb.mines.game import Game, state_of
 from gpucomb.solver import endgame
 from gpucomb.solver.counting import BudgetExceeded, Clue, Impossible, count_solutions
 from gpucomb.solver.position import Chances, Mask, Position
@@ -21,7 +21,9 @@ _STEPS = 5000
 def first_cell(game: Game) -> Cell:
     """The middle where an opening is promised. Otherwise a corner, the likeliest to be one."""
     opens = game.start in ("opening", "no-guess")
-    return no_guess_start(game) or ((game.rows // 2, game.columns // 2) if opens else (0, 0))
+    return state_of(game).no_guess_start or (
+        (game.rows // 2, game.columns // 2) if opens else (0, 0)
+    )
 
 
 def choose_guess(position: Position, chances: Chances, among: Mask | None = None) -> Cell:

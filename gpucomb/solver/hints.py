@@ -8,7 +8,8 @@ import numpy as np
 
 from gpucomb import validate
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, first_reveal_is_safe
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import Status
 from gpucomb.solver.counting import BudgetExceeded, Clue, count_solutions
 from gpucomb.solver.guessing import first_cell
 from gpucomb.solver.local import LocalAnalysis, glimpses, position_of
@@ -33,7 +34,8 @@ class Hint:
 def hint(game: Game) -> Hint | None:
     """What to reveal next, going by the numbers and not by the marks. None after the end."""
     validate.instance("game", game, Game)
-    return hint_near(game, (game.rows // 2, game.columns // 2))
+    with state_of(game).lock:
+        return hint_near(game, (game.rows // 2, game.columns // 2))
 
 
 def hint_near(game: Game, near: Cell) -> Hint | None:
@@ -73,7 +75,7 @@ def hint_near(game: Game, near: Cell) -> Hint | None:
 
 def _first_hint(game: Game) -> Hint:
     cell, chance = first_cell(game), game.mines / (game.rows * game.columns)
-    if first_reveal_is_safe(game) or game.mines == 0:
+    if state_of(game).first_reveal_is_safe or game.mines == 0:
         return _hint(
             game, cell, 0, f"Cell {cell} is safe: this game promises that as a first reveal"
         )

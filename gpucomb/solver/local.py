@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import validate
-from gpucomb.compute.types import Ending
 from gpucomb.grid import Cell, neighbour_sums
-from gpucomb.mines.game import Game, inside
+from gpucomb.mines.game import Game, state_of
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.position import Chances, Mask, Position
 from gpucomb.symbols import Symbol
@@ -52,8 +51,8 @@ def probabilities(game: Game) -> NDArray[np.float64]:
 
 
 def position_of(game: Game, rows: range, columns: range, own_flags: bool = False) -> Position:
-    backend, board, *_ = inside(game)
-    shown = backend.to_host(board.symbols(rows, columns, Ending.UNDECIDED)).astype(np.uint8)
+    state = state_of(game)
+    shown = state.backend.to_host(state.symbols(rows, columns, show_ending=False)).astype(np.uint8)
     mines = (shown == Symbol.EXPLODED) | (own_flags & (shown == Symbol.FLAG))
     shown[shown > Symbol.EIGHT] = Symbol.HIDDEN
     shown[mines] = Symbol.FLAG
@@ -94,13 +93,13 @@ def _glimpse(game: Game, spot: Cell, own_flags: bool) -> LocalAnalysis:
 
 def _spots(game: Game, rows: range, columns: range, near: Cell, order: _Order) -> Iterator[Cell]:
     """The corners of squares worth a look, found by summing up ever smaller bins of the board."""
-    backend, board, *_ = inside(game)
+    state = state_of(game)
     side = _SPOT
     while side * _BINS < max(len(rows), len(columns)):
         side *= 2
     bins = [range(max(0, at.start - side) // side * side, min(size, at.stop + side), side)
             for at, size in ((rows, game.rows), (columns, game.columns))]  # fmt: skip
-    shares = backend.to_host(board.bin_counts(*bins)).astype(float)
+    shares = state.backend.to_host(state.bin_counts(*bins)).astype(float)
     opened, _, flagged, closed = np.moveaxis(shares, -1, 0)
     beside = neighbour_sums("square", opened) > 0
     # Flags are only a guide to where the player has finished; the last resort ignores them.

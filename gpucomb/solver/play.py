@@ -1,13 +1,15 @@
 """Playing by logic: the kernels' two rules, then exact reasoning, then a guess if allowed."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from gpucomb import progress, validate
-from gpucomb.compute.types import Array
+from gpucomb import validate
 from gpucomb.grid import Cell
-from gpucomb.mines.game import Game, Status, change_cells, first_reveal_is_safe, inside, lay
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import Status
+from gpucomb.mines.transaction import Transaction
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.guessing import choose_guess, first_cell
 from gpucomb.solver.local import glimpses
@@ -31,9 +33,11 @@ def solve(game: Game, guess: bool = False) -> Report:
     Ctrl+C takes back all that it did since its last guess.
     """
     validate.instance("game", game, Game)
-    solver = Solver(game, validate.boolean("guess", guess))
-    while solver.advance():
-        pass
+    guess = validate.boolean("guess", guess)
+    with state_of(game).lock:
+        solver = Solver(game, guess)
+        while solver.advance():
+            pass
     return Report(solver.rounds, solver.guesses)
 
 
@@ -43,41 +47,34 @@ class Solver:
     def __init__(self, game: Game, guess: bool) -> None:
         self.game, self.may_guess = game, guess
         self.rounds = self.guesses = 0
-        self._backend, self._board, *_ = inside(game)
-        self._deduction = self._backend.deduction(self._board)
+        self._state = state_of(game)
+        self._deduction = self._state.new_deduction()
         self._last_guess = first_cell(game)
         self._exact: tuple[Position, Chances] | None = None
         self._next_exact_round = 0
-        self._step = object()  # all its moves are one step for undo
+        self._undo_group = object()  # all its moves are one step for undo
         self._started = self._stalled = False
 
     def advance(self, rounds: int | None = None, steps: int | None = None) -> bool:
         """ClickAction, to a stall or for some rounds of some steps. Tell whether more can follow."""
-        if self._is_over or (self._stalled and not self.may_guess):
+        if self._state.is_over or (self._stalled and not self.may_guess):
             return False
-        try:
-            if self._stalled:
-                self._guess()
-            else:
-                self._deduce(rounds, steps)
-        except BaseException:
-            with progress.uninterrupted():
-                self._board.release()
-            raise
-        return not self._is_over and (self.may_guess or not self._stalled)
+        if self._stalled:
+            self._guess()
+        else:
+            self._state.transact(partial(self._deduce, rounds, steps), self._undo_group)
+            self._started = self._deduction.own_flags = True
+        return not self._state.is_over and (self.may_guess or not self._stalled)
 
-    @property
-    def _is_over(self) -> bool:
-        return self.game.status in (Status.WON, Status.LOST)
-
-    def _deduce(self, rounds: int | None, steps: int | None) -> None:
-        deduction, lays = self._deduction, not self._started and first_reveal_is_safe(self.game)
-        if lays:
-            lay(self.game, first := first_cell(self.game))
-            self._board.reveal(*self._listed([first]))
-            self._board.flood()
-            deduction.mark_known(*self._listed([first]))  # in case it is marked
+    def _deduce(self, rounds: int | None, steps: int | None, transaction: Transaction) -> None:
+        deduction = self._deduction
         if not self._started:
+            if self._state.first_reveal_is_safe:
+                first = first_cell(self.game)
+                cells = self._state.cell_list([first])
+                transaction.place_mines(first)
+                transaction.reveal(*cells)
+                deduction.mark_known(*cells)  # in case it is marked, which the reveal respects
             deduction.wake_clues()
         if rounds is None:
             while not self._stalled:
@@ -85,17 +82,7 @@ class Solver:
                 self._reason()
         elif not all(deduction.deduce(steps) for _ in range(rounds)):
             self._reason()
-
-        def apply_deductions() -> None:
-            if not self._started:
-                deduction.unmark()
-            deduction.apply_deductions()
-
-        with progress.uninterrupted():
-            if not self._started:
-                self._board.touch_marked()
-            change_cells(self.game, apply_deductions, lays, self._step)
-            self._started = deduction.own_flags = True
+        transaction.apply_deductions(clear_marks=not self._started)
 
     def _reason(self) -> None:
         """Where the kernels have stalled, count the arrangements, if the board is small enough."""
@@ -104,7 +91,7 @@ class Solver:
         if game.rows * game.columns > MOST_CELLS_REASONED or self.rounds < self._next_exact_round:
             return
         shown = self._deduction.knowledge(range(game.rows), range(game.columns))
-        position = Position(self._backend.to_host(shown).astype(np.uint8), game.grid)
+        position = Position(self._state.backend.to_host(shown).astype(np.uint8), game.grid)
         try:
             chances = position.exact(game.mines, _EXACT_STEPS)
         except BudgetExceeded:
@@ -112,20 +99,22 @@ class Solver:
             return
         self._exact = position, chances
         if (certain := np.argwhere((chances.of_mine == 0) | (chances.of_mine == 1))).size:
-            self._deduction.mark_known(*self._listed(certain))
+            self._deduction.mark_known(*self._state.cell_list(certain))
             self._stalled = not (chances.of_mine == 0).any()
 
     def _guess(self) -> None:
         cell, chance = self._choose()
-        lay(self.game, cell)
-        with progress.uninterrupted():
-            self._board.reveal(*self._listed([cell]))
-            change_cells(self.game, self._board.commit, True, self._step)
-            # It is open now, so this only wakes its panes. Deduction does a flood's work too.
-            self._deduction.mark_known(*self._listed([cell]))
-            self._board.release()
-            self.guesses += chance > 0
-            self._last_guess, self._stalled = cell, False
+        cells = self._state.cell_list([cell])
+
+        def stage(transaction: Transaction) -> None:
+            transaction.place_mines(cell)
+            transaction.reveal(*cells, flood=False)  # deduction does a flood's work too
+            self._deduction.mark_known(*cells)  # which queues the solver tiles around it
+
+        self._state.transact(stage, self._undo_group)
+        self.guesses += chance > 0
+        self._last_guess = cell
+        self._stalled = False
 
     def _choose(self) -> tuple[Cell, float]:
         if self.game.status == Status.READY:
@@ -137,7 +126,3 @@ class Solver:
         proved = inner & (chances.of_mine == 0)
         row, column = choose_guess(position, chances, proved if proved.any() else inner)
         return (top + row, left + column), float(chances.of_mine[row, column])
-
-    def _listed(self, cells: list[Cell] | Array) -> tuple[Array, Array]:
-        rows, columns = np.array(cells, np.int64).T
-        return self._backend.asarray(rows, np.int64), self._backend.asarray(columns, np.int64)

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from PySide6.QtCore import QLockFile
 
 from gpucomb.beams.puzzle import Beams
+from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError, FormatError, error_message
 from gpucomb.formats import dispatch
 from gpucomb.mines.game import Game
@@ -43,14 +44,14 @@ class AutosaveFile:
         self._lock: QLockFile | None = None
 
     def resume(
-        self, kind: type[dispatch.Kind], backend: str, on_warning: Callable[[str], object]
+        self, kind: type[dispatch.Kind], backend: Backend, on_warning: Callable[[str], object]
     ) -> dispatch.Opened[dispatch.Kind] | None:
         """The newest game that no window has."""
         for path in sorted(self._folder.glob("*.comb"), key=_modified, reverse=True):
             if not self._claim(path):
                 continue
             try:
-                return dispatch.open_as(kind, path, None, backend)
+                return dispatch.open_as(kind, path, backend)
             except FormatError as error:
                 with suppress(OSError):
                     on_warning(f"A saved game was set aside as {quarantine(path)}: {error}.")

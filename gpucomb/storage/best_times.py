@@ -7,8 +7,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from gpucomb.mines.game import Game, Status
+from gpucomb.mines.game import Game
 from gpucomb.mines.levels import LEVELS, Level
+from gpucomb.mines.params import Status
 from gpucomb.mines.three_bv import three_bv
 from gpucomb.session.mines import MinesSession
 from gpucomb.storage.paths import data_folder

@@ -9,7 +9,7 @@ from gpucomb.atomic_write import atomic_write
 from gpucomb.errors import error_message
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
-from gpucomb.mines.placement import STARTS
+from gpucomb.mines.params import STARTS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.storage.paths import quarantine, settings_folder
 

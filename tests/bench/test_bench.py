@@ -8,7 +8,7 @@ from benchmarks import gpu_check, serial
 from gpucomb import Game
 from gpucomb.bench import timing
 from gpucomb.cli import main
-from gpucomb.compute.cpu.backend import CpuBackend, CpuBoard
+from gpucomb.compute.cpu.backend import CpuBackend, CpuBoard, CpuDrawKernels
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.errors import GraphicsError
 from gpucomb.grid import Shape
@@ -57,7 +57,7 @@ def test_both_backends_report_the_same_checksums(bench, unchecked):
 
 @pytest.mark.parametrize(
     ("owner", "name", "cause"),
-    [(CpuBoard, "flood", "breaks the rules"), (CpuBackend, "blocks", "astray")],
+    [(CpuBoard, "flood", "breaks the rules"), (CpuDrawKernels, "blocks", "astray")],
 )
 def test_work_that_is_not_done_gets_no_time(bench, monkeypatch, capsys, owner, name, cause):
     monkeypatch.setattr(owner, name, lambda *_: None)
@@ -78,7 +78,7 @@ def test_a_burn_in_fails_on_one_moved_bit(bench, monkeypatch):
     def faulty(board):
         release(board)
         rounds.append(None)
-        if len(rounds) == 4:
+        if len(rounds) == 8:
             word = board.mine.nonzero()[0][0]
             board.mine[word] = board.mine[word].byteswap()  # as many mines, elsewhere
 
@@ -130,7 +130,6 @@ def test_the_hot_kernels_suit_the_hardware():
         ("scatter", "written"),
         ("commit", "read"),
         ("commit", "written"),
-        ("recount", "read"),
         ("blocks", "written"),
     ]:
         assert counts[name][f"{way}_used"] > 0.85 * counts[name][way], name

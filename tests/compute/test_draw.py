@@ -9,7 +9,7 @@ from gpucomb import Game, Symbol
 from gpucomb.compute.draw_types import INSTANCE, STYLE, GlyphGrid
 from gpucomb.compute.select import open_backend
 from gpucomb.glyphs import BITMAPS
-from gpucomb.mines.game import inside
+from gpucomb.mines.game import state_of
 from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import MINECOMB, NEON
 
@@ -29,7 +29,7 @@ def run(name, kernel, *inputs, out):
     backend = open_backend(name)
     inputs = [backend.asarray(i, i.dtype) if isinstance(i, np.ndarray) else i for i in inputs]
     out = backend.asarray(out, out.dtype)
-    getattr(backend, kernel)(*inputs, out)
+    getattr(backend.draw, kernel)(*inputs, out)
     return backend.to_host(out).view(np.float32)
 
 
@@ -84,7 +84,7 @@ def test_summaries_count_what_the_cells_show(backend, side):
     expected = [
         [[kind[r : r + side, c : c + side].mean() for kind in kinds] for c in columns] for r in rows
     ]
-    compute, board, *_ = inside(game)
+    state = state_of(game)
     np.testing.assert_allclose(
-        compute.to_host(board.bin_counts(rows, columns)), expected, atol=1e-6
+        state.backend.to_host(state.bin_counts(rows, columns)), expected, atol=1e-6
     )

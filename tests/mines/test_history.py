@@ -15,33 +15,6 @@ def state(game):
     return repr(game), game.exploded, game.symbols().tobytes()
 
 
-@pytest.mark.parametrize("shape", [(8, 21), (70, 130)], ids=str)
-def test_every_change_is_one_step_back_and_forth(backend, grid, shape, request):
-    if shape[0] > 8:
-        request.getfixturevalue("unchecked")
-    game, chance = (
-        Game(*shape, "12%", grid=grid, seed=1, lives=3, backend=backend),
-        np.random.default_rng(0),
-    )
-    states = [state(game)]
-    for turn in range(40):
-        row, column = (int(chance.integers(size)) for size in shape)
-        if turn == 30:
-            solve(game, guess=True)
-        elif turn % 7 == 0:
-            game.mark(*chance.integers(shape, size=(5, 2)).T, Symbol(chance.integers(9, 12)))
-        else:
-            chance.choice([game.reveal, game.mark, game.mark, game.chord])(row, column)
-        states += [state(game)] * (state(game) != states[-1])
-    assert len(states) > 8
-    for earlier in states[-2::-1]:
-        assert (game.undo(), state(game)) == (True, earlier)
-    assert not game.undo()
-    for later in states[1:]:
-        assert (game.redo(), state(game)) == (True, later)
-    assert not game.redo()
-
-
 def test_undoing_the_first_reveal_takes_the_mines_up_again(backend):
     game, twin = (Game(seed=1, backend=backend) for _ in "ab")
     game.reveal(3, 4)

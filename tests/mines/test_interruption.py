@@ -1,11 +1,14 @@
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import numpy as np
 import pytest
 
-from gpucomb import Game, progress
-from gpucomb.mines.game import inside
+from gpucomb import Game, Symbol, progress, solve
+from gpucomb.mines import history
+from gpucomb.mines.game import state_of
+from tests.faults import eager_thread_switching, interrupted_at_each_line
 
 
 def state(game):
@@ -41,24 +44,123 @@ def test_a_move_stopped_at_any_report_is_taken_back_whole(backend, unchecked):
     assert state(game) == state(twin)
 
 
-@pytest.mark.parametrize("step", ["reveal", "flood", "commit", "recount"])
-def test_running_out_of_memory_after_any_step_loses_nothing(backend, monkeypatch, step):
-    game = Game.from_mines(np.eye(70, dtype=bool), backend=backend)
-    game.reveal(0, 69)
-    board, before = inside(game).board, state(game)
-    work = getattr(board, step)
+def fail_after(monkeypatch, game, method):
+    """Make the next call of one of the board's methods do its work, and then run out of memory."""
+    board = state_of(game)._board
+    work = getattr(board, method)
 
     def fail(*arguments):
-        monkeypatch.undo()
+        setattr(board, method, work)
         work(*arguments)
         raise MemoryError
 
-    monkeypatch.setattr(board, step, fail)
+    monkeypatch.setattr(board, method, fail)
+
+
+def half_open(backend):
+    game = Game.from_mines(np.eye(70, dtype=bool), backend=backend)
+    game.reveal(0, 69)
+    game.mark(69, 5, Symbol.UNSURE)
+    return game
+
+
+MOVES = {
+    "reveal": lambda game: game.reveal(69, 0),
+    "mark": lambda game: game.mark(np.arange(70), np.arange(70), Symbol.FLAG),
+    "undo": Game.undo,
+    "solve": solve,
+}
+
+
+@pytest.mark.parametrize("step", ["touched_tiles", "snapshot", "commit"])
+@pytest.mark.parametrize("move", MOVES)
+def test_running_out_of_memory_in_any_move_loses_nothing(backend, monkeypatch, move, step):
+    game, untroubled = half_open(backend), half_open(backend)
+    before = state(game)
+    fail_after(monkeypatch, game, step)
     with pytest.raises(MemoryError):
-        game.reveal(69, 0)
+        MOVES[move](game)
     assert state(game) == before
-    game.reveal(69, 0)
-    assert game.revealed == (game.symbols() <= 8).sum() > 4000
+    for each in (game, untroubled):
+        MOVES[move](each)
+    assert state(game) == state(untroubled) != before
+    assert (game.undo(), state(game)) == (untroubled.undo(), state(untroubled))
+
+
+@pytest.mark.parametrize("move", ["mark", "solve"])
+def test_a_move_too_large_to_take_back_is_finished(backend, monkeypatch, move):
+    game, untroubled = half_open(backend), half_open(backend)
+    monkeypatch.setattr(history, "MOST_BYTES", 0)
+    fail_after(monkeypatch, game, "commit")
+    for each in (game, untroubled):
+        MOVES[move](each)
+    assert state(game) == state(untroubled)
+
+
+def test_with_no_room_for_a_snapshot_a_move_that_changes_nothing_keeps_the_history(
+    backend, monkeypatch
+):
+    game = half_open(backend)
+    solve(game)
+    with monkeypatch.context() as patch:
+        patch.setattr(history, "MOST_BYTES", 0)
+        game.mark(69, 5, Symbol.HIDDEN)
+        solve(game)
+    assert game.undo()
+
+
+def test_ctrl_c_on_any_line_of_a_move_leaves_it_made_or_not_made():
+    def new_game():
+        game = Game(seed=1, backend="cpu")
+        game.mark(0, 0)
+        return game
+
+    made = new_game()
+    made.reveal(3, 4)
+    outcomes = set()
+    for game in interrupted_at_each_line(new_game, lambda game: game.reveal(3, 4), "mines"):
+        was_made = game.revealed > 0
+        outcomes.add(was_made)
+        assert state(game) == state(made if was_made else new_game())
+        game.reveal(3, 4)
+        assert state(game) == state(made)
+        assert game.undo()
+        assert state(game) == state(new_game())
+    assert outcomes == {False, True}
+
+
+def test_threads_that_share_a_game_take_turns(backend, unchecked):
+    game = Game(40, 100, "25%", seed=1, lives=None, backend=backend)
+    cells = np.random.default_rng(0).integers((40, 100), size=(4, 60, 2))
+
+    def play(own_cells):
+        opened = 0
+        for row, column in own_cells:
+            opened += game.reveal(row, column)
+            game.mark(39 - row, column)
+        return opened
+
+    with eager_thread_switching(), ThreadPoolExecutor(4) as pool:
+        opened = sum(pool.map(play, cells))
+    shown = game.symbols()
+    assert opened == game.revealed == (shown <= 8).sum()
+    assert game.mines - game.mines_left == np.isin(shown, (Symbol.FLAG, Symbol.EXPLODED)).sum()
+    while game.undo():
+        pass
+    assert (game.symbols() == Symbol.HIDDEN).all()
+
+
+def test_a_move_from_inside_a_move_is_refused():
+    game = fresh_game("cpu")
+    before = state(game)
+
+    def watcher(*_):
+        with progress.watched_by(None):
+            game.mark(0, 0)
+
+    with progress.watched_by(watcher), pytest.raises(RuntimeError, match="inside another move"):
+        game.reveal(100, 100)
+    assert state(game) == before
 
 
 def test_ctrl_c_waits_for_a_step_that_must_not_be_cut():

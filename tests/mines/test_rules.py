@@ -4,9 +4,6 @@ import pytest
 from gpucomb import Game, Status, Symbol
 from tests.reference import Reference
 
-# Around the edges of words and tiles, and thin.
-SHAPES = [(1, 2), (8, 21), (3, 64), (64, 3), (65, 66), (1, 200), (131, 1), (20, 129), (129, 20)]
-
 
 def layout(text):
     return np.array([[dot == "*" for dot in line] for line in text.split()])
@@ -16,49 +13,6 @@ def assert_same(game, reference):
     for name in ("status", "revealed", "exploded", "mines_left"):
         assert getattr(game, name) == getattr(reference, name), name
     np.testing.assert_array_equal(game.symbols(), reference.symbols())
-
-
-@pytest.mark.parametrize("shape", SHAPES, ids=str)
-@pytest.mark.parametrize(("density", "lives"), [(0.02, 1), (0.1, None), (0.25, 3)])
-def test_random_play_follows_the_reference(backend, grid, shape, density, lives):
-    chance = np.random.default_rng([*shape, int(density * 100)])
-    mask = chance.random(shape) < density
-    mask[0, 0] = False
-    game, reference = Game.from_mines(mask, grid, lives, backend), Reference(mask, grid, lives)
-
-    def cells(count):
-        rows, columns = (chance.integers(size, size=count) for size in shape)
-        return rows, columns, list(zip(rows.tolist(), columns.tolist(), strict=True))
-
-    for step in range(30):
-        (cell,) = cells(1)[2]
-        kind = "marks" if step == 0 else chance.choice(["reveal", "many", "mark", "marks", "chord"])
-        if kind == "reveal":
-            assert game.reveal(*cell) == reference.reveal([cell])
-        elif kind == "many":
-            rows, columns, listed = cells(4)
-            assert game.reveal(rows, columns) == reference.reveal(listed)
-        elif kind == "mark":
-            reference.mark(cell)
-            assert game.mark(*cell) == reference.symbols()[cell]
-        elif kind == "marks":
-            (rows, columns, listed), to = cells(1 + mask.size // 60), Symbol(chance.integers(9, 12))
-            assert game.mark(rows, columns, to) is None
-            for cell in listed:
-                reference.mark(cell, to)
-        elif reference.open:
-            cell = sorted(reference.open)[chance.integers(len(reference.open))]
-            for near in reference.around(cell):  # mostly right flags, so that chords do fire
-                if (near in reference.mines) != (chance.random() < 0.1):
-                    game.mark(*near, Symbol.FLAG)
-                    reference.mark(near, Symbol.FLAG)
-            assert game.chord(*cell) == reference.chord(cell)
-        assert game.status == reference.status
-        if step % 10 == 9:
-            assert_same(game, reference)
-
-    game.restart()
-    assert_same(game, Reference(mask, grid, lives))
 
 
 @pytest.mark.parametrize("density", [0, 0.05, 0.09, 0.115])

@@ -9,8 +9,11 @@ from scipy import ndimage
 from gpucomb import Game, Status, Symbol
 from gpucomb.compute.cpu import flood
 from gpucomb.compute.cpu.batching import bulk_flood
-from gpucomb.compute.types import Ending
-from gpucomb.mines.game import inside
+from gpucomb.compute.cuda.launcher import Launcher
+from gpucomb.compute.select import open_backend
+from gpucomb.compute.types import Edit, Ending, Plane
+from gpucomb.grid import Shape
+from gpucomb.mines.game import state_of
 from tests.hardware import run, stand_in_only
 from tests.simt import machine
 
@@ -24,6 +27,19 @@ def as_lattice(cells, grid):
     image = np.zeros((where[0].max() + 1, cells.shape[1]), bool)
     image[where] = cells
     return image, np.array([(1, 1, 0), (1, 1, 1), (0, 1, 1)], bool), where
+
+
+def count_calls(monkeypatch, owner, name):
+    """A list that gains an entry at each call of a function or a method."""
+    calls = []
+    original = getattr(owner, name)
+
+    def counted(*arguments):
+        calls.append(arguments)
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, name, counted)
+    return calls
 
 
 def opened_by_labelling(mines, openable, grid, first):
@@ -64,12 +80,18 @@ def test_wide_floods_respect_marks_and_open_cells(
 
 
 @pytest.mark.parametrize("shape", [(1, 300_000), (100_000, 1), (3, 40_000), (30_000, 70)], ids=str)
-def test_a_flood_runs_the_length_of_a_thin_board_in_a_few_rounds(backend, grid, unchecked, shape):
-    mines, launches = np.zeros(shape, bool), machine.traffic.launches
+def test_a_flood_runs_the_length_of_a_thin_board_in_a_few_rounds(
+    backend, grid, unchecked, monkeypatch, shape
+):
+    mines = np.zeros(shape, bool)
     mines[np.unravel_index([17, mines.size // 3], shape)] = True
     game, first = Game.from_mines(mines, grid, backend=backend), (shape[0] - 1, shape[1] - 1)
+    # Each round of a flood is one call of these, on a real card too.
+    rounds = count_calls(
+        monkeypatch, *((Launcher, "__call__") if backend == "cuda" else (flood, "_flood_tiles"))
+    )
     game.reveal(*first)
-    assert machine.traffic.launches - launches < 60
+    assert 0 < len(rounds) < 60
     if shape[1] < 1000 or grid == "square":  # a sheared wide board is too large an image
         expected = opened_by_labelling(mines, np.ones(shape, bool), grid, first)
         np.testing.assert_array_equal(game.symbols() <= 8, expected)
@@ -87,9 +109,9 @@ def test_both_backends_agree_at_the_far_corner(unchecked, shape):
         game.mark(rows[1:], columns[1:], Symbol.FLAG)
         game.reveal(rows[0], columns[0])
         game.chord(*corner)
-        board, shown = inside(game).board, game.symbols(*window)
+        shown = game.symbols(*window)
         assert (shown >= 10).sum() == mines.sum() == game.mines - game.mines_left
-        layout = board.checksum(board.mine)
+        layout = state_of(game).checksum(Plane.MINE)
         assert layout.cells == game.mines
         return layout, shown.tolist(), game.revealed, game.status == Status.PLAYING
 
@@ -105,14 +127,15 @@ def test_the_kernels_are_right_beyond_2_to_the_32_words(monkeypatch):
     mines[-20:, -20:] = False
     results = []
     for side in (128, 8750 * 64):
-        backend, board, *_ = inside(Game(side, side, backend="cuda"))
+        backend = open_backend("cuda")
+        board = backend.new_board(Shape("hex", side, side))
         last, corner = backend.asarray(np.array([side - 1]), "i8"), range(side - 127, side)
         board.pack(side - 128, side - 128, backend.asarray(mines, bool))
         board.reveal(last, last)
         board.flood()
-        board.commit()
+        counts = board.commit(Edit.OPEN).counts
         bins = range(side - 128, side, 64)
-        results.append([board.recount(), board.bin_counts(bins, bins).tolist()])
+        results.append([counts, board.bin_counts(bins, bins).tolist()])
         results[-1].append(board.symbols(corner, corner, Ending.LOST).tolist())
     assert results[0] == results[1]
     assert results[0][0].safe > 10_000

@@ -5,8 +5,8 @@ from contextlib import closing
 import numpy as np
 
 from gpucomb import Game, Symbol
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 
@@ -34,7 +34,7 @@ def large_game(backend="cpu"):
 
 
 def rippling(game, theme=NEON, quality=FULL, columns=None):
-    view = View(game, theme, quality, SIZE)
+    view = MinesView(game, theme, quality, SIZE)
     if columns:
         view.camera.frame(game.rows // 2, game.columns // 2, columns)
     view.ripples.add(view.camera.point_at(400, 200), -0.4)
@@ -42,7 +42,7 @@ def rippling(game, theme=NEON, quality=FULL, columns=None):
 
 
 def picture(canvas, view, now=0):
-    with closing(Scene(canvas, view)) as scene:
+    with closing(MinesScene(canvas, view)) as scene:
         return scene.picture(now).astype(int)
 
 

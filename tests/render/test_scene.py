@@ -9,9 +9,9 @@ from vispy import gloo
 
 from gpucomb import Game, Symbol, interop
 from gpucomb.errors import GraphicsError
-from gpucomb.mines.game import inside
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import Detail, View
+from gpucomb.mines.game import state_of
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL, LIGHT, quality_for
 from gpucomb.render.themes import FLAT, MINECOMB, NEON
 from tests.hardware import gpucomb, stand_in_only
@@ -83,7 +83,7 @@ def test_a_frame_copied_through_the_host_is_the_same(canvas, monkeypatch, name):
 @stand_in_only
 @pytest.mark.parametrize("columns", [None, 12, 70, 300])
 def test_a_frame_sends_under_4_kb_a_launch(canvas, monkeypatch, columns):
-    with closing(Scene(canvas, rippling(large_game("cuda"), columns=columns))) as scene:
+    with closing(MinesScene(canvas, rippling(large_game("cuda"), columns=columns))) as scene:
         monkeypatch.setattr(machine, "traffic", traffic := Traffic())
         scene.picture(0)
     assert (traffic.to_host, traffic.to_card < 400 * traffic.launches) == (0, True)
@@ -102,19 +102,19 @@ def test_all_blocks_and_lettering_are_one_instanced_draw(canvas, monkeypatch):
 def test_a_ripple_leaves_the_board_at_rest_and_then_nothing_is_recomputed(
     canvas, monkeypatch, quality
 ):
-    view = View(Game(backend="cpu"), NEON, quality, SIZE)
-    with closing(Scene(canvas, view)) as scene:
+    view = MinesView(Game(backend="cpu"), NEON, quality, SIZE)
+    with closing(MinesScene(canvas, view)) as scene:
         rest = scene.picture(0)
         view.ripples.add(view.camera.focus, 0)
         assert (scene.picture(0.5) != rest).any()
         assert (scene.picture(1) == rest).all()
-        monkeypatch.setattr(inside(view.game).backend, "blocks", None)
+        monkeypatch.setattr(state_of(view.game).backend.draw, "blocks", None)
         assert (scene.picture(2) == rest).all()
 
 
 def test_a_sketch_looks_like_an_exposure(canvas):
     view = rippling(lost_game(), quality=LIGHT)
-    with closing(Scene(canvas, view)) as scene:
+    with closing(MinesScene(canvas, view)) as scene:
         exposed, sketched = scene.picture(0), scene.picture(0)
     assert (exposed != sketched).any()
     assert_alike(exposed, sketched, mean=2.5, worst=80)
@@ -123,7 +123,7 @@ def test_a_sketch_looks_like_an_exposure(canvas):
 @pytest.mark.parametrize("columns", [None, 12, 70, 300])
 def test_a_move_shows_at_every_level_where_it_was_made(canvas, columns):
     view = rippling(Game(300, 500, seed=1, backend="cpu"), columns=columns)
-    with closing(Scene(canvas, view)) as scene:
+    with closing(MinesScene(canvas, view)) as scene:
         before = scene.picture(9).astype(int)
         view.game.mark(150, 247, Symbol.FLAG)
         redder = (scene.picture(9) - before)[70:250, :, 0]  # between the counter and the minimap
@@ -137,7 +137,7 @@ def test_a_move_shows_at_every_level_where_it_was_made(canvas, columns):
 @pytest.mark.parametrize("size", [(640, 360), (200, 600), (900, 120), (160, 90)], ids=str)
 @pytest.mark.parametrize("shape", [(8, 21), (30, 3), (1, 1), (1, 100_000), (100_000, 1)], ids=str)
 def test_the_board_fits_any_window(canvas, size, shape):
-    view = View(Game(*shape, backend="cpu"), NEON, LIGHT, size)
+    view = MinesView(Game(*shape, backend="cpu"), NEON, LIGHT, size)
     pixels = picture(canvas, view)
     grey = (pixels[..., 2] > 50) & (pixels[..., 2] > pixels[..., 0])
     assert grey.sum() > 20
@@ -153,7 +153,7 @@ def test_pause_hides_the_board(canvas):
 
 def test_a_picture_too_large_is_refused(canvas):
     with pytest.raises(GraphicsError, match="99999 x 9 is too large"):
-        Scene(canvas, View(Game(backend="cpu"), NEON, FULL, (99_999, 9)))
+        MinesScene(canvas, MinesView(Game(backend="cpu"), NEON, FULL, (99_999, 9)))
 
 
 def test_software_renderers_get_the_light_quality():

@@ -8,7 +8,7 @@ from gpucomb.glyphs import BITMAPS, spell
 from gpucomb.grid import Shape
 from gpucomb.render.camera import Camera
 from gpucomb.render.mines.picking import pick_flat
-from gpucomb.render.mines.view import Detail, View
+from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL, LIGHT
 from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import NEON, THEMES
@@ -21,7 +21,7 @@ VAST = Shape("hex", 316_228, 316_228)
 @pytest.mark.parametrize("theme", THEMES)
 @pytest.mark.parametrize("size", [(1280, 720), (333, 901), (5000, 700)], ids=str)
 def test_every_corner_of_every_cell_picks_that_cell(grid, theme, size):
-    view = View(Game(3, 21, grid=grid, backend="cpu"), THEMES[theme], FULL, size)
+    view = MinesView(Game(3, 21, grid=grid, backend="cpu"), THEMES[theme], FULL, size)
     for cell in np.ndindex(3, 21):
         for across, down in [(0.01, 0.01), (4.99, 0.01), (0.01, 6.99), (4.99, 6.99)]:
             assert view.pick(*pixel_of(view, cell, across, down)).cell == cell
@@ -31,7 +31,7 @@ def test_a_raised_block_is_picked_where_it_overhangs_its_neighbour():
     game = Game.from_mines(np.eye(8, 21, dtype=bool), backend="cpu")
     game.mark(4, 20)
     game.reveal(0, 0)  # the wrong flag's blocks, at the cell's edge, rise
-    view = View(game, THEMES["minecomb"], FULL, (1280, 720))
+    view = MinesView(game, THEMES["minecomb"], FULL, (1280, 720))
     view.camera.frame(4, 10, 21)
     view.camera.look_at(np.array((60.0, 36.0)))
     pixel = pixel_of(view, (4, 20), 4.95, 3, height=1)
@@ -40,7 +40,7 @@ def test_a_raised_block_is_picked_where_it_overhangs_its_neighbour():
 
 
 def test_no_click_inside_the_board_is_lost_and_none_outside_counts(grid):
-    view = View(lost_game(grid=grid), NEON, FULL, (1280, 720))
+    view = MinesView(lost_game(grid=grid), NEON, FULL, (1280, 720))
     for across, down in np.random.default_rng(0).random((300, 2)) * (125, 55):
         hit = view.pick(*pixel_of(view, (0, 0), across, down))
         assert abs(hit.point - view.camera.shape.centre(*hit.cell)).max() <= 4.2
@@ -74,7 +74,7 @@ def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell
 
 @pytest.mark.parametrize("quality", [FULL, LIGHT], ids=["full", "light"])
 def test_instances_are_bounded_by_the_window(quality):
-    view, levels = View(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720)), []
+    view, levels = MinesView(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720)), []
     for _ in range(40):
         rows, columns = view.camera.cells_in_view()
         most = {Detail.BLOCKS: quality.block_cells, Detail.TILES: quality.tiles}
@@ -98,7 +98,7 @@ def test_ten_ripples_run_at_once_and_an_eleventh_is_dropped():
 
 
 def test_the_counter_counts_and_then_tells_the_ending():
-    view = View(Game.from_mines([[0, 1, 0]], backend="cpu"), NEON, FULL, (100, 100))
+    view = MinesView(Game.from_mines([[0, 1, 0]], backend="cpu"), NEON, FULL, (100, 100))
     view.game.mark(0, [0, 1, 2], Symbol.FLAG)
     assert view.counter == "-2"
     view.game.restart()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Game, Symbol, three_bv
+from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.glyphs import PRESSED
 from gpucomb.session.mines import ClickAction, MinesSession
 from gpucomb.session.overlays import pressed_by
@@ -75,7 +76,7 @@ def test_best_times_are_fair_wins_by_kind_and_survive_a_torn_line(home):
     slow, fast, square = Timed().win(9), (table := Timed()).win(4.5), Timed(grid="square").win(1)
     for record in [slow, *(table.win(0.1) for table in spoiled), square]:
         best_times.keep(record)
-    with (home / "best_times.jsonl").open("a") as file:
+    with (home / "records.jsonl").open("a") as file:
         file.write('\n[]\n{"version": 1, "da')
     best_times.keep(fast)
     kinds = ("comb", "hex", "opening"), ("comb", "square", "opening")
@@ -89,7 +90,7 @@ def test_best_times_are_fair_wins_by_kind_and_survive_a_torn_line(home):
 
 def test_version_1_records_and_settings_open(home):
     home.mkdir()
-    (home / "best_times.jsonl").write_text(
+    (home / "records.jsonl").write_text(
         '\n{"version": 1, "date": "2026-12-25T10:00:00+00:00", "level": "expert", '
         '"grid": "square", "start": "safe", "won": true, "ranked": true, '
         '"milliseconds": 61234, "three_bv": 170, "clicks": 240}'
@@ -131,14 +132,14 @@ def test_two_windows_lose_neither_game(home):
     for table, slot in zip(tables, slots, strict=True):
         table.play((3, 4))
         slot.store(table)
-    assert AutosaveFile().resume(Game, "cpu", pytest.fail) is None
+    assert AutosaveFile().resume(Game, CpuBackend(), pytest.fail) is None
     for slot in slots:
         slot.release()
     (home / "autosaves" / "broken.comb").write_text("broken")
     said = []
-    resumed = [slot.resume(Game, "cpu", said.append) for slot in slots]
+    resumed = [slot.resume(Game, CpuBackend(), said.append) for slot in slots]
     assert {str(opened.game) for opened in resumed} == {str(table.game) for table in tables}
-    assert (len(said), "set aside" in said[0], resumed[0].notes) == (1, True, tables[0].notes)
+    assert (len(said), "set aside" in said[0], resumed[0].metadata) == (1, True, tables[0].notes)
     tables[0].win(1)
     slots[0].store(tables[0])
     assert len(list(home.glob("autosaves/*.comb"))) == 1

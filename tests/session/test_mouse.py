@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Game, Status, Symbol
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 from gpucomb.session.mines import MinesSession
@@ -18,7 +18,7 @@ class Player:
     def __init__(self, game=None, seed_was_chosen=True):
         self.game = game or Game(seed=3, backend="cpu")
         self.now, self.agrees, self.asked = 0, True, 0
-        self.view = View(self.game, NEON, FULL, (1280, 720))
+        self.view = MinesView(self.game, NEON, FULL, (1280, 720))
         self.table = MinesSession(self.game, seed_was_chosen, lambda: self.now)
         self.mouse = Mouse(
             self.view, lambda c: self.table.click(c.move, c.hit.cell, c.when, self.ask)

@@ -7,9 +7,8 @@ import pytest
 from benchmarks import serial
 from benchmarks.serial_solver import agree, serial_solve
 from gpucomb import Game, Status, Symbol, hint, load, probabilities, progress, solve
-from gpucomb.compute.types import Ending
 from gpucomb.glyphs import FRONTIER
-from gpucomb.mines.game import inside
+from gpucomb.mines.game import state_of
 from gpucomb.solver import play
 from gpucomb.solver.play import Solver
 from tests.reference import neighbours
@@ -143,12 +142,12 @@ def test_the_front_is_the_hidden_cells_that_touch_open_ones(backend, grid):
     game = Game(20, 70, grid=grid, seed=1, backend=backend)
     game.reveal(10, 63)
     game.mark(0, 0)
-    compute, board, *_ = inside(game)
+    state = state_of(game)
     expected = game.symbols()
     for cell in np.argwhere(expected <= 8):
         for near in neighbours(grid, (20, 70), *cell):
             expected[near] = FRONTIER if expected[near] == Symbol.HIDDEN else expected[near]
-    drawn = compute.to_host(board.symbols(range(20), range(70), Ending.SOLVING))
+    drawn = state.backend.to_host(state.symbols(range(20), range(70), show_frontier=True))
     np.testing.assert_array_equal(drawn, expected)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gpucomb import progress
 from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, TILE_ROWS, Tiling
-from gpucomb.compute.types import TILE_COUNTS
+from gpucomb.compute.types import TILE_COUNTS, Plane
 from gpucomb.grid import Shape
 
 Words = NDArray[np.uint64]
@@ -27,6 +27,9 @@ class Planes(Tiling):
         super().__init__(shape)
         self.mine, self.flag, self.unsure, self.pending = (self._plane(i) for i in range(4))
         self.tile_counts = np.zeros(self.tiles, TILE_COUNTS)
+        # The sum of the tile counts, or None while a commit is bringing it up to date.
+        self.totals: Indices | None = np.zeros(3, np.int64)
+        self.changed = False  # whether the move under way has changed a cell
         self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
         self.tile_rows = min(TILE_ROWS, shape.rows)
         # The move's tiles: those to flood for the first time, to flood again, and all of them.
@@ -57,6 +60,13 @@ class Planes(Tiling):
         self.flag.fill(0)
         self.unsure.fill(0)
         self.tile_counts.fill(0)
+        self.totals = np.zeros(3, np.int64)
+
+    def read_words(self, plane: Plane, start: int, stop: int) -> Words:
+        return np.array(getattr(self, plane.value)[start:stop])
+
+    def write_words(self, plane: Plane, start: int, words: Words) -> None:
+        getattr(self, plane.value)[start : start + words.size] = words
 
     def locate(self, rows: Indices, columns: Indices) -> tuple[Indices, Words]:
         """The word and the bit of each cell."""

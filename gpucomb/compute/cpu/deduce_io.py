@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.board import Indices
 from gpucomb.compute.cpu.counts import count_mines
-from gpucomb.compute.cpu.finish import touched_words
 from gpucomb.compute.cpu.solver_tiles import Panes
 from gpucomb.compute.cpu.worklist import touch
 from gpucomb.compute.tiling import STRIP_COLUMNS, TILE_ROWS
@@ -40,19 +39,3 @@ def knowledge(panes: Panes, rows: range, columns: range) -> NDArray[np.uint8]:
     shown[board.read(board.mine, *window) != 0] = Symbol.FLAG
     shown[decided == 0] = Symbol.HIDDEN
     return shown
-
-
-def unmark(panes: Panes) -> None:
-    board = panes.board
-    for start in range(0, board.words, _BATCH):
-        batch = slice(start, start + _BATCH)
-        words = start + np.flatnonzero(board.flag[batch] != board.unsure[batch])
-        board.flag[words] = board.unsure[words] = board.flag[words] & board.unsure[words]
-
-
-def apply_deductions(panes: Panes) -> None:
-    board = panes.board
-    for _, words, _ in touched_words(board, "Finishing the move"):
-        pending = board.pending[words]
-        board.flag[words] |= pending
-        board.unsure[words] |= pending & ~board.mine[words]

@@ -9,7 +9,7 @@ from gpucomb import progress
 from gpucomb.compute.cpu.board import Indices, Planes
 from gpucomb.compute.cpu.worklist import batches
 from gpucomb.compute.tiling import TILE_ROWS
-from gpucomb.compute.types import CellCounts
+from gpucomb.compute.types import CellCounts, CommitResult, Edit
 
 
 class _Batch(NamedTuple):
@@ -18,38 +18,51 @@ class _Batch(NamedTuple):
     starts: Indices  # of each tile, among those words
 
 
-def commit(board: Planes) -> None:
-    for _, words, _ in touched_words(board, "Finishing the move"):
-        pending = board.pending[words]
-        board.flag[words] |= pending
-        board.unsure[words] |= pending
-
-
-def cancel(board: Planes) -> None:
-    for _, words, _ in touched_words(board, "Taking the move back"):
-        stale = ~board.pending[words]
-        board.flag[words] &= stale
-        board.unsure[words] &= stale
-
-
-def recount(board: Planes) -> CellCounts:
-    changes = np.zeros(3, np.int64)
+def commit(board: Planes, edit: Edit) -> CommitResult:
+    """Edit the pending cells, and count the touched tiles again."""
     tile_counts = board.tile_counts.view(np.uint32).reshape(-1, 3)
-    for tiles, words, starts in touched_words(board, "Counting"):
+    totals = board.totals
+    if totals is None:  # the last commit was stopped midway
+        totals = tile_counts.sum(axis=0, dtype=np.int64)
+    board.totals = None
+    for tiles, words, starts in touched_words(board, "Finishing the move"):
+        if edit != Edit.NONE:
+            _edit_words(board, words, edit)
         by_word = np.bitwise_count(board.cells_by_kind(words))
         counts = np.add.reduceat(by_word, starts, axis=1, dtype=np.int64).T
-        changes += (counts - tile_counts[tiles]).sum(axis=0)
+        totals += (counts - tile_counts[tiles]).sum(axis=0)
         tile_counts[tiles] = counts
-    return CellCounts(*changes.tolist())
+    board.totals = totals
+    return CommitResult(CellCounts(*totals.tolist()), board.changed)
+
+
+def _edit_words(board: Planes, words: Indices | slice, edit: Edit) -> None:
+    pending = board.pending[words]
+    old_flag = flag = board.flag[words]
+    old_unsure = unsure = board.unsure[words]
+    if edit == Edit.DEDUCED_ONLY:
+        flag = unsure = flag & unsure
+
+    flag = flag & ~pending if edit in (Edit.HIDE, Edit.UNSURE) else flag | pending
+    unsure = unsure & ~pending if edit in (Edit.HIDE, Edit.FLAG) else unsure | pending
+    if edit in (Edit.DEDUCED, Edit.DEDUCED_ONLY):
+        unsure &= ~(pending & board.mine[words])
+
+    if not board.changed:
+        board.changed = bool((flag != old_flag).any() or (unsure != old_unsure).any())
+    board.flag[words] = flag
+    board.unsure[words] = unsure
 
 
 def release(board: Planes) -> None:
+    """Clear the pending plane and the worklist."""
     for tiles, words, _ in touched_words(board, "Tidying up"):
         board.pending[words] = 0
         board.is_touched[tiles] = board.is_queued[tiles] = False
     board.touched.clear()
     board.front.clear()
     board.queue.clear()
+    board.changed = False
 
 
 def touched_words(board: Planes, task: str) -> Iterator[_Batch]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gpucomb.compute.cpu.board import Indices, Planes, Words, in_batches
+from gpucomb.compute.cpu.board import Indices, Planes, Words
 from gpucomb.compute.cpu.worklist import touch
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Snapshot
@@ -23,24 +23,14 @@ def snapshot(board: Planes, copy: Snapshot) -> None:
             words[...] = board.windows(plane, copy.height)[firsts + 1]
 
 
-def differs(board: Planes, copy: Snapshot) -> bool:
-    return any(
-        (plane[words] != rows[there]).any()
-        for _, words, there, kept in _rows(board, copy)
-        for plane, rows in zip((board.flag, board.unsure), kept, strict=True)
-    )
-
-
-def exchange(board: Planes, copy: Snapshot) -> None:
-    for tiles, words, there, kept in _rows(board, copy):
-        touch(board, tiles)
+def restore(board: Planes, copy: Snapshot) -> None:
+    for _, words, there, kept in _rows(board, copy):
         for plane, rows in zip((board.flag, board.unsure), kept, strict=True):
-            plane[words], rows[there] = rows[there], plane[words]
+            plane[words] = rows[there]
 
 
-def touch_cells(board: Planes, rows: Indices, columns: Indices) -> None:
-    for _, down, across in in_batches(rows, columns):
-        touch(board, board.tiles_of(board.locate(down, across)[0]))
+def touch_tiles(board: Planes, copy: Snapshot) -> None:
+    touch(board, np.sort(copy.tiles))  # a snapshot from a card lists them in any order
 
 
 def touch_marked(board: Planes, or_open: bool = False) -> None:

@@ -1,17 +1,15 @@
-"""Setting the mark of many cells at once."""
+"""Staging a mark on many cells at once. `commit` then writes the mark."""
 
 import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
-from gpucomb.symbols import Symbol
+from gpucomb.compute.cpu.worklist import touch
 
 
-def mark(board: Planes, rows: Indices, columns: Indices, to: Symbol) -> None:
-    for _, down, across in in_batches(rows, columns):
-        words, bits = board.locate(down, across)
-        bits &= ~(board.flag[words] & board.unsure[words])
-        for plane, symbol in ((board.flag, Symbol.FLAG), (board.unsure, Symbol.UNSURE)):
-            if to == symbol:
-                np.bitwise_or.at(plane, words, bits)
-            else:
-                np.bitwise_and.at(plane, words, ~bits)
+def mark(board: Planes, rows: Indices, columns: Indices) -> None:
+    """Make pending those of the listed cells that are not open."""
+    for _, batch_rows, batch_columns in in_batches(rows, columns):
+        words, bits = board.locate(batch_rows, batch_columns)
+        is_closed = board.flag[words] & board.unsure[words] & bits == 0
+        touch(board, board.tiles_of(words[is_closed]))
+        np.bitwise_or.at(board.pending, words[is_closed], bits[is_closed])

@@ -10,11 +10,11 @@ _LEAST_SHARES = (0.05, 0.5, 0.1)
 
 
 def overview(
-    shares: Floats, palette: Palette, sheet: GlyphGrid, ripples: Ripples, texels: Floats
+    fractions: Floats, palette: Palette, grid: GlyphGrid, ripples: Ripples, texels: Floats
 ) -> None:
-    shares = shares.reshape(-1, 4)
-    weights = np.empty((6, len(shares)), np.float32)
-    weights[:4] = shares.T
+    fractions = fractions.reshape(-1, 4)
+    weights = np.empty((6, len(fractions)), np.float32)
+    weights[:4] = fractions.T
     for weight, least in zip(weights, _LEAST_SHARES, strict=False):
         np.maximum(weight, np.float32(least) * (weight > 0), out=weight)
     weights[4] = weights[0] * weights[3] * weights[3] * weights[3]
@@ -26,7 +26,7 @@ def overview(
     np.matmul(weights.T, colours, out=texels)
 
     if ripples.count:
-        wave = ripple_sum(ripples, *cell_corners(sheet))
+        wave = ripple_sum(ripples, *cell_corners(grid))
         (moved,) = wave.nonzero()
         wave = wave[moved, None]
         tint = np.array(palette.tint, np.float32)

@@ -21,8 +21,10 @@ _SHOWN = {
 }
 
 
-def symbols(board: Planes, rows: range, columns: range, ending: Ending) -> NDArray[np.uint8]:
-    table = np.array(_SHOWN.get(ending, _SHOWN[Ending.UNDECIDED]), np.uint8)
+def symbols(
+    board: Planes, rows: range, columns: range, ending: Ending, show_frontier: bool = False
+) -> NDArray[np.uint8]:
+    table = np.array(_SHOWN[ending], np.uint8)
 
     def is_open(*window: range) -> NDArray[np.uint8]:
         return board.read(board.flag, *window) & board.read(board.unsure, *window)
@@ -37,7 +39,7 @@ def symbols(board: Planes, rows: range, columns: range, ending: Ending) -> NDArr
         shown[down, across] = table[state]
         if (numbered := state == 3).any():
             shown[down, across] += count_mines(board, *window) * numbered
-        if ending == Ending.SOLVING:
-            front = (state % 4 == 0) & (count_neighbours(board, is_open, *window) != 0)
+        if show_frontier:
+            front = (table[state] == _HIDDEN) & (count_neighbours(board, is_open, *window) != 0)
             shown[down, across][front] = FRONTIER
     return shown

@@ -3,7 +3,6 @@
 from gpucomb.compute.cuda.board import CudaBoard
 from gpucomb.compute.cuda.device import on_device
 from gpucomb.compute.cuda.worklist import WARP, Worklist
-from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Array
 
 # Enough to cross a pane, and few enough that a round does not wait long for its slowest.
@@ -37,12 +36,6 @@ class CudaDeduction:
 
     def knowledge(self, rows: range, columns: range) -> Array:
         return self._board.read("knowledge", "u1", rows, columns, self.own_flags)
-
-    def unmark(self) -> None:
-        self._board.launch("unmark", self._board.words)
-
-    def apply_deductions(self) -> None:
-        self._board.launch("apply_deductions", self._board.tiles * TILE_ROWS, self._work)
 
     def unproved(self) -> int:
         return self._board.count("unproved", self._board.words)[0]

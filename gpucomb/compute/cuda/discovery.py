@@ -102,7 +102,7 @@ def _working_backend(number: int) -> Backend:
 
     try:
         backend = CudaBackend(number)
-        board = backend.board(Shape("hex", 1, 1))
+        board = backend.new_board(Shape("hex", 1, 1))
         backend.to_host(board.symbols(range(1), range(1), Ending.UNDECIDED))
     except Exception as error:  # a missing NVRTC, an old card and a busy one all differ in type
         raise BackendError(

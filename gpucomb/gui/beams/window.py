@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QInputDialog
 
 from gpucomb.beams.hints import beam_hint
 from gpucomb.beams.logic import STEPS, WAYS
-from gpucomb.beams.puzzle import Beams, inside
+from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.compute.protocols import Backend
+from gpucomb.compute.select import open_backend
 from gpucomb.formats import dispatch
 from gpucomb.grid import Cell
 from gpucomb.gui import dialogs
@@ -78,7 +79,7 @@ class BeamsWindow(GameWindow):
             self.tasks.add(partial(self._new, size_for(difficulty, *size)))
 
     def refresh(self) -> None:
-        shape = inside(self.table.game).shape
+        shape = state_of(self.table.game).shape
         self.setWindowTitle(f"gpucomb: Beams, {shape.rows} x {shape.columns}")
         super().refresh()
 
@@ -146,7 +147,7 @@ class BeamsWindow(GameWindow):
         getattr(self.table.game, method)()
 
     def _move_cursor(self, way: int) -> None:
-        shape, cursor = inside(self.table.game).shape, self.view.cursor
+        shape, cursor = state_of(self.table.game).shape, self.view.cursor
         moved = cursor and (cursor[0] + STEPS[way][0], cursor[1] + STEPS[way][1])
         if moved is None or moved in shape:
             self.view.cursor = moved or (shape.rows // 2, shape.columns // 2)
@@ -161,13 +162,13 @@ class BeamsWindow(GameWindow):
             self.view.ripple_at(hint.beam[0], time.monotonic())
 
     def _new(self, size: tuple[int, int] | None = None) -> None:
-        shape = inside(self.table.game).shape
+        shape = state_of(self.table.game).shape
         self.table.seat(Beams(*size or (shape.rows, shape.columns), self._seed))
         self._seed = None if self._seed is None else (self._seed + 1) % 2**64
         self._show_puzzle()
 
     def _choose_difficulty(self) -> None:
-        shape, prompt = inside(self.table.game).shape, "Cells along the window's shorter side"
+        shape, prompt = state_of(self.table.game).shape, "Cells along the window's shorter side"
         now, limits = min(shape.rows, shape.columns), (DIFFICULTIES[0], DIFFICULTIES[-1])
         difficulty, accepted = QInputDialog.getInt(self, "Difficulty", prompt, now, *limits)
         if accepted:
@@ -175,7 +176,7 @@ class BeamsWindow(GameWindow):
 
     def _open(self) -> None:
         if path := dialogs.ask_to_open(self, "Puzzles (*.comb)"):
-            self._seat(dispatch.open_as(Beams, path).game)
+            self._seat(dispatch.open_as(Beams, path, open_backend("cpu")).game)
 
     def _save(self) -> None:
         if path := dialogs.ask_to_save(self, "Save", {"Saved puzzle (*.comb)": "comb"}):
@@ -185,7 +186,11 @@ class BeamsWindow(GameWindow):
     def _take(self, data: QMimeData | None) -> None:
         path, text = dialogs.file_or_text(data)
         self.tasks.add(
-            lambda: self._seat(dispatch.open_as(Beams, path).game if path else Beams.from_url(text))
+            lambda: self._seat(
+                dispatch.open_as(Beams, path, open_backend("cpu")).game
+                if path
+                else Beams.from_url(text)
+            )
         )
 
     def _seat(self, puzzle: Beams) -> None:
@@ -225,7 +230,7 @@ def open_beams(
     """Asked for nothing in particular, it carries on with the last puzzle."""
     autosave = AutosaveFile("beams")
     if (puzzle, difficulty, seed) == (None, None, None) and (
-        resumed := autosave.resume(Beams, "cpu", on_warning)
+        resumed := autosave.resume(Beams, backend, on_warning)
     ):
         puzzle = resumed.game
     return BeamsWindow(

@@ -19,8 +19,8 @@ from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import GRIDS
 from gpucomb.memory import format_bytes
 from gpucomb.mines import arguments
-from gpucomb.mines.game import Game, inside
-from gpucomb.mines.placement import STARTS
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import STARTS
 from gpucomb.session import parsing
 from gpucomb.session.options import BoardOptions
 
@@ -30,7 +30,7 @@ class CustomBoard(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Custom board")
         self.options: BoardOptions | None = None
-        self._free = inside(game).backend.free_bytes()
+        self._free = state_of(game).backend.free_bytes()
         values = {"Rows": game.rows, "Columns": game.columns, "Mines": game.mines}
         values_ = values | {"Lives": game.lives or "unlimited", "Seed": ""}
         self.fields = {name: QLineEdit(str(value)) for name, value in values_.items()}

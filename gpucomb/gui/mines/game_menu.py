@@ -12,7 +12,7 @@ from gpucomb.gui import dialogs
 from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.mines.custom_dialog import CustomBoard
 from gpucomb.mines.levels import LEVELS
-from gpucomb.mines.placement import STARTS
+from gpucomb.mines.params import STARTS
 from gpucomb.render.mines.picking import Hit
 from gpucomb.session.mines import ClickAction
 from gpucomb.session.mouse import Click
@@ -112,7 +112,7 @@ class GameMenu:
 
     def _start(self, options: BoardOptions) -> None:
         if self._may_give_up():
-            self._window.seat(options.game_on(self._window.backend), options.seed is not None)
+            self._window.seat(options.make_game(self._window.backend), options.seed is not None)
 
     def _move_cursor(self, down: int, right: int) -> None:
         """On hex a row zigzags, so left undoes right, and every cell can be reached."""

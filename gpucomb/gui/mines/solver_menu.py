@@ -11,7 +11,7 @@ from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import TaskQueue
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.view import MinesView
 from gpucomb.session.autoplay import Autoplay
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.overlays import overlay_of
@@ -50,7 +50,7 @@ class SolverMenu(QObject):
         self._guessing = add_action(menu, "&Guess when stuck", lambda: None, checkable=True)
 
     @property
-    def _view(self) -> View:
+    def _view(self) -> MinesView:
         return self._stage.view
 
     def pause(self) -> None:

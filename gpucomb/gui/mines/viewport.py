@@ -14,8 +14,8 @@ from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelE
 from gpucomb.grid import Cell
 from gpucomb.gui.viewport import Viewport
 from gpucomb.render.camera import SURFACE
-from gpucomb.render.mines.scene import Scene
-from gpucomb.render.mines.view import Detail, View
+from gpucomb.render.mines.scene import MinesScene
+from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.session.mouse import Button, Click, Mouse, Pixel
 from gpucomb.session.overlays import pressed_by
@@ -40,13 +40,13 @@ class MinesViewport(Viewport):
     hovered = Signal(float, float)
     woken = Signal()  # by a click while paused
 
-    def __init__(self, view: View, on_click: Callable[[Click], None]) -> None:
-        super().__init__(view, Scene)
+    def __init__(self, view: MinesView, on_click: Callable[[Click], None]) -> None:
+        super().__init__(view, MinesScene)
         self.view = view
         self._mouse, self._on_click = Mouse(view, on_click), on_click
         self._aim: object = None
 
-    def show_view(self, view: View) -> None:
+    def show_view(self, view: MinesView) -> None:
         self.view, self._mouse = view, Mouse(view, self._on_click)
         super().show_view(view)
 
@@ -54,7 +54,7 @@ class MinesViewport(Viewport):
         """What the window shows, at full quality."""
         view = copy.copy(self.view)
         view.quality = FULL
-        with closing(Scene(self._canvas, view)) as scene:
+        with closing(MinesScene(self._canvas, view)) as scene:
             return scene.picture(now)
 
     def zoom(self, factor: float, about: Pixel | None = None) -> None:

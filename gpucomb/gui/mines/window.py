@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from gpucomb.beams.puzzle import Beams
-from gpucomb.compute.select import name_of
 from gpucomb.gui import dialogs
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.beams.window import open_beams
@@ -18,8 +17,8 @@ from gpucomb.gui.mines.solver_menu import SolverMenu
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.view_menu import add_view_menu
 from gpucomb.gui.window import GameWindow
-from gpucomb.mines.game import Game, inside
-from gpucomb.render.mines.view import View
+from gpucomb.mines.game import Game, state_of
+from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme
 from gpucomb.session.mines import MinesSession
@@ -43,9 +42,9 @@ class MinesWindow(GameWindow):
         autosave: AutosaveFile,
     ) -> None:
         size = settings["width"], settings["height"]
-        self.stage = MinesViewport(View(table.game, theme, quality, size), self.click)
+        self.stage = MinesViewport(MinesView(table.game, theme, quality, size), self.click)
         super().__init__(self.stage, table, settings, autosave)
-        self.table, self.backend = table, name_of(table.game.backend, table.game.device)
+        self.table, self.backend = table, state_of(table.game).backend
         self.stage.woken.connect(lambda: self.set_paused(False))
         table.on_ending = self._note_ending
         self._ticker = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -65,7 +64,7 @@ class MinesWindow(GameWindow):
         self.take_stored_size()
 
     @property
-    def view(self) -> View:
+    def view(self) -> MinesView:
         return self.stage.view
 
     def cancel_and_run(self, task: Callable[[], object]) -> None:
@@ -99,12 +98,17 @@ class MinesWindow(GameWindow):
 
     def seat(self, game: Game, seed_was_chosen: bool = False, loaded: bool = False) -> None:
         self.table.seat(game, seed_was_chosen, loaded)
-        self.stage.show_view(View(game, self.view.theme, self.view.quality, self.view.camera.size))
+        self.stage.show_view(
+            MinesView(game, self.view.theme, self.view.quality, self.view.camera.size)
+        )
         self.apply_settings()
         self.after_move()
 
     def set_theme(self, theme: Theme) -> None:
-        old, new = self.view, View(self.table.game, theme, self.view.quality, self.view.camera.size)
+        old, new = (
+            self.view,
+            MinesView(self.table.game, theme, self.view.quality, self.view.camera.size),
+        )
         if not old.camera.fits:
             new.camera.look_at(old.camera.focus)
             new.camera.scale = old.camera.scale
@@ -136,7 +140,7 @@ class MinesWindow(GameWindow):
 
     def open_beams(self, puzzle: Beams | None = None) -> None:
         self.set_paused(True)
-        backend, on_warning = inside(self.table.game).backend, partial(dialogs.tell, self)
+        backend, on_warning = state_of(self.table.game).backend, partial(dialogs.tell, self)
         open_beams(puzzle, backend, self.view.quality, self.settings, on_warning).show()
 
     def _save_and_close(self) -> None:
@@ -158,7 +162,7 @@ class MinesWindow(GameWindow):
     def refresh(self) -> None:
         game = self.table.game
         self.setWindowTitle(f"gpucomb: {game.rows:,} x {game.columns:,} {game.grid}")
-        self._terms.setText(f"{self.table.terms} Backend: {self.backend}.")
+        self._terms.setText(f"{self.table.terms} Backend: {self.backend.full_name}.")
         super().refresh()
         self._show_clock()
 

@@ -8,10 +8,10 @@ from gpucomb.render.beams import glyphs
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.gl.scene import BlockScene
+from gpucomb.render.gl.scene import Scene
 
 
-class BeamsScene(BlockScene[BeamsView]):
+class BeamsScene(Scene[BeamsView]):
     def __init__(self, canvas: Canvas, view: BeamsView, backend: Backend) -> None:
         super().__init__(canvas, view, backend)
         tables = glyphs.styles(view.theme), view.theme.styles()

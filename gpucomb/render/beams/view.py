@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.beams.hints import BeamHint
-from gpucomb.beams.puzzle import Beams, cell_of, inside, remaining
+from gpucomb.beams.puzzle import Beams, state_of
+from gpucomb.beams.state import cell_of
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Cell, Shape
@@ -53,7 +54,8 @@ class BeamsView:
     ) -> None:
         self.puzzle, self.theme, self.quality = puzzle, theme, quality
         require_drawable(puzzle)
-        shape, self.energies, *_ = inside(puzzle)
+        shape = state_of(puzzle).shape
+        self.energies = state_of(puzzle).energies
         self.camera: Camera = _WideCamera(
             _Framed("square", shape.rows, shape.columns), theme.lens, size
         )
@@ -62,9 +64,12 @@ class BeamsView:
         self.hint: BeamHint | None = None
         self._colours = _colours_of(shape, list(self.energies))
         # When each small gate last began to close or to open, and the large ones to close.
-        self._gates = {cell: (remaining(puzzle, cell) == 0, _LONG_AGO) for cell in self.energies}
+        self._gates = {
+            cell: (state_of(puzzle).remaining_energy(cell) == 0, _LONG_AGO)
+            for cell in self.energies
+        }
         self._solved_at = _LONG_AGO if puzzle.solved else None
-        self._moving_until, self._followed = _LONG_AGO, inside(puzzle).revision
+        self._moving_until, self._followed = _LONG_AGO, state_of(puzzle).revision
 
     def place_at(self, x: float, y: float) -> Vector:
         """The row and column under a pixel, with their fractions."""
@@ -80,14 +85,14 @@ class BeamsView:
         """Stands for all of a frame but its ripples."""
         self._follow(now)
         gates = min(now, self._moving_until)
-        return inside(self.puzzle).revision, self.camera.state, self.cursor, self.hint, gates
+        return state_of(self.puzzle).revision, self.camera.state, self.cursor, self.hint, gates
 
     def layers(self, now: float) -> list[Layer]:
         self._follow(now)
         ripples = self.ripples.rings(now, (0.5, 0.5), 1)
         layers = [self._layer(self._board(now), False, -1, -1)._replace(ripples=ripples)]
         for cell in self.energies:  # a number too long for one glyph is lettered on top
-            if (left := remaining(self.puzzle, cell)) > glyph.LARGEST_NUMBER:
+            if (left := state_of(self.puzzle).remaining_energy(cell)) > glyph.LARGEST_NUMBER:
                 layers.append(
                     self._lettering(str(left), cell[0] + 0.5, cell[1] + 0.5, CELL_WIDTH, 1.6)
                 )
@@ -97,11 +102,11 @@ class BeamsView:
 
     def _follow(self, now: float) -> None:
         """Set the gates going after a move."""
-        if (revision := inside(self.puzzle).revision) == self._followed:
+        if (revision := state_of(self.puzzle).revision) == self._followed:
             return
         self._followed, began = revision, _LONG_AGO if self.ripples.disabled else now
         for cell, (was_shut, _) in self._gates.items():
-            if was_shut != (remaining(self.puzzle, cell) == 0):
+            if was_shut != (state_of(self.puzzle).remaining_energy(cell) == 0):
                 self._gates[cell], self._moving_until = (
                     (not was_shut, began),
                     began + _SMALL_GATE_SECONDS,
@@ -111,7 +116,8 @@ class BeamsView:
             self._moving_until = began + _LARGE_GATE_WAIT + _LARGE_GATE_SECONDS
 
     def _board(self, now: float) -> NDArray[np.uint8]:
-        shape, _, lengths, *_ = inside(self.puzzle)
+        shape = state_of(self.puzzle).shape
+        lengths = state_of(self.puzzle).lengths
         cells = (glyph.FLOOR + np.indices((shape.rows, shape.columns)).sum(axis=0) % 2).astype(
             np.uint8
         )
@@ -125,7 +131,9 @@ class BeamsView:
         for cell, (is_shut, began) in self._gates.items():
             moved = math.ceil(glyph.GATE_STAGES * min(1, (now - began) / _SMALL_GATE_SECONDS))
             stage = moved if is_shut else glyph.GATE_STAGES - moved
-            cells[cell] = glyph.emitter(self._colours[cell], remaining(self.puzzle, cell), stage)
+            cells[cell] = glyph.emitter(
+                self._colours[cell], state_of(self.puzzle).remaining_energy(cell), stage
+            )
         if self.hint and not self.hint.is_wrong:
             beam = self.hint.beam
             cells[cell_of(beam, self.hint.length)] = glyph.beam(glyph.HINTED, beam[1], is_tip=True)
@@ -187,7 +195,7 @@ class BeamsView:
 
 
 def require_drawable(puzzle: Beams) -> None:
-    if inside(puzzle).shape.cells > _MOST_CELLS:
+    if state_of(puzzle).shape.cells > _MOST_CELLS:
         raise ValueError(f"a puzzle of over {_MOST_CELLS:,} cells is too large to show")
 
 

@@ -49,7 +49,7 @@ class Blocks:
             start = 0
             for run in runs:
                 end = start + GLYPH_BLOCKS * run.glyphs.size
-                self._backend.blocks(*run, instances[start:end])
+                self._backend.draw.blocks(*run, instances[start:end])
                 start = end
 
     def draw(self, camera: Camera) -> None:

@@ -42,7 +42,7 @@ def buffer_for(
     backend: Backend, dtype: DTypeLike, divisor: int | None = None
 ) -> HostBuffer | SharedBuffer:
     """A buffer whose every map rewrites it all."""
-    if backend.device is None:
+    if not backend.is_cuda:
         return HostBuffer(1, dtype, divisor)
     with backend.device_context():
         return SharedBuffer(1, dtype, divisor, discard=True)

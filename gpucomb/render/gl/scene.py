@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,36 +10,20 @@ from OpenGL import GL
 
 from gpucomb import progress
 from gpucomb.compute.protocols import Backend
-from gpucomb.render.camera import Camera
 from gpucomb.render.gl.blocks import Blocks, GlyphBatch
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.point_sprites import PointSpriteRenderer
 from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
-from gpucomb.render.quality import Quality
-from gpucomb.render.ripples import RippleSet
-from gpucomb.render.themes import Theme
+from gpucomb.render.view import View
 
 _ATTRIBUTES = 8  # more than any program here has
 
 
-class AnyView(Protocol):
-    theme: Theme
-    quality: Quality
-    camera: Camera
-    ripples: RippleSet
-
-    def cache_key(self, now: float) -> object:
-        """Stands for all of a frame but its ripples."""
-
-    def is_idle(self, now: float) -> bool:
-        """Whether the next frame would be the same."""
+Shown = TypeVar("Shown", bound=View)
 
 
-Shown = TypeVar("Shown", bound=AnyView)
-
-
-class BlockScene(ABC, Generic[Shown]):
+class Scene(ABC, Generic[Shown]):
     """Draws a view of either game in a canvas. Close it before the canvas."""
 
     def __init__(self, canvas: Canvas, view: Shown, backend: Backend) -> None:

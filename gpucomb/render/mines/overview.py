@@ -10,11 +10,10 @@ from vispy import gloo
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH, Shape
-from gpucomb.mines.game import inside
 from gpucomb.render.gl import shaders
 from gpucomb.render.gl.buffers import buffer_for
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.mines.view import View
+from gpucomb.render.mines.view import MinesView
 
 _PITCH = np.array((COLUMN_PITCH, ROW_PITCH))
 _LONGEST_TEXTURE = 8192
@@ -52,9 +51,9 @@ class Bins(NamedTuple):
 
 
 class _Chart:
-    def __init__(self, canvas: Canvas, view: View, fragment: str) -> None:
+    def __init__(self, canvas: Canvas, view: MinesView, fragment: str) -> None:
         self._canvas, self._view = canvas, view
-        self._backend = inside(view.game).backend
+        self._backend = view.cells.backend
         self._texels = buffer_for(self._backend, (np.float32, 4))
         self._texture = gloo.Texture2D(
             shape=(1, 1, 4), internalformat="rgba16f", interpolation="linear"
@@ -71,11 +70,12 @@ class _Chart:
 
     def _count(self, wanted: Bins) -> bool:
         """Summarise the board, unless the last summary still serves. Tell whether it was new."""
-        _, board, _, revision = inside(self._view.game)
+        cells = self._view.cells
+        revision = cells.revision
         if revision == self._revision and self._bins.covers(wanted):
             return False
-        bins = wanted.widened(board.shape)
-        self._shares, self._bins, self._revision = board.bin_counts(*bins), bins, revision
+        bins = wanted.widened(cells.shape)
+        self._shares, self._bins, self._revision = cells.bin_counts(*bins), bins, revision
         return True
 
     def _paint(self, sheet: GlyphGrid, ripples: Ripples) -> None:
@@ -85,7 +85,7 @@ class _Chart:
             palette = replace(palette, shore=(red, green, blue))
         self._texels.resize(sheet.rows * sheet.columns)
         with self._texels.map() as texels:
-            self._backend.overview(self._shares, palette, sheet, ripples, texels)
+            self._backend.draw.overview(self._shares, palette, sheet, ripples, texels)
         size = self._program["texture_size"] = sheet.columns, sheet.rows
         if self._texture.shape[1::-1] != size:
             self._texture.resize((*size[::-1], 4), internalformat="rgba16f")
@@ -101,7 +101,7 @@ class _Chart:
 
 
 class Overview(_Chart):
-    def __init__(self, canvas: Canvas, view: View) -> None:
+    def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "overview")
 
     def write(self, now: float) -> None:
@@ -138,7 +138,7 @@ class Overview(_Chart):
 
 
 class Minimap(_Chart):
-    def __init__(self, canvas: Canvas, view: View) -> None:
+    def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "minimap")
         self._program["ink"] = np.array(view.theme.lettering) / max(view.theme.lettering)
 

@@ -5,20 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from gpucomb.compute.draw_types import STYLE, Ripples
-from gpucomb.compute.types import Array, Ending
+from gpucomb.compute.types import Array
 from gpucomb.glyphs import CURSOR
-from gpucomb.mines.game import inside
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.gl.scene import BlockScene
+from gpucomb.render.gl.scene import Scene
 from gpucomb.render.mines.overview import Minimap, Overview
 from gpucomb.render.mines.sprites import Sprites
-from gpucomb.render.mines.view import Detail, Overlay, View
+from gpucomb.render.mines.view import Detail, MinesView, Overlay
 
 
-class Scene(BlockScene[View]):
-    def __init__(self, canvas: Canvas, view: View) -> None:
-        super().__init__(canvas, view, backend := inside(view.game).backend)
+class MinesScene(Scene[MinesView]):
+    def __init__(self, canvas: Canvas, view: MinesView) -> None:
+        super().__init__(canvas, view, backend := view.cells.backend)
         self._tiles = Sprites(backend, view.theme, view.quality)
         self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
         self._styles = {
@@ -66,11 +65,11 @@ class Scene(BlockScene[View]):
 
     def _symbols_of(self, rows: range, columns: range) -> Array:
         view = self._view
-        _, board, ending, revision = inside(view.game)
-        if view.show_frontier and ending == Ending.UNDECIDED:
-            ending = Ending.SOLVING
-        if (wanted := (revision, rows, columns, ending, view.overlay, view.pressed)) != self._read:
-            self._symbols, self._read = board.symbols(rows, columns, ending), wanted
+        revision = view.cells.revision
+        wanted = revision, rows, columns, view.show_frontier, view.overlay, view.pressed
+        if wanted != self._read:
+            self._symbols = view.cells.symbols(rows, columns, view.show_frontier)
+            self._read = wanted
             for overlay in (view.overlay, view.pressed):
                 if overlay and overlay.revision == revision:
                     self._lay_over(overlay, rows, columns)

@@ -32,7 +32,7 @@ class Sprites:
     def write(self, glyphs: Array, sheet: GlyphGrid, ripples: Ripples) -> None:
         self._instances.resize(glyphs.size)
         with self._instances.map() as instances:
-            self._backend.sprites(glyphs, sheet, ripples, instances)
+            self._backend.draw.sprites(glyphs, sheet, ripples, instances)
         for field in ("place", "paint"):
             self._program[field] = self._instances[field]
 

@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
-from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
-from gpucomb.mines.game import Game, Status, inside
+from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import Status
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 from gpucomb.render.mines.picking import Hit, pick_blocks, pick_flat
 from gpucomb.render.quality import Quality
 from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
+from gpucomb.render.view import CellSource
 
 # Pixels a block, below which a level of detail would only be noise.
 _LEAST_FOR_BLOCKS, _LEAST_FOR_TILES = 2.0, 0.7
@@ -54,10 +56,11 @@ class Overlay:
     revision: int
 
 
-class View:
+class MinesView:
     def __init__(self, game: Game, theme: Theme, quality: Quality, size: tuple[int, int]) -> None:
         self.game, self.theme, self.quality = game, theme, quality
-        self.camera = Camera(Shape(game.grid, game.rows, game.columns), theme.lens, size)
+        self.cells: CellSource = state_of(game)
+        self.camera = Camera(self.cells.shape, theme.lens, size)
         self.ripples = RippleSet()
         self.overlay: Overlay | None = None
         self.pressed: Overlay | None = None
@@ -110,7 +113,7 @@ class View:
             self.paused,
             self.show_frontier,
         )
-        return inside(self.game).revision, self.camera.state, dressing
+        return self.cells.revision, self.camera.state, dressing
 
     def is_idle(self, now: float) -> bool:
         return self.ripples.is_idle(now)

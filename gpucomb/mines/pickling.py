@@ -1,0 +1,116 @@
+"""A game as plain, versioned data, for pickle.
+
+A pickle outlives the code that wrote it, so it holds only Python's own types and NumPy arrays,
+and names no class of ours but Game.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from gpucomb import memory
+from gpucomb.compute.protocols import Backend
+from gpucomb.compute.select import open_backend
+from gpucomb.compute.tiling import Tiling
+from gpucomb.compute.types import Plane, Snapshot
+from gpucomb.errors import BackendError, require_known_version
+from gpucomb.grid import Shape
+from gpucomb.mines.history import History, Step
+from gpucomb.mines.params import Params, Placement
+from gpucomb.mines.state import GameState
+
+VERSION = 1
+
+Data = dict[str, Any]
+
+
+class UnversionedScore:
+    """Receives the attributes of the class `_Score`, which unversioned pickles name."""
+
+
+def to_data(state: GameState) -> Data:
+    """Everything about a game, its history included, on the host."""
+    backend = state.backend
+    words = Tiling(state.shape).words
+    memory.require_on_host(len(Plane) * 8 * words, "pickling this game")
+    planes = {plane.value: np.empty(words, np.uint64) for plane in Plane}
+    with state.lock:
+        for plane, start, band in state.bands():
+            planes[plane.value][start : start + band.size] = backend.to_host(band)
+        history = state.history.converted(backend.to_host)
+        return {
+            "version": VERSION,
+            "backend": backend.full_name,
+            "shape": asdict(state.shape),
+            "params": asdict(state.params),
+            "placement": tuple(state.placement),
+            "elapsed": state.elapsed,
+            "planes": planes,
+            "done": [_step_to_data(step) for step in history.done],
+            "undone": [_step_to_data(step) for step in history.undone],
+        }
+
+
+def from_data(data: Data) -> GameState:
+    """The game that `to_data` gave this for, in this release or an earlier one."""
+    if "version" not in data:
+        data = _from_unversioned(data)
+    require_known_version("this pickled Game", data["version"], VERSION)
+    backend = _nearest_backend(data["backend"])
+    on_host = History(map(_step_from_data, data["done"]), map(_step_from_data, data["undone"]))
+    state = GameState(backend, Shape(**data["shape"]), Params(**data["params"]))
+    state.load(
+        [(plane, 0, data["planes"][plane.value]) for plane in Plane],
+        Placement(*data["placement"]),
+        on_host.converted(lambda array: backend.asarray(array, array.dtype)),
+    )
+    state.elapsed = data["elapsed"]
+    return state
+
+
+def _nearest_backend(name: str) -> Backend:
+    try:
+        return open_backend(name)
+    except BackendError:  # it was pickled on another machine
+        return open_backend("auto")
+
+
+def _step_to_data(step: Step) -> Data:
+    snapshots = [dict(vars(snapshot)) for snapshot in step.snapshots]
+    return {"snapshots": snapshots, "placement": tuple(step.placement)}
+
+
+def _step_from_data(data: Data) -> Step:
+    snapshots = [Snapshot(**snapshot) for snapshot in data["snapshots"]]
+    return Step(snapshots, Placement(*data["placement"]))
+
+
+def _from_unversioned(old: Data) -> Data:
+    """Migrate to version 1.
+
+    The history arrives as instances of today's classes that hold the attributes of the old ones,
+    so they are read through `vars`. An undone step had its snapshots in the opposite order.
+    """
+
+    def step_data(step: object, is_undone: bool) -> Data:
+        snapshots = [vars(snapshot) for snapshot in vars(step)["snapshots"]]
+        score = vars(vars(step)["other_score"])
+        return {
+            "snapshots": snapshots[::-1] if is_undone else snapshots,
+            "placement": (score["laid"], score["first"]),
+        }
+
+    mine, flag, unsure, _ = old["planes"]
+    history = vars(old["history"])
+    return {
+        "version": 1,
+        "backend": old["backend"],
+        "shape": old["shape"],
+        "params": old["terms"],
+        "placement": (old["score"]["laid"], old["score"]["first"]),
+        "elapsed": old["score"]["elapsed"],
+        "planes": {"mine": mine, "flag": flag, "unsure": unsure},
+        "done": [step_data(step, is_undone=False) for step in history["done"]],
+        "undone": [step_data(step, is_undone=True) for step in history["undone"]],
+    }

@@ -1,0 +1,312 @@
+"""A game of Minesweeper, as the rest of gpucomb sees it: the rules, above either backend.
+
+`Game` checks a caller's arguments, and hands them to a GameState. The solver, the file formats and
+the renderer use the GameState directly.
+"""
+
+import itertools
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from gpucomb import validate
+from gpucomb.compute.protocols import Backend, Deduction
+from gpucomb.compute.tiling import Tiling
+from gpucomb.compute.types import Array, CellCounts, Checksum, Ending, Plane
+from gpucomb.grid import Cell, Shape
+from gpucomb.mines.history import Direction, History
+from gpucomb.mines.params import Params, Placement, Status
+from gpucomb.mines.transaction import GameData, Transaction
+from gpucomb.symbols import Symbol
+
+_BAND_WORDS = 1 << 19
+_ENDINGS = {Status.WON: Ending.WON, Status.LOST: Ending.LOST}
+
+# Shared by all games, so that a revision alone tells one position from any other.
+_revisions = itertools.count()
+
+
+class GameState:
+    """A board, its counts and its history. Every change to them goes through `transact`.
+
+    Threads take turns: each method that touches the board holds `lock`, and so must a caller that
+    needs several calls to see one position. Arrays are on the backend's side.
+    """
+
+    def __init__(self, backend: Backend, shape: Shape, params: Params) -> None:
+        self.backend = backend
+        self.shape = shape
+        self.elapsed = 0.0
+        self.revision = next(_revisions)  # changes whenever a cell may have
+        self.lock = threading.RLock()
+        self._board = backend.new_board(shape)
+        self._data = GameData(params, Placement(), CellCounts(), History())
+        self._is_in_transaction = False
+        self._unclosed: Transaction | None = None
+
+    @classmethod
+    def from_mines(cls, backend: Backend, mask: Array, grid: str, lives: int | None) -> "GameState":
+        """A game on a given layout, from a 2-D mask on the host or a card."""
+        state = cls(backend, Shape(grid, *mask.shape), Params(0, None, "any", lives))
+        state.transact(lambda transaction: transaction.copy_mines(mask))
+        return state
+
+    # Where the game stands
+
+    @property
+    def params(self) -> Params:
+        """What the game was made with."""
+        return self._published().params
+
+    @property
+    def placement(self) -> Placement:
+        """Whether the mines have been placed, and around which cell."""
+        return self._published().placement
+
+    @property
+    def counts(self) -> CellCounts:
+        """The open safe cells, the exploded mines and the flags."""
+        return self._published().counts
+
+    @property
+    def history(self) -> History:
+        """The steps that undo and redo can take."""
+        return self._published().history
+
+    @property
+    def status(self) -> Status:
+        """A loss outranks a win in the same move."""
+        params = self.params
+        safe, exploded, _ = self.counts
+        if params.lives is not None and exploded >= params.lives:
+            return Status.LOST
+        if safe == self.shape.cells - params.mines:
+            return Status.WON
+        return Status.PLAYING if safe or exploded else Status.READY
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game is won or lost."""
+        return self.status in _ENDINGS
+
+    @property
+    def no_guess_start(self) -> Cell | None:
+        """The cell from which a no-guess layout is solvable. It stays so after a restart."""
+        return self.placement.first_cell if self.params.start == "no-guess" else None
+
+    @property
+    def first_reveal_is_safe(self) -> bool:
+        """Whether the first reveal is still to come, and has a cell that is promised safe."""
+        if self.placement.is_done:
+            return self.status == Status.READY and self.no_guess_start is not None
+        return self.params.start != "any" or self.params.mines == 0
+
+    # Reading the board
+
+    def symbols(
+        self, rows: range, columns: range, show_frontier: bool = False, show_ending: bool = True
+    ) -> Array:
+        """What the cells show. Without `show_ending`, a finished game does not show its mines."""
+        with self.lock:
+            self._recover()
+            ending = _ENDINGS.get(self.status) if show_ending else None
+            if ending is None:
+                return self._board.symbols(rows, columns, Ending.UNDECIDED, show_frontier)
+            return self._board.symbols(rows, columns, ending)
+
+    def symbol_at(self, cell: Cell) -> Symbol:
+        """What one cell shows."""
+        row, column = cell
+        shown = self.symbols(range(row, row + 1), range(column, column + 1))
+        return Symbol(self.backend.to_host(shown).item())
+
+    def mine_mask(self, rows: range, columns: range) -> Array:
+        """Where the mines are. RuntimeError if they have not been placed."""
+        with self.lock:
+            self.require_layout()
+            return self._board.unpack(rows, columns)
+
+    def require_layout(self) -> None:
+        """Raise RuntimeError unless the mines have been placed."""
+        if not self.placement.is_done:
+            raise RuntimeError("there is no layout yet: the first reveal lays the mines")
+
+    def bin_counts(self, rows: range, columns: range) -> Array:
+        """See `Board.bin_counts`."""
+        with self.lock:
+            self._recover()
+            return self._board.bin_counts(rows, columns)
+
+    def checksum(self, plane: Plane) -> Checksum:
+        """Hash a plane, and count its cells."""
+        with self.lock:
+            self._recover()
+            return self._board.checksum(plane)
+
+    def read_words(self, plane: Plane, start: int, stop: int) -> Array:
+        """A copy of some of a plane's words."""
+        with self.lock:
+            self._recover()
+            return self._board.read_words(plane, start, stop)
+
+    def bands(self) -> Iterator[tuple[Plane, int, Array]]:
+        """Copies of the planes, in pieces of a bounded size, as `load` takes them."""
+        for plane in Plane:
+            for start in range(0, Tiling(self.shape).words, _BAND_WORDS):
+                yield plane, start, self.read_words(plane, start, start + _BAND_WORDS)
+
+    def new_deduction(self) -> Deduction:
+        """Create the solver's state. It may stage cells only inside a transaction."""
+        return self.backend.new_deduction(self._board)
+
+    # Moves
+
+    def reveal(self, rows: Array, columns: Array) -> int:
+        """Open a list of cells, and return how many safe cells opened."""
+        with self.lock:
+            first = self._first_openable(rows, columns)
+            if first is None or self.is_over:
+                return 0
+
+            def stage(transaction: Transaction) -> None:
+                transaction.place_mines(first)
+                transaction.reveal(rows, columns)
+
+            return self._count_opened(stage)
+
+    def chord(self, cell: Cell) -> int:
+        """Open around a number, and return how many safe cells opened."""
+        with self.lock:
+            if self.status != Status.PLAYING:
+                return 0
+            return self._count_opened(lambda transaction: transaction.chord(cell))
+
+    def mark(self, rows: Array, columns: Array, to: Symbol) -> None:
+        """Set the mark of a list of cells."""
+        with self.lock:
+            self._first_openable(rows, columns)
+            if not self.is_over:
+                self.transact(lambda transaction: transaction.mark(rows, columns, to))
+
+    def take_step(self, direction: Direction) -> bool:
+        """Undo or redo a step, and tell whether there was one."""
+        with self.lock:
+            step = self.history.next_step(direction)
+            if step is not None:
+                self.transact(lambda transaction: transaction.take_step(step, direction))
+            return step is not None
+
+    def place_mines(self, first: Cell) -> None:
+        """Place the mines as a first reveal of this cell would, and open nothing."""
+        self.transact(lambda transaction: transaction.place_mines(first))
+
+    def restart(self) -> None:
+        """Hide every cell, and keep the layout."""
+        with self.lock:
+            self._start_over(self.params, self.placement)
+
+    def reset(self, seed: int | None, mines: int | None = None) -> None:
+        """Become a new game of the same kind, in the same memory. A seed of None draws one."""
+        with self.lock:
+            old = self.params
+            mines = old.mines if mines is None else mines
+            params = replace(old, mines=mines, seed=validate.seed(seed), start=old.next_start)
+            self._start_over(params, Placement())
+
+    def load(
+        self,
+        bands: Iterable[tuple[Plane, int, Array]],
+        placement: Placement,
+        history: History | None = None,
+    ) -> None:
+        """Fill a new game from stored planes. See `Transaction.load`."""
+        self.transact(lambda transaction: transaction.load(bands, placement, history or History()))
+
+    def copy(self) -> "GameState":
+        """An independent game on the same backend, with a history of its own."""
+        backend = self.backend
+
+        def duplicate(array: Array) -> Array:
+            copied = backend.empty(array.size, array.dtype)
+            backend.copyto(copied, array)
+            return copied
+
+        with self.lock:
+            other = GameState(backend, self.shape, self.params)
+            other.load(self.bands(), self.placement, self.history.converted(duplicate))
+            other.elapsed = self.elapsed
+            return other
+
+    def cell_list(self, cells: Iterable[Cell] | Array) -> tuple[Array, Array]:
+        """Cells from the host, as the rows and columns that a move takes."""
+        rows, columns = np.array(cells, np.int64).T
+        return self.backend.asarray(rows, np.int64), self.backend.asarray(columns, np.int64)
+
+    def transact(self, stage: Callable[[Transaction], None], group: object = None) -> None:
+        """Make the change that `stage` describes, whole or not at all.
+
+        It takes a function, and is not a context manager, because Ctrl+C can land on the way into
+        an `__exit__`, which would leave the transaction open.
+        """
+        with self.lock:
+            if self._is_in_transaction:
+                raise RuntimeError("a move cannot be made from inside another move")
+            self._recover()
+            transaction = Transaction(self.backend, self._board, self._data, group)
+            try:
+                self._is_in_transaction = True
+                self._unclosed = transaction
+                stage(transaction)
+                transaction.commit()
+                self._is_in_transaction = False  # here too, in case Ctrl+C comes just below
+            finally:
+                self._is_in_transaction = False
+                # The outcome is decided by now. If there is no memory even to tidy up, the next
+                # call that needs the board does that first.
+                with suppress(MemoryError):
+                    self._recover()
+
+    def _recover(self) -> None:
+        """Close the last transaction, if that is still to do. The lock must be held.
+
+        A progress watcher may read the board from inside a move. It sees the move as far as it
+        has got, which the change of revision then corrects.
+        """
+        if self._unclosed is not None and not self._is_in_transaction:
+            self.revision = next(_revisions)
+            self._unclosed.close()
+            self._unclosed = None
+
+    def _published(self) -> GameData:
+        """The counts can be read with no lock, and so while another thread makes a long move."""
+        unclosed = self._unclosed
+        if unclosed is not None and unclosed.must_be_finished:
+            with self.lock:
+                self._recover()
+        return self._data
+
+    def _count_opened(self, stage: Callable[[Transaction], None]) -> int:
+        before = self.counts.safe
+        self.transact(stage)
+        return self.counts.safe - before
+
+    def _start_over(self, params: Params, placement: Placement) -> None:
+        self.transact(lambda transaction: transaction.start_over(params, placement))
+        self.elapsed = 0.0
+
+    def _first_openable(self, rows: Array, columns: Array) -> Cell | None:
+        """The first listed cell that is hidden and unmarked. IndexError if any is off the board."""
+
+        def cell_at(index: int) -> Cell:
+            row = self.backend.to_host(rows[index : index + 1])
+            column = self.backend.to_host(columns[index : index + 1])
+            return int(row.item()), int(column.item())
+
+        self._recover()
+        off_board, openable = self._board.check_cells(rows, columns)
+        if off_board is not None:
+            raise validate.off_board(self.shape, *cell_at(off_board))
+        return None if openable is None else cell_at(openable)

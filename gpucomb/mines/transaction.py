@@ -1,0 +1,214 @@
+"""One change to a game, made whole or not at all. `GameState.transact` runs it.
+
+A change goes through three phases:
+
+1. Staging. The caller says what to change, through the methods under "Staging". They work in the
+   pending plane, or on mines that are not yet placed, so nothing that a player sees has changed.
+2. Writing. The touched tiles are copied, and then the board is edited and counted again.
+3. Published. The counts and the history have been replaced together, with Ctrl+C held back.
+
+Whichever phase an exception comes in, `close` then leaves a whole game. While staging, it only has
+to forget the pending cells. While writing, it puts the copy back; a reveal too large to copy is
+taken back by hiding its pending cells, which were all hidden before.
+
+That leaves changes that overwrite what they had no room to copy, such as a restart, or a mark on
+billions of cells. They cannot be taken back, so once their writing has begun they are finished
+instead. Every write may be repeated, so finishing is just writing again.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from gpucomb import progress
+from gpucomb.compute.protocols import Backend, Board
+from gpucomb.compute.types import Array, CellCounts, CommitResult, Edit, Plane, Snapshot
+from gpucomb.grid import Cell
+from gpucomb.mines.history import Direction, History, Step, take_snapshot
+from gpucomb.mines.params import Params, Placement
+from gpucomb.mines.placement import copy_mines, place_mines
+from gpucomb.symbols import Symbol
+
+_MARK_EDITS = {Symbol.HIDDEN: Edit.HIDE, Symbol.FLAG: Edit.FLAG, Symbol.UNSURE: Edit.UNSURE}
+
+
+@dataclass
+class GameData:
+    """All that a transaction may change, besides the board itself."""
+
+    params: Params
+    placement: Placement
+    counts: CellCounts
+    history: History
+    # The first cell that the mine plane was last filled for. Undoing a first reveal leaves the
+    # plane as it is, so this tells whether redo, or the same reveal again, can use it.
+    plane_filled_for: Cell | None = None
+
+
+class _Phase(Enum):
+    """See the top of this file."""
+
+    STAGING = auto()
+    WRITING = auto()
+    PUBLISHED = auto()
+
+
+class Transaction:
+    """A change under way. Moves of one `group` in a row are one step for undo."""
+
+    def __init__(self, backend: Backend, board: Board, data: GameData, group: object) -> None:
+        self._backend = backend
+        self._board = board
+        self._data = data
+        self._group = group
+        self._phase = _Phase.STAGING
+        self._backup: Snapshot | None = None
+        # What has been staged.
+        self._params = data.params
+        self._placement = data.placement
+        self._edit = Edit.NONE
+        self._overwrite: Callable[[], None] | None = None  # a write that comes before the edit
+        self._direction: Direction | None = None  # of an undo or a redo
+        self._new_history: History | None = None  # of a change that starts the game afresh
+
+    # Staging
+
+    def place_mines(self, first: Cell) -> None:
+        """Place the mines around a first cell, unless that is done. Stage this before all else."""
+        if self._placement.is_done:
+            return
+        if self._data.plane_filled_for != first:
+            self._data.plane_filled_for = None  # in case it is stopped midway
+            place_mines(self._backend, self._board, self._params, first)
+            self._data.plane_filled_for = first
+        self._placement = Placement(True, first)
+
+    def copy_mines(self, mask: Array) -> None:
+        """Take a new game's mines from a mask, in place of a seed."""
+        mines = copy_mines(self._backend, self._board, mask)
+        self._params = replace(self._params, mines=mines, seed=None)
+        self._placement = Placement(is_done=True)
+
+    def reveal(self, rows: Array, columns: Array, flood: bool = True) -> None:
+        """Open these cells and, with `flood`, all that their zeros lead to."""
+        self._board.reveal(rows, columns)
+        if flood:
+            self._board.flood()
+        self._edit = Edit.OPEN
+
+    def chord(self, cell: Cell) -> None:
+        """Open a number's neighbours, if its flags account for it."""
+        self._board.chord(*cell)
+        self._board.flood()
+        self._edit = Edit.OPEN
+
+    def mark(self, rows: Array, columns: Array, to: Symbol) -> None:
+        """Set the mark of those of these cells that are not open."""
+        self._board.mark(rows, columns)
+        self._edit = _MARK_EDITS[to]
+
+    def apply_deductions(self, clear_marks: bool) -> None:
+        """Open or flag all that is pending, as a Deduction has left it."""
+        if clear_marks:
+            self._board.touch_marked()
+        self._edit = Edit.DEDUCED_ONLY if clear_marks else Edit.DEDUCED
+
+    def take_step(self, step: Step, direction: Direction) -> None:
+        """Undo or redo the history's next step."""
+        if step.placement.first_cell is not None:
+            self.place_mines(step.placement.first_cell)
+        for snapshot in step.snapshots:
+            self._board.touch_tiles(snapshot)
+
+        def restore() -> None:
+            for snapshot in reversed(step.snapshots):
+                self._board.restore(snapshot)
+
+        self._overwrite = restore
+        self._placement = step.placement
+        self._direction = direction
+
+    def start_over(self, params: Params, placement: Placement) -> None:
+        """Hide every cell, clear every mark, and forget the history."""
+        self._overwrite = self._board.hide_all
+        self._params = params
+        self._placement = placement
+        self._new_history = History()
+
+    def load(
+        self, bands: Iterable[tuple[Plane, int, Array]], placement: Placement, history: History
+    ) -> None:
+        """Fill a new game's planes. A band is a plane, the index of a first word, and words.
+
+        This writes the planes at once, so a game that fails to load must be thrown away.
+        """
+        for band in bands:
+            self._board.write_words(*band)
+        self._board.touch_marked(or_open=True)
+        self._placement = placement
+        self._new_history = history
+
+    # Finishing
+
+    def commit(self) -> None:
+        """Write and publish what has been staged."""
+        if self._new_history is None:
+            self._backup = take_snapshot(self._backend, self._board)
+        if self._direction is not None and self._backup is None:
+            raise MemoryError(f"there is no room for the copy that {self._direction.value} needs")
+        if self._can_roll_back:
+            self._write_and_publish()
+        else:
+            with progress.uninterrupted(), suppress(MemoryError):  # `close` tries again
+                self._write_and_publish()
+
+    @property
+    def must_be_finished(self) -> bool:
+        """Whether the counts are out of date until `close` has succeeded."""
+        return self._phase is _Phase.WRITING and not self._can_roll_back
+
+    def close(self) -> None:
+        """Leave a whole game, however far this got. If it raises, it may be called again."""
+        with progress.uninterrupted():
+            if self.must_be_finished:
+                self._write_and_publish()
+            elif self._phase is _Phase.WRITING:
+                self._roll_back()
+            self._board.release()
+
+    @property
+    def _can_roll_back(self) -> bool:
+        return self._backup is not None or self._edit is Edit.OPEN
+
+    def _write_and_publish(self) -> None:
+        self._phase = _Phase.WRITING
+        if self._overwrite is not None:
+            self._overwrite()
+        result = self._board.commit(self._edit)
+        with progress.uninterrupted():
+            self._publish(result)
+
+    def _publish(self, result: CommitResult) -> None:
+        data = self._data
+        if self._new_history is not None:
+            data.history = self._new_history
+        elif self._direction is not None:
+            assert self._backup is not None
+            data.history.record_step_taken(self._direction, Step([self._backup], data.placement))
+        elif result.changed:
+            data.history.record(self._backup, data.placement, self._group)
+        if self._params is not data.params:
+            data.plane_filled_for = None
+        data.params = self._params
+        data.placement = self._placement
+        data.counts = result.counts
+        self._phase = _Phase.PUBLISHED
+
+    def _roll_back(self) -> None:
+        if self._backup is None:
+            self._board.commit(Edit.HIDE)
+        else:
+            self._board.restore(self._backup)
+            self._board.commit(Edit.NONE)
+        self._phase = _Phase.STAGING
