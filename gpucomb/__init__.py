@@ -7,8 +7,8 @@ from gpucomb.mines.game import Game
 from gpucomb.mines.params import Status
 from gpucomb.mines.three_bv import three_bv
 from gpucomb.solver.hints import hint
-from gpucomb.solver.local import probabilities
 from gpucomb.solver.play import solve
+from gpucomb.solver.probabilities import probabilities
 from gpucomb.symbols import Symbol
 
 __all__ = [

@@ -37,13 +37,13 @@ class Shape:
         cells += [(row + down, column + side) for down in (0, *slants) for side in (-1, 1)]
         return [cell for cell in cells if cell in self]
 
-    def drop(self, column: int) -> int:
+    def column_offset(self, column: int) -> int:
         """How many blocks lower a column is drawn."""
         return ROW_PITCH // 2 if self.grid == "hex" and column % 2 == 0 else 0
 
     def corner(self, row: int, column: int) -> tuple[int, int]:
         """A cell's top left corner, in blocks right of and below the board's."""
-        return column * COLUMN_PITCH, row * ROW_PITCH + self.drop(column)
+        return column * COLUMN_PITCH, row * ROW_PITCH + self.column_offset(column)
 
     def centre(self, row: int, column: int) -> tuple[float, float]:
         x, z = self.corner(row, column)

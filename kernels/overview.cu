@@ -9,7 +9,7 @@ struct Palette {
   float exploded[3];
   float flagged[3];
   float closed[3];
-  float shore[3];  // added where open and closed cells meet
+  float boundary[3];  // added where open and closed cells meet
   float tint[3];
 };
 
@@ -24,12 +24,12 @@ extern "C" __global__ void overview(const float4* __restrict__ shares, Palette p
     const float4 share = shares[i];
     const float open = noticeable(share.x, 0.05f), closed = share.w;
     const float exploded = noticeable(share.y, 0.5f), flagged = noticeable(share.z, 0.1f);
-    const float shore = open * closed * closed * closed;  // faint among the mines of an opening
+    const float boundary = open * closed * closed * closed;  // faint among the mines of an opening
     const float2 corner = corner_of(sheet, u32(i));
     const float wave = ripple_sum(ripples, corner.x, corner.y);
 
     const auto channel = [&](int c) {
-      const float still = open * palette.open[c] + shore * palette.shore[c] +
+      const float still = open * palette.open[c] + boundary * palette.boundary[c] +
                           exploded * palette.exploded[c] + flagged * palette.flagged[c] +
                           closed * palette.closed[c];
       return still * shade_of(wave) + palette.tint[c] * tint_of(wave);

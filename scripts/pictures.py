@@ -9,7 +9,7 @@ from PIL import Image
 
 from gpucomb import Beams, Game, Symbol
 from gpucomb.beams.hints import beam_hint
-from gpucomb.beams.logic import WAYS
+from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.render.beams.scene import BeamsScene
 from gpucomb.render.beams.view import BeamsView
@@ -68,7 +68,7 @@ def beams() -> None:
     puzzle = Beams(8, 14, seed=3)
     for _ in range(58):
         if hint := beam_hint(puzzle):
-            puzzle.stretch(*hint.beam[0], WAYS[hint.beam[1]], hint.length)
+            puzzle.stretch(*hint.beam[0], DIRECTIONS[hint.beam[1]], hint.length)
     view = BeamsView(puzzle, NEON, FULL, (1280, 720))
     with headless_canvas() as canvas, closing(BeamsScene(canvas, view, CpuBackend())) as scene:
         Image.fromarray(scene.picture(0)).save(FOLDER / "beams.png", optimize=True)

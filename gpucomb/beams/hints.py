@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from gpucomb.beams.logic import WAYS, Logic
+from gpucomb.beams.logic import DIRECTIONS, Logic
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import Beam
 
@@ -25,7 +25,7 @@ def beam_hint(puzzle: Beams) -> BeamHint | None:
     played = [state.lengths.get(beam, 0) for beam in beams]
 
     def name(beam: Beam) -> str:
-        return f"The {WAYS[beam[1]]} beam of the emitter at {beam[0]}"
+        return f"The {DIRECTIONS[beam[1]]} beam of the emitter at {beam[0]}"
 
     def is_stuck(kept: int) -> bool:
         return logic.solution(played[:kept] + [0] * (len(played) - kept)) is None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from gpucomb import progress
 from gpucomb.grid import Cell
 
-WAYS = ("up", "down", "left", "right")
+DIRECTIONS = ("up", "down", "left", "right")
 STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 _MOST_WORK = 3_000_000  # in a search, as beams copied

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from gpucomb import memory, validate
 from gpucomb.beams import pickling
 from gpucomb.beams.generate import generate
-from gpucomb.beams.logic import WAYS
+from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.state import Beam, BeamsState
 from gpucomb.beams.url import read_url, write_url
 
@@ -139,10 +139,10 @@ class Beams:
 
     def _beam(self, row: int, column: int, direction: str) -> Beam:
         cell = validate.cell(self._state.shape, row, column)
-        direction = validate.choice("direction", direction, WAYS)
+        direction = validate.choice("direction", direction, DIRECTIONS)
         if cell not in self._state.energies:
             raise ValueError(f"row and column must name an emitter, and cell {cell} is none")
-        return cell, WAYS.index(direction)
+        return cell, DIRECTIONS.index(direction)
 
 
 def state_of(puzzle: Beams) -> BeamsState:

@@ -11,7 +11,7 @@ Colour: TypeAlias = tuple[float, float, float]
 MAX_RIPPLES = 10
 RIPPLE_WIDTH = 10.0
 
-INSTANCE = np.dtype([("place", "f4", 4), ("paint", "f4", 4)])
+INSTANCE = np.dtype([("position", "f4", 4), ("colour", "f4", 4)])
 STYLE = np.dtype(
     [
         ("bitmap", "u8"),
@@ -32,7 +32,7 @@ class GlyphGrid:
     rows: int
     columns: int
     pitch: tuple[float, float]
-    drop: tuple[float, float]
+    column_offset: tuple[float, float]
     origin: tuple[float, float, float]
     scale: float
 
@@ -54,5 +54,5 @@ class Palette:
     exploded: Colour
     flagged: Colour
     closed: Colour
-    shore: Colour
+    boundary: Colour
     tint: Colour

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from gpucomb import memory, validate
-from gpucomb.beams.logic import WAYS
+from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.errors import FormatError
 from gpucomb.formats import comb
@@ -69,7 +69,7 @@ def read_puzzle(reader: comb.Reader) -> Beams:
     for (row, column), lengths in zip(
         emitters["cell"].tolist(), emitters["lengths"].tolist(), strict=True
     ):
-        for way, length in zip(WAYS, lengths, strict=True):
+        for way, length in zip(DIRECTIONS, lengths, strict=True):
             if length and puzzle.stretch(row, column, way, length) != length:
                 raise FormatError(
                     f"the {way} beam of the emitter at ({row}, {column}) does not fit"

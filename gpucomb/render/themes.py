@@ -136,7 +136,7 @@ NEON = Theme(
         exploded=(14, 3.4, 0.4),
         flagged=(0.3, 0.025, 0.04),
         closed=(0.045, 0.06, 0.11),
-        shore=(0.4, 7, 13),
+        boundary=(0.4, 7, 13),
         tint=(0.07, 0.21, 0.434),
     ),
 )
@@ -179,7 +179,7 @@ MINECOMB = Theme(
         exploded=(50, 2, 0),
         flagged=(0.9, 0.1, 0.1),
         closed=(0.24, 0.24, 0.24),
-        shore=(0, 5, 5),
+        boundary=(0, 5, 5),
         tint=(0.3, 0.3, 0.3),  # from this far, a ripple's shading alone would not show
     ),
 )

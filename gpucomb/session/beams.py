@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from gpucomb.beams.logic import STEPS, WAYS
+from gpucomb.beams.logic import DIRECTIONS, STEPS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import Beam, cell_of
 from gpucomb.grid import Cell
@@ -96,5 +96,5 @@ class BeamsSession:
 
     def _stretch(self, beam: Beam, length: int) -> Cell | None:
         before = state_of(self.game).lengths.get(beam, 0)
-        after = self.game.stretch(*beam[0], WAYS[beam[1]], max(0, length))
+        after = self.game.stretch(*beam[0], DIRECTIONS[beam[1]], max(0, length))
         return None if after == before else cell_of(beam, after)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from gpucomb.grid import Cell
-from gpucomb.solver.position import Chances, Position
+from gpucomb.solver.position import Position, Probabilities
 
 MOST_LAYOUTS = 250
 _MOST_CELLS, _MOST_STEPS = 48, 6000
@@ -16,7 +16,7 @@ class _TooLong(Exception):
     pass
 
 
-def best_guess(position: Position, chances: Chances) -> Cell | None:
+def best_guess(position: Position, chances: Probabilities) -> Cell | None:
     """None if the search would take too long."""
     doubtful = (chances.of_mine > 0) & (chances.of_mine < 1)
     cells = [(row, column) for row, column in np.argwhere(doubtful).tolist()]

@@ -9,7 +9,7 @@ from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver import endgame
 from gpucomb.solver.counting import BudgetExceeded, Clue, Impossible, count_solutions
-from gpucomb.solver.position import Chances, Mask, Position
+from gpucomb.solver.position import Mask, Position, Probabilities
 
 _CANDIDATES, _NEARLY_AS_SAFE = 5, 0.9
 _WORTH_OF_AN_OPENING = 0.15  # in picking candidates
@@ -26,7 +26,7 @@ def first_cell(game: Game) -> Cell:
     )
 
 
-def choose_guess(position: Position, chances: Chances, among: Mask | None = None) -> Cell:
+def choose_guess(position: Position, chances: Probabilities, among: Mask | None = None) -> Cell:
     is_endgame = chances.log_ways < math.log(endgame.MOST_LAYOUTS)
     if is_endgame and (cell := endgame.best_guess(position, chances)):
         return cell
@@ -53,7 +53,7 @@ def choose_guess(position: Position, chances: Chances, among: Mask | None = None
 class _Lookahead:
     """It counts only the clues linked to a cell, and gives every mine the odds of the rest."""
 
-    def __init__(self, position: Position, chances: Chances, doubtful: Mask) -> None:
+    def __init__(self, position: Position, chances: Probabilities, doubtful: Mask) -> None:
         self._shape, self._doubtful = position.shape, doubtful
         self._safety = np.where(doubtful, 1 - chances.of_mine, 0)
         mines = (position.shown > 8) & ~doubtful

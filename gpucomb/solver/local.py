@@ -7,16 +7,13 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gpucomb import validate
 from gpucomb.grid import Cell, neighbour_sums
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver.counting import BudgetExceeded
-from gpucomb.solver.position import Chances, Mask, Position
+from gpucomb.solver.position import Mask, Position, Probabilities
 from gpucomb.symbols import Symbol
 
-MOST_EXACT_CELLS = 1 << 22
 _SPOT, _MARGIN, _BINS, _MOST_SPOTS = 32, 6, 32, 12
 _WINDOW_STEPS = 40_000
 
@@ -32,22 +29,8 @@ class LocalAnalysis(NamedTuple):
 
     corner: Cell
     position: Position
-    chances: Chances
+    chances: Probabilities
     inner: Mask  # its cells that are far enough from a cut edge to be judged
-
-
-def probabilities(game: Game) -> NDArray[np.float64]:
-    """Each cell's exact chance of being a mine, from the numbers and the mine count; NaN if open.
-
-    Marks are ignored, and every layout that fits is taken as equally likely. Where exactness is
-    out of reach, this raises RuntimeError within seconds.
-    """
-    validate.instance("game", game, Game)
-    if game.rows * game.columns > MOST_EXACT_CELLS:
-        raise BudgetExceeded(
-            f"exact probabilities are out of reach on a board of over {MOST_EXACT_CELLS:,} cells"
-        )
-    return position_of(game, range(game.rows), range(game.columns)).exact(game.mines).of_mine
 
 
 def position_of(game: Game, rows: range, columns: range, own_flags: bool = False) -> Position:

@@ -13,7 +13,7 @@ from gpucomb.mines.transaction import Transaction
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.guessing import choose_guess, first_cell
 from gpucomb.solver.local import glimpses
-from gpucomb.solver.position import Chances, Position
+from gpucomb.solver.position import Position, Probabilities
 
 MOST_CELLS_REASONED = 1 << 18
 _EXACT_STEPS = 300_000
@@ -50,7 +50,7 @@ class Solver:
         self._state = state_of(game)
         self._deduction = self._state.new_deduction()
         self._last_guess = first_cell(game)
-        self._exact: tuple[Position, Chances] | None = None
+        self._exact: tuple[Position, Probabilities] | None = None
         self._next_exact_round = 0
         self._undo_group = object()  # all its moves are one step for undo
         self._started = self._stalled = False

@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 _MOST_PASSES = 12  # of the simplest rule; the counting finds what it leaves
 
 
-class Chances(NamedTuple):
+class Probabilities(NamedTuple):
     of_mine: NDArray[np.float64]  # NaN where a cell is not hidden
     log_ways: float = math.inf  # the logarithm of how many layouts fit, where that is known
 
@@ -57,7 +57,7 @@ class Position:
     def clues_as_shown(self, where: Mask) -> list[Clue]:
         return self.clues(where, self.hidden, self._known_mines)
 
-    def exact(self, all_mines: int, steps: int = MOST_STEPS) -> Chances:
+    def exact(self, all_mines: int, steps: int = MOST_STEPS) -> Probabilities:
         """Of a whole board that holds this many mines."""
         chances, unknown, mines = self._simplified()
         clues = self.clues(self.is_clue, unknown, mines, steps)
@@ -73,9 +73,9 @@ class Position:
         _fill(chances, weighing.chances)
         first = int(np.clip(left - weighing.totals[0], 0, sea))
         base = math.lgamma(sea + 1) - math.lgamma(first + 1) - math.lgamma(sea - first + 1)
-        return Chances(chances, base + float(logs.max() + np.log(weights.sum())))
+        return Probabilities(chances, base + float(logs.max() + np.log(weights.sum())))
 
-    def estimated(self, density: float, steps: int = MOST_STEPS) -> Chances:
+    def estimated(self, density: float, steps: int = MOST_STEPS) -> Probabilities:
         """As if each cell were a mine by its own chance. A 0 or a 1 is still a proof."""
         chances, unknown, mines = self._simplified()
         density = min(max(density, 0.01), 0.99)
@@ -86,7 +86,7 @@ class Position:
             chances,
             count_solutions(clues, lambda totals: totals.astype(float) * odds, steps).chances,
         )
-        return Chances(chances)
+        return Probabilities(chances)
 
     def _simplified(self) -> tuple[NDArray[np.float64], Mask, Mask]:
         """What single clues settle, as chances; the cells that they leave; and all known mines."""

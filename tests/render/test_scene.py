@@ -33,7 +33,7 @@ SCENES = {
     "flat": (Detail.BLOCKS, lambda on: dressed(rippling(lost_game(on), FLAT))),
     "light": (Detail.BLOCKS, lambda on: rippling(lost_game(on), quality=LIGHT)),
     "close-up": (Detail.BLOCKS, lambda on: rippling(large_game(on), columns=12)),
-    "tiles": (Detail.TILES, lambda on: rippling(large_game(on), columns=70)),
+    "tiles": (Detail.SPRITES, lambda on: rippling(large_game(on), columns=70)),
     "overview": (Detail.OVERVIEW, lambda on: rippling(large_game(on))),
 }
 

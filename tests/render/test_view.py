@@ -77,11 +77,11 @@ def test_instances_are_bounded_by_the_window(quality):
     view, levels = MinesView(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720)), []
     for _ in range(40):
         rows, columns = view.camera.cells_in_view()
-        most = {Detail.BLOCKS: quality.block_cells, Detail.TILES: quality.tiles}
+        most = {Detail.BLOCKS: quality.block_cells, Detail.SPRITES: quality.tiles}
         assert len(rows) * len(columns) <= most.get(view.detail, 4000**2)
         levels.append(view.detail)
         view.camera.zoom(1.3, 640, 360)
-    assert list(dict.fromkeys(levels)) == [Detail.OVERVIEW, Detail.TILES, Detail.BLOCKS]
+    assert list(dict.fromkeys(levels)) == [Detail.OVERVIEW, Detail.SPRITES, Detail.BLOCKS]
 
 
 def test_ten_ripples_run_at_once_and_an_eleventh_is_dropped():

@@ -12,7 +12,7 @@ def cell_corners(sheet: GlyphGrid) -> tuple[Floats, Floats]:
     """Where each of a sheet's cells starts, row by row, in the sheet's units."""
     columns = np.arange(sheet.columns)
     x = (columns * sheet.pitch[0]).astype(np.float32)
-    drop = np.array(sheet.drop, np.float32)[columns & 1]
+    drop = np.array(sheet.column_offset, np.float32)[columns & 1]
     z = (np.arange(sheet.rows) * sheet.pitch[1]).astype(np.float32)[:, None] + drop
     return np.tile(x, sheet.rows), z.ravel()
 

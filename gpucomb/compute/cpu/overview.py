@@ -21,7 +21,13 @@ def overview(
     weights[5] = 1
 
     colours = np.zeros((6, 4), np.float32)
-    colours[:5, :3] = palette.open, palette.exploded, palette.flagged, palette.closed, palette.shore
+    colours[:5, :3] = (
+        palette.open,
+        palette.exploded,
+        palette.flagged,
+        palette.closed,
+        palette.boundary,
+    )
     colours[5, 3] = 1
     np.matmul(weights.T, colours, out=texels)
 

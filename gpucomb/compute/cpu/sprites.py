@@ -14,7 +14,7 @@ def sprites(
     x += 2  # to each cell's middle block
     z += 3
     wave = ripple_sum(ripples, x, z)
-    place, paint = instances["place"], instances["paint"]
+    place, paint = instances["position"], instances["colour"]
     for axis, position in enumerate((x, np.float32(0.5) * (1 - wave), z)):
         place[:, axis] = to_world(grid, axis, position)
     place[:, 3] = grid.scale

@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QInputDialog
 
 from gpucomb.beams.hints import beam_hint
-from gpucomb.beams.logic import STEPS, WAYS
+from gpucomb.beams.logic import DIRECTIONS, STEPS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
@@ -117,7 +117,7 @@ class BeamsWindow(GameWindow):
             )
         add_action(menu, "&Hint", later(self._hint_at_a_beam), "H")
         add_action(menu, "&Stop long work", self.stop, "Esc")
-        for way, key in enumerate(map(str.capitalize, WAYS)):
+        for way, key in enumerate(map(str.capitalize, DIRECTIONS)):
             add_action(self, key, later(partial(self._move_cursor, way)), key)
             for modifier, by in (("Shift", 1), ("Ctrl", -1)):
                 add_action(

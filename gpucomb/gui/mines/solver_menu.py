@@ -17,7 +17,7 @@ from gpucomb.session.mines import MinesSession
 from gpucomb.session.overlays import overlay_of
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
-from gpucomb.solver.local import probabilities
+from gpucomb.solver.probabilities import probabilities
 
 _SLOWEST, _FASTEST = 1 / 8, 256
 

@@ -54,7 +54,10 @@ class Blocks:
 
     def draw(self, camera: Camera) -> None:
         program = self._program
-        program["place"], program["paint"] = self.instances["place"], self.instances["paint"]
+        program["position"], program["colour"] = (
+            self.instances["position"],
+            self.instances["colour"],
+        )
         program["stage_to_clip"], program["eye"] = camera.matrix(), camera.eye
         program.draw("triangles", self._triangles)
 

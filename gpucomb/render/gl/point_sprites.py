@@ -42,7 +42,7 @@ class PointSpriteRenderer:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, int(GL.glGetIntegerv(GL.GL_FRAMEBUFFER_BINDING)))
         gloo.set_state(depth_test=True)
         gloo.clear(color=False, depth=True)
-        for field in ("place", "paint"):
+        for field in ("position", "colour"):
             points = blocks.instances[field]
             points.divisor = None
             self._program[field] = points

@@ -81,8 +81,8 @@ class _Chart:
     def _paint(self, sheet: GlyphGrid, ripples: Ripples) -> None:
         palette = self._view.theme.overview
         if self._view.show_frontier:
-            red, green, blue = (_FRONT_GLOW * value for value in palette.shore)
-            palette = replace(palette, shore=(red, green, blue))
+            red, green, blue = (_FRONT_GLOW * value for value in palette.boundary)
+            palette = replace(palette, boundary=(red, green, blue))
         self._texels.resize(sheet.rows * sheet.columns)
         with self._texels.map() as texels:
             self._backend.draw.overview(self._shares, palette, sheet, ripples, texels)
@@ -120,7 +120,7 @@ class Overview(_Chart):
             least + np.array((len(columns), len(rows))) * _PITCH * side, camera.extent
         )
         self._program["covered"] = (greatest - least) / (_PITCH * side)
-        self._program["drop"] = np.array(sheet.drop) / ROW_PITCH * (side == 1)
+        self._program["drop"] = np.array(sheet.column_offset) / ROW_PITCH * (side == 1)
         # A board of one row must not vanish between two rows of pixels.
         padding = (_THINNEST_PIXELS / camera.pixels_per_block - (greatest - least)).clip(0) / 2
         corners = np.array((least - padding, greatest + padding))

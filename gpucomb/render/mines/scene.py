@@ -43,7 +43,7 @@ class MinesScene(Scene[MinesView]):
         elif self._detail:
             cells = view.camera.cells_in_view()
             symbols, (sheet, ripples) = self._symbols_of(*cells), view.sheet(*cells, now)
-            if view.detail is Detail.TILES:
+            if view.detail is Detail.SPRITES:
                 self._tiles.write(symbols, sheet, ripples)
             else:
                 runs.append(GlyphBatch(symbols, self._styles[False], sheet, ripples))
@@ -57,7 +57,7 @@ class MinesScene(Scene[MinesView]):
     def _draw_on_film(self) -> None:
         if self._detail is Detail.OVERVIEW:
             self._overview.draw()
-        elif self._detail is Detail.TILES:
+        elif self._detail is Detail.SPRITES:
             self._tiles.draw(self._view.camera)
         super()._draw_on_film()
         if self._view.minimap:

@@ -33,7 +33,7 @@ class Sprites:
         self._instances.resize(glyphs.size)
         with self._instances.map() as instances:
             self._backend.draw.sprites(glyphs, sheet, ripples, instances)
-        for field in ("place", "paint"):
+        for field in ("position", "colour"):
             self._program[field] = self._instances[field]
 
     def draw(self, camera: Camera) -> None:

@@ -30,7 +30,7 @@ _COUNTER_NEARNESS = 0.5
 
 class Detail(Enum):
     BLOCKS = "blocks"
-    TILES = "tiles"
+    SPRITES = "tiles"
     OVERVIEW = "overview"
 
 
@@ -78,7 +78,7 @@ class MinesView:
         if cells <= self.quality.block_cells and (pixels >= _LEAST_FOR_BLOCKS or cells <= 500):
             return Detail.BLOCKS
         if cells <= self.quality.tiles and pixels >= _LEAST_FOR_TILES:
-            return Detail.TILES
+            return Detail.SPRITES
         return Detail.OVERVIEW
 
     def sheet(self, rows: range, columns: range, now: float) -> tuple[GlyphGrid, Ripples]:
@@ -86,7 +86,7 @@ class MinesView:
         shape, scale = self.camera.shape, self.camera.scale
         x, z = columns.start * COLUMN_PITCH + 0.5, rows.start * ROW_PITCH + 0.5
         pitch = COLUMN_PITCH * columns.step, ROW_PITCH * rows.step
-        drop = shape.drop(columns.start), shape.drop(columns.start + columns.step)
+        drop = shape.column_offset(columns.start), shape.column_offset(columns.start + columns.step)
         sheet = GlyphGrid(
             len(rows), len(columns), pitch, drop, self.camera.to_world(x, 0, z), scale
         )

@@ -5,8 +5,8 @@ attribute vec3 corner;
 attribute vec3 normal;
 attribute vec2 on_face;  // from -1 to 1
 // Written by kernels/blocks.cu.
-attribute vec4 place;  // the centre, and the length of an edge
-attribute vec4 paint;  // linear RGB, and how much of it is the block's own light
+attribute vec4 position;  // the centre, and the length of an edge
+attribute vec4 colour;  // linear RGB, and how much of it is the block's own light
 
 uniform mat4 stage_to_clip;
 uniform vec3 eye;
@@ -18,11 +18,11 @@ varying vec3 light;
 varying vec2 face;
 
 void main() {
-  vec3 mirror = vec3(eye.x < place.x ? -1.0 : 1.0, 1.0, eye.z < place.z ? -1.0 : 1.0);
+  vec3 mirror = vec3(eye.x < position.x ? -1.0 : 1.0, 1.0, eye.z < position.z ? -1.0 : 1.0);
   vec3 facing = normal * mirror;
   float lit = ambient * (0.65 + 0.35 * facing.y) + sun * max(dot(facing, to_sun), 0.0);
   float glowing = 0.06 + 0.94 * facing.y;  // dim sides keep a symbol's outline crisp
-  light = paint.rgb * mix(lit, glowing, paint.a);
+  light = colour.rgb * mix(lit, glowing, colour.a);
   face = on_face;
-  gl_Position = stage_to_clip * vec4(place.xyz + corner * mirror * place.w, 1.0);
+  gl_Position = stage_to_clip * vec4(position.xyz + corner * mirror * position.w, 1.0);
 }

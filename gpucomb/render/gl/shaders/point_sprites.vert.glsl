@@ -1,8 +1,8 @@
 // A block's top as one square point, already in the screen's colours. See sketch.py.
 #include "tonemapping.glsl"
 
-attribute vec4 place;  // as in blocks.vert.glsl
-attribute vec4 paint;
+attribute vec4 position;  // as in blocks.vert.glsl
+attribute vec4 colour;
 
 uniform mat4 stage_to_clip;
 uniform vec2 screen;
@@ -13,7 +13,7 @@ varying vec3 light;
 varying vec3 rim;
 
 vec4 on_top(vec2 offset) {
-  return stage_to_clip * vec4(place.xyz + vec3(offset.x, 0.5, offset.y) * place.w, 1.0);
+  return stage_to_clip * vec4(position.xyz + vec3(offset.x, 0.5, offset.y) * position.w, 1.0);
 }
 
 void main() {
@@ -22,9 +22,9 @@ void main() {
   vec4 right = on_top(vec2(1.0, 0.0)), below = on_top(vec2(0.0, 1.0));
   vec2 pitch = abs(vec2(right.x / right.w, below.y / below.w) - here) * 0.5 * screen;
   gl_PointSize = max(pitch.x, pitch.y) + 0.1;
-  if (place.w == 0.0) gl_Position.z = 2.0 * gl_Position.w;  // a point is never less than a pixel
+  if (position.w == 0.0) gl_Position.z = 2.0 * gl_Position.w;  // a point is never less than a pixel
 
-  vec3 top = paint.rgb * mix(top_light, 1.0, paint.a);
+  vec3 top = colour.rgb * mix(top_light, 1.0, colour.a);
   light = developed(top, here * 0.5 + 0.5);
   rim = developed(top * (1.0 - bevel), here * 0.5 + 0.5);
 }

@@ -3,8 +3,8 @@
 
 attribute vec2 corner;  // in blocks from the cell's middle
 // Written by kernels/sprites.cu.
-attribute vec4 place;  // the middle, and the size of a block
-attribute vec4 paint;  // the ripples' shade, their tint, and the symbol
+attribute vec4 position;  // the middle, and the size of a block
+attribute vec4 colour;  // the ripples' shade, their tint, and the symbol
 
 uniform mat4 stage_to_clip;
 uniform vec2 atlas_size;
@@ -15,7 +15,7 @@ varying vec2 ripple;
 const vec2 PICTURE = vec2(7.0, 9.0);
 
 void main() {
-  in_atlas = (PICTURE * vec2(paint.z + 0.5, 0.5) + corner) / atlas_size;
-  ripple = paint.xy;
-  gl_Position = stage_to_clip * vec4(place.xyz + vec3(corner.x, 0.0, corner.y) * place.w, 1.0);
+  in_atlas = (PICTURE * vec2(colour.z + 0.5, 0.5) + corner) / atlas_size;
+  ripple = colour.xy;
+  gl_Position = stage_to_clip * vec4(position.xyz + vec3(corner.x, 0.0, corner.y) * position.w, 1.0);
 }
