@@ -9,40 +9,43 @@ import time
 
 from PySide6.QtCore import QTimer
 
-from gpucomb import Game
-from gpucomb.gui.display import hidden_canvas, start_qt
-from gpucomb.gui.mines.window import MinesWindow
+from gpucomb.compute.select import open_backend
+from gpucomb.gui.application import Application
+from gpucomb.gui.display import hidden_canvas
 from gpucomb.render.quality import quality_for
-from gpucomb.render.themes import NEON
-from gpucomb.session.mines import MinesSession
-from gpucomb.storage.autosave import AutosaveFile
-from gpucomb.storage.settings import Settings
+from gpucomb.session.options import BoardOptions
 
-_CLICKS, _MILLISECONDS_APART = 10, 900
+_CLICKS = 10
+_FIRST_CLICK_MILLISECONDS = 1000
+_MILLISECONDS_APART = 900
+_WARM_UP_MILLISECONDS = 2500  # by then every shader is compiled
 
 
 def main() -> None:
+    """Click the default board every so often, and print the frame rate."""
     with hidden_canvas() as canvas:
-        quality, renderer = quality_for(canvas.renderer), canvas.renderer
-    game, frames = Game(seed=3), []
-    game.reveal(3, 4)
-    window = MinesWindow(
-        MinesSession(game, seed_was_chosen=True), NEON, quality, Settings(print), AutosaveFile()
-    )
+        renderer = canvas.renderer
+    quality = quality_for(renderer)
+    application = Application(open_backend("auto"), quality)
+    window = application.open_mines(BoardOptions(seed=3))
+    view = window.view
+    view.game.reveal(3, 4)
+    frames: list[float] = []
 
     def click() -> None:
-        game.mark(0, 0)
-        window.view.ripples.add(window.view.camera.focus, time.monotonic())
-        window.stage.update()
+        view.game.mark(0, 0)
+        view.ripples.add(view.camera.focus, time.monotonic())
+        window.viewport.update()
 
     for number in range(_CLICKS):
-        QTimer.singleShot(1000 + number * _MILLISECONDS_APART, click)
-    window.stage.frameSwapped.connect(lambda: frames.append(time.monotonic()))
-    QTimer.singleShot(2500, frames.clear)  # by then every shader is compiled
-    QTimer.singleShot(1000 + _CLICKS * _MILLISECONDS_APART, window.close)
-    window.show()
-    start_qt().exec()
-    rate, (width, height) = (len(frames) - 1) / (frames[-1] - frames[0]), window.view.camera.size
+        QTimer.singleShot(_FIRST_CLICK_MILLISECONDS + number * _MILLISECONDS_APART, click)
+    window.viewport.frameSwapped.connect(lambda: frames.append(time.monotonic()))
+    QTimer.singleShot(_WARM_UP_MILLISECONDS, frames.clear)
+    QTimer.singleShot(_FIRST_CLICK_MILLISECONDS + _CLICKS * _MILLISECONDS_APART, window.close)
+    application.run()
+
+    rate = (len(frames) - 1) / (frames[-1] - frames[0])
+    width, height = view.camera.size
     print(f"{rate:.1f} frames/s at {width} x {height}, {quality.name} quality, on {renderer}")
 
 

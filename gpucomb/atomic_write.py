@@ -10,23 +10,26 @@ from pathlib import Path
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the path's place if the block ends well."""
+    """Yield a temporary file to write, which replaces the path if the `with` ends well.
+
+    An OSError names the path that was asked for, and not the temporary one.
+    """
     target = path.resolve()  # write through a link, rather than over it
-    draft = target.with_name(f".gpucomb-{secrets.token_hex(6)}.part")
+    temp_path = target.with_name(f".gpucomb-{secrets.token_hex(6)}.part")
     try:
         if target.exists():
             target.open("r+b").close()  # a rename would ignore that it is read-only
-        draft.touch(exist_ok=False)
-        yield draft
-        with draft.open("r+b") as written:
+        temp_path.touch(exist_ok=False)
+        yield temp_path
+        with temp_path.open("r+b") as written:
             os.fsync(written.fileno())
         with suppress(FileNotFoundError):
-            shutil.copymode(target, draft)
-        draft.replace(target)
+            shutil.copymode(target, temp_path)
+        temp_path.replace(target)
     except OSError as error:
-        if error.errno and error.filename in (None, str(draft), str(target)):
+        if error.errno and error.filename in (None, str(temp_path), str(target)):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temp_path.unlink()

@@ -6,29 +6,35 @@ from pathlib import Path
 import psutil
 
 # Asking costs more than a small move does, and a small allocation that fails raises anyway.
-_WORTH_ASKING = 1 << 24
+_LEAST_BYTES_CHECKED = 1 << 24
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
-def require(size: int, purpose: str, free: Callable[[], int], place: str) -> None:
-    if size >= _WORTH_ASKING and size > (available := free()):
+def require(size: int, purpose: str, free_bytes: Callable[[], int], place: str) -> None:
+    """Raise MemoryError, naming the purpose and the place, unless this many bytes are free."""
+    if size < _LEAST_BYTES_CHECKED:
+        return
+    free = free_bytes()
+    if size > free:
         raise MemoryError(
-            f"{purpose} needs {format_bytes(size)}, but only {format_bytes(available)} is free {place}"
+            f"{purpose} needs {format_bytes(size)}, but only {format_bytes(free)} is free {place}"
         )
 
 
 def require_on_host(size: int, purpose: str) -> None:
+    """Raise MemoryError unless this many bytes are free on the host."""
     require(size, purpose, free_on_host, "on the host")
 
 
 def free_on_host() -> int:
-    """What this process can still take without swapping or being killed."""
+    """The bytes that this process can still take without swapping or being killed."""
     return max(0, min([psutil.virtual_memory().available, *_container_room(), *_address_room()]))
 
 
 def format_bytes(size: int) -> str:
+    """A size in words, such as "1.25 GB"."""
     for power, unit in enumerate(("bytes", "kB", "MB", "GB", "TB", "PB", "EB")):
         if size < 999.5 * 1000**power:
             return f"{size / 1000**power:.3g} {unit}"
@@ -64,6 +70,7 @@ def _container_room() -> Iterator[int]:
 
 
 def _group_room(folder: Path, limit: str, usage: str, reclaimable: str) -> Iterator[int]:
+    """What one control group leaves, if it has a limit. Cached files can be evicted, so count."""
     try:
         room = int((folder / limit).read_text()) - int((folder / usage).read_text())
         statistics = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))

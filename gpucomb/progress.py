@@ -1,4 +1,9 @@
-"""How long work says where it has got to, and how it is kept whole when it is stopped."""
+"""How long work reports its progress, and how it is stopped.
+
+Long work goes in bands, and calls `report` between them. That calls the current watcher, if there
+is one: the terminal's prints a line, and the window's handles Qt's events. A watcher stops the
+work by raising.
+"""
 
 import signal
 import threading
@@ -6,20 +11,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-# Takes what is being done, how much of it is, and how much there is at most.
+# Takes the name of a task, how much of it is done, and how much there is at most.
 Watcher = Callable[[str, int, int], None]
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 def report(task: str, done: int, total: int) -> None:
-    """Call this between bands of work. The watcher may raise, which stops the work."""
-    if watcher := _watcher.get():
+    """Tell the watcher how far the work has got. This may raise, to stop the work."""
+    watcher = _watcher.get()
+    if watcher is not None:
         watcher(task, done, total)
 
 
 @contextmanager
 def watched_by(watcher: Watcher | None) -> Iterator[None]:
+    """Set the watcher, or have none, inside a `with`."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -29,34 +36,47 @@ def watched_by(watcher: Watcher | None) -> Iterator[None]:
 
 @contextmanager
 def renamed(task: str) -> Iterator[None]:
-    """Report all the work in a block as one task."""
+    """Report all the work inside a `with` under one name."""
     outer = _watcher.get()
-    with watched_by(outer and (lambda _, done, total: outer(task, done, total))):
+
+    def watcher(_: str, done: int, total: int) -> None:
+        if outer is not None:
+            outer(task, done, total)
+
+    with watched_by(watcher):
         yield
 
 
 @contextmanager
 def part_of(task: str, done: int, total: int) -> Iterator[None]:
-    """Report all the work in a block as this one step of a larger task."""
+    """Report all the work inside a `with` as this one step of a larger task."""
     outer = _watcher.get()
-    report(task, done, total)
-    with watched_by(outer and (lambda *_: outer(task, done, total))):
+
+    def watcher(*_: object) -> None:
+        if outer is not None:
+            outer(task, done, total)
+
+    watcher()
+    with watched_by(watcher):
         yield
 
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
     """Hold back Ctrl+C and the watcher until a short step, which must not be cut, is over."""
-    held: list[int] = []
     # Only the main thread gets signals, and a handler set outside Python could not be put back.
-    can_hold = threading.current_thread() is threading.main_thread()
-    can_hold = can_hold and signal.getsignal(signal.SIGINT) is not None
-    handler = signal.signal(signal.SIGINT, lambda n, _: held.append(n)) if can_hold else None
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if not is_main_thread or signal.getsignal(signal.SIGINT) is None:
+        with watched_by(None):
+            yield
+        return
+
+    held: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
     try:
         with watched_by(None):
             yield
     finally:
-        if can_hold:
-            signal.signal(signal.SIGINT, handler)
+        signal.signal(signal.SIGINT, handler)
         if held:
             signal.raise_signal(signal.SIGINT)

@@ -7,29 +7,43 @@ from contextlib import contextmanager
 
 from gpucomb import progress
 
-PATIENCE = 0.7  # seconds before any is shown
+_SECONDS_BEFORE_ANY = 0.7
+_SECONDS_APART_ON_SCREEN = 0.1
+_SECONDS_APART_IN_A_LOG = 2
 
 
 def describe(task: str, done: int, total: int) -> str:
+    """A report of progress in words."""
     return f"{task}: {100 * done // max(total, 1)}%"
 
 
 @contextmanager
 def terminal_progress(logged: bool = True) -> Iterator[None]:
-    """One line on standard error, rewritten in place. A log gets one every few seconds, if any."""
-    in_place, shown = sys.stderr.isatty(), ""
-    due = time.monotonic() + PATIENCE
+    """Show the progress of the work inside a `with` on stderr.
+
+    On a screen it is one line, rewritten in place. Where stderr is a file or a pipe, it is a line
+    every few seconds or, without `logged`, nothing.
+    """
+    on_screen = sys.stderr.isatty()
+    due = time.monotonic() + _SECONDS_BEFORE_ANY
+    width = 0  # of the text on the screen, which the next must cover
 
     def show(task: str, done: int, total: int) -> None:
-        nonlocal due, shown
-        if (in_place or logged) and time.monotonic() >= due:
-            due = time.monotonic() + (0.1 if in_place else 2)
-            shown = f"{describe(task, done, total)} (Ctrl+C stops)".ljust(len(shown) * in_place)
-            print(shown, end="\r" if in_place else "\n", file=sys.stderr, flush=True)
+        nonlocal due, width
+        if time.monotonic() < due:
+            return
+        line = f"{describe(task, done, total)} (Ctrl+C stops)"
+        if on_screen:
+            width = max(width, len(line))
+            print(line.ljust(width), end="\r", file=sys.stderr, flush=True)
+            due = time.monotonic() + _SECONDS_APART_ON_SCREEN
+        elif logged:
+            print(line, file=sys.stderr, flush=True)
+            due = time.monotonic() + _SECONDS_APART_IN_A_LOG
 
     try:
         with progress.watched_by(show):
             yield
     finally:
-        if shown and in_place:
-            print(" " * len(shown), end="\r", file=sys.stderr, flush=True)
+        if width:
+            print(" " * width, end="\r", file=sys.stderr, flush=True)

@@ -7,6 +7,7 @@ code then read back.
 import hashlib
 import json
 import pickle
+import pickletools
 import shutil
 from pathlib import Path
 
@@ -97,9 +98,19 @@ def test_records_open(released_home):
 def test_autosaves_resume(released_home):
     from gpucomb.storage.autosave import AutosaveFile
 
-    mines = AutosaveFile().resume(Game, CpuBackend(), pytest.fail)
+    mines = AutosaveFile(Game).resume(CpuBackend(), pytest.fail)
     assert game_facts(mines.game) == expected(FIRST_RELEASE, "autosave")
     assert mines.metadata["clicks"] == 2
     assert mines.metadata["ranked"] is True
-    beams = AutosaveFile("beams").resume(Beams, CpuBackend(), pytest.fail)
+    beams = AutosaveFile(Beams).resume(CpuBackend(), pytest.fail)
     assert beams_facts(beams.game) == expected(FIRST_RELEASE, "beams-autosave")
+
+
+@pytest.mark.parametrize("name", ["game-playing-on-cuda", "beams"])
+def test_a_pickle_names_no_private_class_and_a_later_one_is_refused(name, unchecked):
+    game = pickle.loads((FIRST_RELEASE / f"{name}.pickle").read_bytes())
+    operations = pickletools.genops(pickle.dumps(game, 2))
+    names = [what for code, what, _ in operations if code.name == "GLOBAL" and "gpucomb" in what]
+    assert names == [f"{type(game).__module__} {type(game).__name__}"]
+    with pytest.raises(ValueError, match="newer gpucomb"):
+        game.__setstate__(game.__getstate__() | {"version": 99})

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import NormalDist
@@ -18,40 +19,46 @@ from gpucomb.session.options import BoardOptions
 from gpucomb.solver.play import solve
 
 SCHEMA = 1
+_BOARD_KEYS = ("grid", "start", "rows", "columns", "mines", "lives")
 
 
-def run_games(board: BoardOptions, games: int, guess: bool, json_path: Path | None) -> None:
+def run_solve(board: BoardOptions, games: int, guess: bool, json_path: Path | None) -> None:
+    """Play the games, print the results and, given a path, write them as JSON too."""
     if board.file and games > 1:
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
-    with atomic_write(json_path) if json_path else nullcontext() as draft:
-        game = board.make_game(board.open_backend())
+    with atomic_write(json_path) if json_path else nullcontext() as temp_path:
+        backend = board.open_backend()
         with terminal_progress():
+            game = board.make_game(backend)
             results = play_games(game, games, guess)
-        _print(game, results)
-        if draft:
-            device = {"backend": game.backend, "name": device_name(state_of(game).backend)}
+        _print_results(game, results)
+        if temp_path:
+            device = {"backend": backend.name, "name": device_name(backend)}
             report = {"schema": SCHEMA, "device": device, "versions": versions(), **results}
-            draft.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+            temp_path.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
 
 
 def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
-    """From the game's own seed onward. It is left holding the last."""
-    seed, began = game.seed or 0, time.perf_counter()
-    endings, guesses, revealed = dict.fromkeys(Status, 0), 0, 0
+    """Play this game and those of the seeds after it, in its memory. It is left as the last."""
+    first_seed = game.seed
+    endings: Counter[Status] = Counter()
+    guesses = 0
+    revealed = 0
+    began = time.perf_counter()
     for number in range(games):
-        if number:
-            state_of(game).reset((seed + number) % 2**64)
+        if number > 0:
+            state_of(game).reset(((first_seed or 0) + number) % 2**64)
         with progress.part_of("Playing", number, games) if games > 1 else nullcontext():
             guesses += solve(game, guess).guesses
         endings[game.status] += 1
         revealed += game.revealed
-    seconds, wins, losses = time.perf_counter() - began, endings[Status.WON], endings[Status.LOST]
-    return {
-        **{
-            name: getattr(game, name)
-            for name in ("grid", "start", "rows", "columns", "mines", "lives")
-        },
-        "seed": None if game.seed is None else seed,
+    seconds = time.perf_counter() - began
+
+    wins = endings[Status.WON]
+    losses = endings[Status.LOST]
+    safe_cells = game.rows * game.columns - game.mines
+    return {key: getattr(game, key) for key in _BOARD_KEYS} | {
+        "seed": first_seed,
         "guess": guess,
         "games": games,
         "wins": wins,
@@ -60,24 +67,32 @@ def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
         "win_rate": wins / games,
         "confidence_interval": wilson_interval(wins, games),
         "guesses": guesses,
-        "share_cleared": revealed / games / (game.rows * game.columns - game.mines),
+        "share_cleared": revealed / games / safe_cells,
         "seconds": seconds,
         "games_per_second": games / seconds,
     }
 
 
 def wilson_interval(wins: int, games: int) -> tuple[float, float]:
-    """At 95%. Unlike the usual formula, it holds near a rate of 0 or 1."""
+    """Wilson's 95% interval for a win rate. Unlike the usual formula, it holds near 0 and 1."""
     z = NormalDist().inv_cdf(0.975)
     middle = (wins + z * z / 2) / (games + z * z)
-    half = z * math.sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
-    return (middle - half if wins else 0.0), (middle + half if wins < games else 1.0)
+    half_width = z * math.sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
+    low = middle - half_width if wins > 0 else 0.0
+    high = middle + half_width if wins < games else 1.0
+    return low, high
 
 
-def _print(game: Game, results: dict[str, Any]) -> None:
-    games, (low, high) = results["games"], results["confidence_interval"]
-    origin = f"{'seed' if games == 1 else 'seeds from'} {results['seed']}"
-    origin = "a given layout" if game.seed is None else origin
+def _print_results(game: Game, results: dict[str, Any]) -> None:
+    games = results["games"]
+    low, high = results["confidence_interval"]
+    if game.seed is None:
+        origin = "a given layout"
+    elif games == 1:
+        origin = f"seed {results['seed']}"
+    else:
+        origin = f"seeds from {results['seed']}"
+
     if games == 1:
         print(game)
     print(

@@ -1,65 +1,75 @@
-"""Playing in a terminal, or from a pipe."""
+"""Playing Minesweeper in a terminal, or from a pipe."""
 
 import io
 import re
 import sys
 
 from gpucomb import validate
-from gpucomb.grid import Cell, Shape
+from gpucomb.errors import error_message
+from gpucomb.grid import Cell
 from gpucomb.mines import arguments, text
 from gpucomb.mines.params import Status
 from gpucomb.progress_line import terminal_progress
-from gpucomb.session.mines import MinesSession
+from gpucomb.session.mines import ClickAction, MinesSession, Move
 from gpucomb.symbols import Symbol
 
 _HELP = (
     "r ROW COLUMN reveals, f ROW COLUMN marks, c ROW COLUMN chords, v ROW COLUMN shows a cell, "
     "u undoes, n is a new game, q quits"
 )
+_ACTIONS = {"r": ClickAction.OPEN, "f": ClickAction.MARK, "c": ClickAction.CHORD}
+_INTEGER = re.compile(r"-?[0-9]{1,20}(_[0-9]{1,20}){0,6}")
 # The part of a large board that is shown.
-_ROWS, _COLUMNS = 16, 30
+_SHOWN_ROWS = 16
+_SHOWN_COLUMNS = 30
 
 
-def play_in_terminal(table: MinesSession) -> None:
+def play_in_terminal(session: MinesSession) -> None:
+    """Read commands from standard input until it ends, or the player quits."""
     if sys.stdin is None:
         raise ValueError("there is no standard input to read moves from")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    _Terminal(table).run()
+    _Terminal(session).run()
 
 
 class _Terminal:
-    def __init__(self, table: MinesSession) -> None:
-        self._table, self._game = table, table.game
-        self._shape = Shape(self._game.grid, self._game.rows, self._game.columns)
-        self._focus: Cell = 0, 0
-        self._typed = sys.stdin.isatty()
+    """Turns lines of text into a session's moves, and prints the board after each."""
+
+    def __init__(self, session: MinesSession) -> None:
+        self._session = session
+        self._focus: Cell = 0, 0  # the middle of what is shown of a large board
+        self._is_interactive = sys.stdin.isatty()
 
     def run(self) -> None:
+        """Play until the player quits."""
         print(_HELP, text.LEGEND, sep="\n")
-        self._show()
-        while (words := self._read()) not in (["q"], ["quit"]):
+        self._print_board()
+        while True:
+            words = self._read_command()
+            if words in (["q"], ["quit"]):
+                return
             try:
                 with terminal_progress():
-                    changed = self._obey(words)
+                    has_news = self._execute(words)
             except (ValueError, IndexError, MemoryError) as error:
-                print(error, file=sys.stderr)
+                print(error_message(error), file=sys.stderr)
             except KeyboardInterrupt:
-                if not self._typed:
+                if not self._is_interactive:
                     raise
                 print("\nStopped.", file=sys.stderr)
             else:
-                if changed:
-                    self._show()
+                if has_news:
+                    self._print_board()
 
-    def _read(self) -> list[str]:
+    def _read_command(self) -> list[str]:
         try:
-            line = input("> " if self._typed else "")
+            line = input("> " if self._is_interactive else "")
         except EOFError:
             return ["q"]
         return line.lstrip("\ufeff").lower().replace(",", " ").split()
 
-    def _obey(self, words: list[str]) -> bool:
+    def _execute(self, words: list[str]) -> bool:
         """Carry out a command, and tell whether there is anything new to show."""
         match words:
             case []:
@@ -68,58 +78,55 @@ class _Terminal:
                 print(_HELP, text.LEGEND, sep="\n")
                 return False
             case ["u" | "undo"]:
-                if not self._table.undo():
+                if not self._session.undo():
                     raise ValueError("there is nothing to undo")
             case ["n" | "new"]:
-                self._table.new_game()
-            case ["r" | "f" | "c" | "v" as command, row, column] if _are_numbers(row, column):
-                cell = validate.cell(self._shape, int(row), int(column))
-                if command != "v":
-                    self._play(command, cell)
+                self._session.new_game()
+            case ["r" | "f" | "c" | "v" as command, row, column] if _are_integers(row, column):
+                cell = validate.cell(self._session.state.shape, int(row), int(column))
+                if command in _ACTIONS:
+                    self._play(_ACTIONS[command], cell)
                 self._focus = cell
             case _:
                 raise ValueError(f"{' '.join(words)[:40]!r} is not a command: {_HELP}")
         return True
 
-    def _play(self, command: str, cell: Cell) -> None:
-        game, shown = self._game, self._table.symbol_at(cell)
-        if self._table.is_over:
+    def _play(self, action: ClickAction, cell: Cell) -> None:
+        """Make a move. Where the window would do nothing in silence, this says why."""
+        session = self._session
+        shown = session.state.symbol_at(cell)
+        if session.is_over:
             raise ValueError("the game is over: n is a new game, and q quits")
-        if command == "c":
-            before = game.revealed, game.exploded
-            game.chord(*cell)
-            if (game.revealed, game.exploded) == before:
-                raise ValueError(
-                    "nothing opened: a chord needs a number with that many flags by it"
-                )
-        elif shown not in arguments.MARKS:
+        if action is not ClickAction.CHORD and shown not in arguments.MARKS:
             raise ValueError(f"cell {cell} is open already")
-        elif command == "f":
-            game.mark(*cell)
-        elif shown == Symbol.HIDDEN:
-            game.reveal(*cell)
-        else:
+        if action is ClickAction.OPEN and shown != Symbol.HIDDEN:
             raise ValueError(f"cell {cell} is marked: f goes on to its next mark, and then to none")
+        counts_before = session.state.counts
+        session.apply(Move(action, cell, session.now()))
+        if action is ClickAction.CHORD and session.state.counts == counts_before:
+            raise ValueError("nothing opened: a chord needs a number with that many flags by it")
 
-    def _show(self) -> None:
-        game = self._game
-        rows, columns = slice(0, game.rows), slice(0, game.columns)
+    def _print_board(self) -> None:
+        game = self._session.game
+        rows = slice(0, game.rows)
+        columns = slice(0, game.columns)
         print()
         if game.rows > text.MOST_ROWS or game.columns > text.MOST_COLUMNS:
-            rows = _around(self._focus[0], _ROWS, game.rows)
-            columns = _around(self._focus[1], _COLUMNS, game.columns)
+            rows = _around(self._focus[0], _SHOWN_ROWS, game.rows)
+            columns = _around(self._focus[1], _SHOWN_COLUMNS, game.columns)
             print(f"Part of {game.rows:,} x {game.columns:,} cells; {game.revealed:,} are open.")
         print(text.board_text(game.symbols(rows, columns), game.grid, rows.start, columns.start))
-        if self._table.is_over:
+        if self._session.is_over:
             print("SUCCESS" if game.status == Status.WON else "FAILURE", flush=True)
         else:
-            print(f"Mines left: {game.mines_left}.", self._table.terms, flush=True)
+            print(f"Mines left: {game.mines_left}.", self._session.status_text, flush=True)
 
 
-def _are_numbers(*words: str) -> bool:
-    return all(re.fullmatch(r"-?[0-9]{1,20}(_[0-9]{1,20}){0,6}", word) for word in words)
+def _are_integers(*words: str) -> bool:
+    return all(_INTEGER.fullmatch(word) for word in words)
 
 
 def _around(middle: int, count: int, size: int) -> slice:
+    """`count` of `size` rows or columns, as nearly centred on one of them as fits."""
     start = max(0, min(middle - count // 2, size - count))
     return slice(start, start + count)

@@ -1,141 +1,147 @@
-"""Opening the window on a new, loaded or resumed game, and running it until it closes."""
+"""The application: it opens windows on new, loaded or resumed games, and runs until they close."""
 
+import gc
 import signal
-import socket
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
-from PySide6.QtCore import QSocketNotifier, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QPalette
 
 from gpucomb import progress
 from gpucomb.beams.puzzle import Beams
-from gpucomb.compute.select import open_backend
-from gpucomb.gui import dialogs
-from gpucomb.gui.beams.window import open_beams
+from gpucomb.compute.protocols import Backend
+from gpucomb.gui.beams.window import BeamsWindow
 from gpucomb.gui.display import start_qt
 from gpucomb.gui.mines.window import MinesWindow
-from gpucomb.gui.window import GameWindow
+from gpucomb.gui.signals import signals_handled_by
+from gpucomb.gui.tasks import TaskQueue
+from gpucomb.gui.window import GameWindow, Shared
 from gpucomb.mines.game import Game
-from gpucomb.progress_line import terminal_progress
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import THEMES
+from gpucomb.session.beams import DEFAULT_DIFFICULTY, BeamsSession, size_for
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.options import BoardOptions
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
-Complain = Callable[[str], None]
+_BUTTON_COLOUR = "#262c3f"
+_WINDOW_COLOUR = "#11141f"
 
 
-def play_in_window(
-    board: BoardOptions, theme: str | None, quality: Quality, card: int | None
-) -> None:
-    def make(settings: Settings, on_warning: Complain) -> GameWindow:
-        table = _first_table(board, card, settings, autosave := AutosaveFile(), on_warning)
-        return MinesWindow(table, THEMES[theme or settings["theme"]], quality, settings, autosave)
+class Application:
+    """Owns the windows, and what they share. Open one, and then call `run`."""
 
-    _run(make)
+    def __init__(self, backend: Backend, quality: Quality, theme_name: str | None = None) -> None:
+        self._qt = start_qt()
+        self._qt.setStyle("Fusion")  # the one style that follows a palette everywhere
+        self._qt.setPalette(QPalette(QColor(_BUTTON_COLOUR), QColor(_WINDOW_COLOUR)))
+        self.windows: list[GameWindow[Any, Any]] = []
+        settings = Settings(self._warn)
+        theme_name = theme_name or settings["theme"]
+        self._shared = Shared(
+            settings, backend, quality, theme_name, TaskQueue(), self._open_another
+        )
 
+    def open_mines(self, options: BoardOptions) -> MinesWindow:
+        """Open Minesweeper. Asked for nothing in particular, it carries on with the last game."""
+        autosave = AutosaveFile(Game)
+        if not options.given and options.file is None:
+            resumed = autosave.resume(self._shared.backend, self._warn)
+            if resumed:
+                session = MinesSession(resumed.game)
+                session.restore_metadata(resumed.metadata)
+                return self._show_mines(session, autosave)
+            settings = self._shared.settings
+            options = BoardOptions(settings["level"], settings["grid"], start=settings["start"])
+        game = options.make_game(self._shared.backend)
+        session = MinesSession(game, seed_was_chosen=options.seed is not None)
+        if options.file:
+            session.load(game)
+        return self._show_mines(session, autosave)
 
-def play_beams(
-    puzzle: Beams | None,
-    difficulty: int | None,
-    seed: int | None,
-    quality: Quality,
-    card: int | None,
-) -> None:
-    backend = open_backend("auto", card)
-    _run(partial(open_beams, puzzle, backend, quality, difficulty=difficulty, seed=seed))
+    def open_beams(
+        self, puzzle: Beams | None = None, difficulty: int | None = None, seed: int | None = None
+    ) -> None:
+        """Open Beams. Asked for nothing in particular, it carries on with the last puzzle."""
+        autosave = AutosaveFile(Beams)
+        if puzzle is None and difficulty is None and seed is None:
+            resumed = autosave.resume(self._shared.backend, self._warn)
+            puzzle = resumed.game if resumed else None
+        if puzzle is None:  # made before its window, so that stopping it leaves nothing behind
+            size = size_for(difficulty or DEFAULT_DIFFICULTY, *self._shared.viewport_size)
+            session = BeamsSession.generate(size, seed)
+        else:
+            session = BeamsSession(puzzle)
+        self._show(BeamsWindow(self._shared, session, autosave))
 
+    def run(self) -> None:
+        """Handle events until the last window has closed."""
+        failures: list[BaseException] = []
 
-def _run(make: Callable[[Settings, Complain], GameWindow]) -> None:
-    application = start_qt()
-    application.setStyle("Fusion")  # the one style that follows a palette everywhere
-    application.setPalette(QPalette(QColor("#262c3f"), QColor("#11141f")))
-    window: GameWindow | None = None
-    failures: list[BaseException] = []
+        def fail(_: object, error: BaseException, __: object) -> None:
+            # Qt would print a handler's exception and carry on, perhaps in every frame.
+            failures.append(error)
+            self._qt.exit()
 
-    def on_warning(text: str) -> None:
-        print(f"gpucomb: {text}", file=sys.stderr)
-        QTimer.singleShot(0, lambda: dialogs.tell(window, text) if window else None)
-
-    def fail(_: object, error: BaseException, __: object) -> None:
-        """Qt would print a handler's exception and carry on, in every frame."""
-        failures.append(error)
-        application.exit()
-
-    window = make(Settings(on_warning), on_warning)
-    outer_hook, sys.excepthook = sys.excepthook, fail
-    try:
-        with _signals_go_to(_interrupt), progress.watched_by(None):
-            window.show()
-            application.exec()
-    finally:
-        sys.excepthook = outer_hook
-        for each in GameWindow.opened:
-            each.surface.close_scene()
-    if failures:
-        raise failures[0]
-
-
-def _first_table(
-    board: BoardOptions,
-    card: int | None,
-    settings: Settings,
-    autosave: AutosaveFile,
-    on_warning: Callable[[str], None],
-) -> MinesSession:
-    if board._replace(backend=None) == BoardOptions():  # plain `gpucomb` carries on
-        backend = board.open_backend(card)
-        with terminal_progress():
-            resumed = autosave.resume(Game, backend, on_warning)
-        if resumed:
-            table = MinesSession(resumed.game, seed_was_chosen=False)
-            table.restore_metadata(resumed.metadata)
-            return table
-        board = board._replace(**{term: settings[term] for term in ("level", "grid", "start")})
-    table = MinesSession(game := board.make_game(board.open_backend(card)), board.seed is not None)
-    if board.file:
-        table.seat(game, loaded=True)
-    return table
-
-
-def _interrupt(number: int) -> None:
-    """Ctrl+C stops long work. With none, it closes the windows, as a request to end always does."""
-    dialog, busy = (
-        start_qt().activeModalWidget(),
-        [each for each in GameWindow.opened if each.tasks.busy],
-    )
-    if number == signal.SIGINT and busy and not dialog:
-        busy[0].stop()
-        return
-    for window in filter(None, (dialog, *GameWindow.opened)):
-        window.close()
-
-
-@contextmanager
-def _signals_go_to(handler: Callable[[int], None]) -> Iterator[None]:
-    """Python handles a signal only once it runs again, so have the signal wake Qt's idle loop."""
-
-    def handle(number: int, _: object) -> None:
-        QTimer.singleShot(0, lambda: handler(number))
-
-    reader, writer = socket.socketpair()
-    with reader, writer:
-        writer.setblocking(False)
-        notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
-        notifier.activated.connect(lambda: reader.recv(64))
-        outer_socket = signal.set_wakeup_fd(writer.fileno())
-        outer = {
-            number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)
-        }
+        outer_hook = sys.excepthook
+        sys.excepthook = fail
         try:
-            yield
+            with signals_handled_by(self._handle_signal), progress.watched_by(None):
+                self._qt.exec()
         finally:
-            for number, outer_handler in outer.items():
-                signal.signal(number, outer_handler)
-            signal.set_wakeup_fd(outer_socket)
-            notifier.setEnabled(False)
+            sys.excepthook = outer_hook
+            for window in self.windows:
+                window.viewport.close_scene()
+        if failures:
+            raise failures[0]
+
+    def _open_another(self, game: Game | Beams | None) -> None:
+        if isinstance(game, Game):
+            session = MinesSession(game)
+            session.load(game)
+            self._show_mines(session, AutosaveFile(Game))
+        else:
+            self.open_beams(game)
+
+    def _show_mines(self, session: MinesSession, autosave: AutosaveFile[Game]) -> MinesWindow:
+        window = MinesWindow(self._shared, session, autosave)
+        self._show(window)
+        return window
+
+    def _show(self, window: GameWindow[Any, Any]) -> None:
+        self.windows.append(window)  # Qt keeps no window alive by itself
+        window.closed.connect(partial(self._forget, window))
+        with progress.watched_by(None):  # its first frame is no part of the work that opened it
+            window.show()
+
+    def _forget(self, window: GameWindow[Any, Any]) -> None:
+        """Let a closed window go, and its board with it, which may fill the card."""
+        self.windows.remove(window)
+        # A window and its session refer to each other, so only the collector can free them.
+        window.destroyed.connect(lambda: QTimer.singleShot(0, gc.collect))
+        window.deleteLater()
+
+    def _warn(self, text: str) -> None:
+        """Warn in the terminal now, and in the newest window once there is one."""
+
+        def show() -> None:
+            if self.windows:
+                self.windows[-1].warn(text)
+
+        print(f"gpucomb: {text}", file=sys.stderr)
+        QTimer.singleShot(0, show)
+
+    def _handle_signal(self, number: int) -> None:
+        """Ctrl+C stops long work. With none, it closes the windows, as SIGTERM always does."""
+        dialog = self._qt.activeModalWidget()
+        is_busy = self._shared.task_queue.running_for is not None
+        if number == signal.SIGINT and is_busy and not dialog:
+            for window in self.windows:
+                window.stop()
+            return
+        if dialog:
+            dialog.close()
+        for window in list(self.windows):
+            window.close()

@@ -1,71 +1,93 @@
-"""Seeing that the window's game is never lost: when it is autosaved, and what closing asks."""
+"""When a window's game is autosaved, and what is asked before it is left."""
+
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gpucomb.errors import error_message
 from gpucomb.gui import dialogs
-from gpucomb.gui.tasks import TaskQueue
+from gpucomb.gui.dialogs import Button
+from gpucomb.gui.tasks import WindowTasks
 from gpucomb.memory import format_bytes
-from gpucomb.storage.autosave import AutosaveFile, Session
+from gpucomb.session.base import Session
+from gpucomb.storage.autosave import AutosaveFile
 
-# By the size of the planes: saved after every move; and saved only if the player agrees.
-SMALL_BYTES, HUGE_BYTES = 500_000, 10**9
-_AFTER_A_MOVE, _WHILE_THINKING = 100, 10_000  # milliseconds
+# A game up to the first size is saved after every move. One from the second is saved only if the
+# player agrees. Those between are saved when they are left.
+SMALL_BYTES = 500_000
+HUGE_BYTES = 10**9
 
-_BUTTON = QMessageBox.StandardButton
+_MILLISECONDS_AFTER_A_MOVE = 100  # so that a burst of moves makes one save
+_MILLISECONDS_WHILE_THINKING = 10_000  # to keep the clock
 
 
 class AutosaveController(QObject):
+    """Keeps one session's autosave file up to date."""
+
     def __init__(
-        self, window: QWidget, table: Session, tasks: TaskQueue, autosave: AutosaveFile
+        self,
+        window: QWidget,
+        session: Session[Any, Any],
+        tasks: WindowTasks,
+        file: AutosaveFile[Any],
     ) -> None:
         super().__init__(window)
-        self._window, self._table, self._chores, self._autosave = window, table, tasks, autosave
-        self._stored: object = self._table.state
-        self._has_complained = False
+        self._window = window
+        self._session = session
+        self._tasks = tasks
+        self._file = file
+        self._saved_key = session.change_key
+        self._has_warned = False
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._store_if_small)
+        self._timer.timeout.connect(self._save_if_small)
 
-    def follow(self) -> None:
-        """Call this when the game may have changed."""
-        due = not self._timer.isActive() or self._timer.remainingTime() > 2 * _AFTER_A_MOVE
-        if self._table.state != self._stored and due:
-            self._timer.start(_AFTER_A_MOVE)
+    def schedule(self) -> None:
+        """Save soon, if the game has changed."""
+        is_due_soon = 0 <= self._timer.remainingTime() <= 2 * _MILLISECONDS_AFTER_A_MOVE
+        if self._session.change_key != self._saved_key and not is_due_soon:
+            self._timer.start(_MILLISECONDS_AFTER_A_MOVE)
 
     def save_before_leaving(self) -> bool:
         """Save the game for a later run. Tell whether it is all right to leave it."""
         self._timer.stop()
-        if self._table.stored_bytes >= HUGE_BYTES and self._table.needs_autosave:
-            size = format_bytes(self._table.stored_bytes)
-            question = f"Save this game, to resume it later? That writes up to {size}."
-            answer = dialogs.ask(
-                self._window, question, _BUTTON.Save | _BUTTON.Discard | _BUTTON.Cancel
-            )
-            if answer != _BUTTON.Save:
-                if answer == _BUTTON.Discard:
-                    self._autosave.release()  # an earlier save of it stays
-                return bool(answer == _BUTTON.Discard)
-        try:
-            self._autosave.store(self._table)
-        except OSError as error:
-            question = f"The game could not be saved ({error_message(error)}). Leave it anyway?"
-            if not dialogs.agrees(self._window, question):
-                return False
-        self._autosave.release()
+        answer = self._ask_if_huge()
+        if answer not in (Button.Save, Button.Discard):
+            return False
+        if answer == Button.Save and not self._save_or_ask():
+            return False
+        self._file.release()  # after Discard, this leaves any earlier save of the game
         return True
 
-    def _store_if_small(self) -> None:
-        if self._chores.busy:  # with half a move on the board
-            self._timer.start(_AFTER_A_MOVE)
+    def _ask_if_huge(self) -> int:
+        session = self._session
+        if session.saved_bytes < HUGE_BYTES or not session.needs_autosave:
+            return Button.Save
+        size = format_bytes(session.saved_bytes)
+        question = f"Save this game, to resume it later? That writes up to {size}."
+        return dialogs.ask(self._window, question, Button.Save | Button.Discard | Button.Cancel)
+
+    def _save_or_ask(self) -> bool:
+        try:
+            self._file.store(self._session)
+        except OSError as error:
+            question = f"The game could not be saved ({error_message(error)}). Leave it anyway?"
+            return dialogs.confirm(self._window, question)
+        return True
+
+    def _save_if_small(self) -> None:
+        if self._tasks.busy:  # a move may be half written
+            self._timer.start(_MILLISECONDS_AFTER_A_MOVE)
             return
-        self._stored = self._table.state
-        if self._table.stored_bytes <= SMALL_BYTES or not self._table.needs_autosave:
-            try:
-                self._autosave.store(self._table)
-            except OSError as error:
-                if not self._has_complained:
-                    dialogs.tell(self._window, f"Autosave is not working ({error_message(error)}).")
-                self._has_complained = True
-            if self._table.is_running:
-                self._timer.start(_WHILE_THINKING)
+        session = self._session
+        self._saved_key = session.change_key
+        if session.saved_bytes > SMALL_BYTES and session.needs_autosave:
+            return
+        try:
+            self._file.store(session)
+        except OSError as error:
+            if not self._has_warned:
+                dialogs.warn(self._window, f"Autosave is not working ({error_message(error)}).")
+            self._has_warned = True
+        if session.clock_is_running:
+            self._timer.start(_MILLISECONDS_WHILE_THINKING)

@@ -1,4 +1,8 @@
-"""Starting Qt. It aborts the process if it has no display or lacks a library, so look first."""
+"""Getting Qt and OpenGL started, or saying why they cannot be.
+
+Qt aborts the whole process if it has no display or lacks a library, so those are checked first.
+Nothing here imports Qt or VisPy until it is called, so that terminal play needs neither.
+"""
 
 import ctypes
 import os
@@ -7,10 +11,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gpucomb.compute.cuda.discovery import card_present
 from gpucomb.errors import GraphicsError
+from gpucomb.render.quality import Quality, quality_for
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -21,29 +26,33 @@ _REMEDY = "on Debian or Ubuntu, `make setup` installs what is missing"
 
 
 def start_qt() -> "QApplication":
+    """Return Qt's application object, which the first call makes."""
     platform = _working_platform() if sys.platform not in ("win32", "darwin") else None
     try:
         from PySide6.QtGui import QSurfaceFormat
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise GraphicsError(f"Qt does not load ({error}; {_REMEDY})") from error
-    if isinstance(running := QApplication.instance(), QApplication):
+    running = QApplication.instance()
+    if isinstance(running, QApplication):
         return running
     os.environ.setdefault("QT_QPA_UPDATE_IDLE_TIME", "1")  # Qt would rest 5 ms after each frame
     surface = QSurfaceFormat()
     surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)  # not ES, as on Wayland
     surface.setDepthBufferSize(24)
     QSurfaceFormat.setDefaultFormat(surface)
-    return QApplication(["gpucomb", *(["-platform", platform] if platform else [])])
+    platform_options = ["-platform", platform] if platform else []
+    return QApplication(["gpucomb", *platform_options])
 
 
 @contextmanager
 def hidden_canvas() -> Iterator["Canvas"]:
-    """A context like the window's, with no window."""
+    """Make an OpenGL context like a window's current, but with no window."""
     start_qt()
     from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 
-    context, surface = QOpenGLContext(), QOffscreenSurface()
+    context = QOpenGLContext()
+    surface = QOffscreenSurface()
     surface.create()
     if not (context.create() and context.makeCurrent(surface)):
         raise GraphicsError("the display has no OpenGL")
@@ -58,7 +67,10 @@ def hidden_canvas() -> Iterator["Canvas"]:
 
 @contextmanager
 def offscreen_canvas(card: int | None) -> Iterator["Canvas"]:
-    """Through EGL, on this card if it can draw. Windows and macOS have no EGL, and get Qt's."""
+    """Make an OpenGL context current that needs no display.
+
+    It is EGL's, on this card if that can draw. Windows and macOS have no EGL, and get Qt's.
+    """
     try:
         from gpucomb.render.gl.headless import headless_canvas
     except (ImportError, OSError, RuntimeError, AttributeError) as error:  # as each library puts it
@@ -78,6 +90,20 @@ def offscreen_canvas(card: int | None) -> Iterator["Canvas"]:
         yield canvas
 
 
+class WindowSupport(NamedTuple):
+    """How a window would draw: at what quality, and on which CUDA card, if any."""
+
+    quality: Quality
+    card: int | None
+
+
+def window_support(wants_card: bool) -> WindowSupport:
+    """Try the OpenGL that a window would get. GraphicsError says why there can be no window."""
+    with hidden_canvas() as canvas:
+        card = card_behind_opengl() if wants_card else None
+        return WindowSupport(quality_for(canvas.renderer), card)
+
+
 def card_behind_opengl() -> int | None:
     """The CUDA card that the current context draws on."""
     from gpucomb.interop import drawing_card
@@ -88,16 +114,17 @@ def card_behind_opengl() -> int | None:
 def _working_platform() -> str | None:
     """The first of Qt's platforms that will start. One that the user names is left to Qt."""
     checks = {"wayland": _check_wayland, "xcb": _check_x11}
-    offered = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}
+    variables = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}
+    offered = [platform for platform, variable in variables.items() if os.environ.get(variable)]
     named = os.environ.get("QT_QPA_PLATFORM", "")
     wanted = [name.partition(":")[0] for name in named.split(";") if name]
     problem = "there is no display"
-    for platform in wanted or [name for name, key in offered.items() if os.environ.get(key)]:
+    for platform in wanted or offered:
         try:
             if platform in ("offscreen", "minimal"):
                 raise GraphicsError(f"QT_QPA_PLATFORM is {platform}, which shows no window")
-            if check := checks.get(platform):
-                check()
+            if platform in checks:
+                checks[platform]()
             _check_plugin(platform)
         except GraphicsError as error:
             problem = str(error)
@@ -127,11 +154,13 @@ def _check_wayland() -> None:
 
 
 def _check_plugin(platform: str) -> None:
+    """Load Qt's plugin for a platform, which names any library that it lacks."""
     try:
         from PySide6.QtCore import QLibraryInfo
 
         folder = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms")
-        if (plugin := min(folder.glob(f"libq{platform}*.so"), default=None)) is None:
+        plugin = min(folder.glob(f"libq{platform}*.so"), default=None)
+        if plugin is None:
             raise GraphicsError(f"Qt has no platform named {platform!r}")
         ctypes.CDLL(str(plugin))
     except (ImportError, OSError) as error:

@@ -1,8 +1,8 @@
-"""Long work in a window that stays alive.
+"""Long work in windows that stay alive.
 
-Work runs on the window's own thread, which has the OpenGL and CUDA contexts. Between bands it
-reports its progress, and that is when Qt gets its turn. Whatever the user asks for meanwhile
-waits in a queue.
+Work runs on Qt's own thread, which has the OpenGL and CUDA contexts. Between its bands it reports
+its progress, and that is when Qt's events are handled. Whatever the user asks for meanwhile, in
+any window, waits in the application's one queue. So no move ever starts inside another.
 """
 
 import time
@@ -12,67 +12,121 @@ from collections.abc import Callable
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from gpucomb import progress
-from gpucomb.errors import error_message
+from gpucomb.errors import EXPECTED_ERRORS, error_message
 from gpucomb.progress_line import describe
 
-STOPPED = "Stopped. The game is as it was before."
-_BREATH = 0.03  # seconds of work between turns for Qt
-_PATIENCE = 0.3
+Task = Callable[[], object]
+
+_SECONDS_BETWEEN_EVENTS = 0.03
+_SECONDS_BEFORE_PROGRESS = 0.3  # a quicker task would only make the status line flicker
 
 
 class _Stopped(BaseException):
-    pass
+    """Raised inside a task to stop it. Like KeyboardInterrupt, it passes `except Exception`."""
 
 
 class TaskQueue(QObject):
+    """Runs the tasks of all windows, one at a time and in order."""
+
     progressed = Signal(str)
-    finished = Signal()
-    failed = Signal(str)  # after `finished`
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.busy = False
-        self._queue: deque[Callable[[], object]] = deque()
-        self._stopping = False
-        self._began = self._next_breath = 0.0
+    def __init__(self) -> None:
+        super().__init__()
+        self.running_for: WindowTasks | None = None
+        self._waiting: deque[tuple[WindowTasks, Task]] = deque()
+        self._is_stopping = False
+        self._began = 0.0
+        self._next_events = 0.0
 
-    def add(self, task: Callable[[], object]) -> None:
-        self._queue.append(task)
-        QTimer.singleShot(0, self._work)
+    def add(self, owner: "WindowTasks", task: Task, first: bool = False) -> None:
+        """Queue a task, after those that wait or, with `first`, before them."""
+        if first:
+            self._waiting.appendleft((owner, task))
+        else:
+            self._waiting.append((owner, task))
+        QTimer.singleShot(0, self._run_all)
 
-    def add_next(self, task: Callable[[], object]) -> None:
-        """From inside a task: this one follows it, ahead of those that wait."""
-        self._queue.appendleft(task)
+    def cancel(self, owner: "WindowTasks") -> None:
+        """Drop one window's tasks, and stop the running one if it is that window's."""
+        self._waiting = deque(entry for entry in self._waiting if entry[0] is not owner)
+        if self.running_for is owner:
+            self._is_stopping = True
 
-    def stop(self) -> None:
-        """Give up the task in hand, and those that wait."""
-        self._queue.clear()
-        self._stopping = self.busy
+    def _run_all(self) -> None:
+        while self._waiting and self.running_for is None:
+            self._run(*self._waiting.popleft())
 
-    def _work(self) -> None:
-        while self._queue and not self.busy:
-            self.busy, self._stopping, trouble = True, False, ""
-            self._began = time.monotonic()
-            self._next_breath = self._began + _BREATH
-            try:
-                with progress.watched_by(self._pump_events):
-                    self._queue.popleft()()
-            except _Stopped:
-                trouble = STOPPED
-            except (MemoryError, OSError, ValueError, RuntimeError) as error:
-                trouble = f"{error_message(error)}."
-            finally:
-                self.busy = False
-            self.finished.emit()
-            if trouble:
-                self.failed.emit(trouble)
+    def _run(self, owner: "WindowTasks", task: Task) -> None:
+        self.running_for = owner
+        self._is_stopping = False
+        self._began = time.monotonic()
+        self._next_events = self._began + _SECONDS_BETWEEN_EVENTS
+        was_stopped = False
+        failure = None
+        try:
+            with progress.watched_by(self._pump_events):
+                task()
+        except _Stopped:
+            was_stopped = True
+        except EXPECTED_ERRORS as error:
+            failure = error_message(error)
+        finally:
+            self.running_for = None
+        if time.monotonic() - self._began > _SECONDS_BEFORE_PROGRESS:
+            self.progressed.emit("")
+        owner.finished.emit()
+        if was_stopped:
+            owner.stopped.emit()
+        if failure is not None:
+            owner.failed.emit(f"{failure}.")
 
     def _pump_events(self, task: str, done: int, total: int) -> None:
-        if time.monotonic() >= self._next_breath:
-            if time.monotonic() - self._began > _PATIENCE:
+        if time.monotonic() >= self._next_events:
+            if time.monotonic() - self._began > _SECONDS_BEFORE_PROGRESS:
                 self.progressed.emit(f"{describe(task, done, total)} (Esc stops)")
             with progress.watched_by(None):
                 QCoreApplication.processEvents()
-            self._next_breath = time.monotonic() + _BREATH
-        if self._stopping:
+            self._next_events = time.monotonic() + _SECONDS_BETWEEN_EVENTS
+        if self._is_stopping:
             raise _Stopped
+
+
+class WindowTasks(QObject):
+    """One window's access to the queue. Its signals tell how that window's tasks ended."""
+
+    finished = Signal()  # after every task, and before either of the others
+    stopped = Signal()
+    failed = Signal(str)
+
+    def __init__(self, queue: TaskQueue) -> None:
+        super().__init__()
+        self._queue = queue
+
+    @property
+    def busy(self) -> bool:
+        """Whether a task is running, for this window or another."""
+        return self._queue.running_for is not None
+
+    def add(self, task: Task) -> None:
+        """Queue a task."""
+        self._queue.add(self, task)
+
+    def add_next(self, task: Task) -> None:
+        """From inside a task, queue one to follow it at once."""
+        self._queue.add(self, task, first=True)
+
+    def queued(self, task: Task) -> Callable[[], None]:
+        """A callback that queues a task.
+
+        Dialogs are queued too: one that opened from inside a long move would hold that move up.
+        """
+        return lambda: self.add(task)
+
+    def cancel(self) -> None:
+        """Drop this window's tasks, and stop the one that is running for it."""
+        self._queue.cancel(self)
+
+    def cancel_running(self) -> None:
+        """Do the same for whichever window's task is running, as Esc does in any of them."""
+        if self._queue.running_for is not None:
+            self._queue.running_for.cancel()

@@ -1,63 +1,37 @@
-"""The camera's keys, the theme, and the other settings."""
+"""The entries of the View menu that both games have."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
 
-from gpucomb.gui import dialogs
-from gpucomb.gui.actions import add_action, add_choices
+from gpucomb.gui.actions import add_action, add_choices, add_switch
 from gpucomb.render.themes import THEMES
-
-if TYPE_CHECKING:
-    from gpucomb.gui.mines.window import MinesWindow
-
-_ZOOM_STEP, _PAN_STEP = 1.5, 0.15
-_LOOKS = {"Left": ("A", -1, 0), "Right": ("D", 1, 0), "Up": ("W", 0, -1), "Down": ("S", 0, 1)}
-_SWITCHES = {"unsure_marks": "&Unsure marks", "reduced_motion": "&Reduced motion"}
+from gpucomb.storage.settings import Settings
 
 
-def add_view_menu(window: "MinesWindow") -> None:
-    menu, stage = window.menuBar().addMenu("&View"), window.stage
+class ViewCommands(Protocol):
+    """What the View menu asks of its window."""
 
-    def fit() -> None:
-        stage.view.camera.fit()
-        stage.update()
+    settings: Settings
+    theme_name: str
 
-    def go_to_cell() -> None:
-        if cell := dialogs.ask_for_cell(window, stage.view.camera.shape):
-            stage.view.cursor = cell
-            stage.go_to(cell)
+    def choose_theme(self, name: str) -> None:
+        """Draw in another theme, from now on."""
 
-    def choose_theme(name: str) -> None:
-        window.settings.change(theme=name)
-        window.tasks.add(partial(window.set_theme, THEMES[name]))
+    def toggle_setting(self, name: str) -> None:
+        """Turn a setting on or off."""
 
-    def switch(name: str) -> None:
-        window.settings.change(**{name: not window.settings[name]})
-        window.apply_settings()
+    def toggle_full_screen(self) -> None:
+        """Fill the screen, or stop filling it."""
 
-    def toggle_full_screen() -> None:
-        window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    add_action(menu, "Zoom &in", lambda: stage.zoom(_ZOOM_STEP), "+", "=", "Ctrl++", "Ctrl+=")
-    add_action(menu, "Zoom &out", lambda: stage.zoom(1 / _ZOOM_STEP), "-", "Ctrl+-")
-    add_action(menu, "&Fit the board", fit, "Home", "0", "Ctrl+0")
-    add_action(menu, "&Go to cell...", window.later(go_to_cell), "Ctrl+G", "G")
-    looks = menu.addMenu("&Look")
-    for name, (key, right, down) in _LOOKS.items():
-        add_action(
-            looks,
-            name,
-            partial(stage.pan, right * _PAN_STEP, down * _PAN_STEP),
-            key,
-            f"Shift+{name}",
-        )
-    menu.addSeparator()
-    for name, action in add_choices(menu.addMenu("&Theme"), THEMES, choose_theme).items():
-        action.setChecked(THEMES[name] is stage.view.theme)
-    for name, title in _SWITCHES.items():
-        add_action(menu, title, partial(switch, name), checkable=True).setChecked(
-            window.settings[name]
-        )
-    add_action(menu, "Full &screen", toggle_full_screen, "F11")
+def add_view_entries(menu: QMenu, window: ViewCommands) -> None:
+    """Add the themes, reduced motion and full screen."""
+    add_choices(menu.addMenu("&Theme"), THEMES, lambda: window.theme_name, window.choose_theme)
+    add_setting(menu, window, "&Reduced motion", "reduced_motion")
+    add_action(menu, "Full &screen", window.toggle_full_screen, "F11")
+
+
+def add_setting(menu: QMenu, window: ViewCommands, title: str, name: str) -> None:
+    """Add a switch for a setting that is on or off."""
+    add_switch(menu, title, lambda: window.settings[name], lambda: window.toggle_setting(name))

@@ -1,92 +1,315 @@
-"""What both games' windows are made of: a stage, a status line, tasks, and saving on closing."""
+"""The window that both games share: a viewport, with menus above it and a status line below.
 
-from collections.abc import Callable
+It owns files, drops, themes, help, undo and redo, autosave and closing. gui/mines/ and gui/beams/
+add each game's input and its own menu.
+"""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QLabel, QMainWindow, QWidget
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
 
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QLabel, QMainWindow, QMenu, QWidget
+from vispy.io import write_png
+
+from gpucomb.atomic_write import atomic_write
+from gpucomb.beams.puzzle import Beams
+from gpucomb.compute.protocols import Backend
+from gpucomb.formats import dispatch
 from gpucomb.gui import dialogs
+from gpucomb.gui.actions import add_action
 from gpucomb.gui.autosave_controller import AutosaveController
-from gpucomb.gui.tasks import STOPPED, TaskQueue
-from gpucomb.gui.viewport import Viewport
-from gpucomb.storage.autosave import AutosaveFile, Session
+from gpucomb.gui.tasks import Task, TaskQueue, WindowTasks
+from gpucomb.gui.viewport import Viewport, ViewT
+from gpucomb.mines.game import Game
+from gpucomb.render.beams.view import require_drawable
+from gpucomb.render.quality import Quality
+from gpucomb.session.base import Session
+from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
+from gpucomb.validate import require_png
+
+SessionT = TypeVar("SessionT", bound=Session[Any, Any])
+
+_STOPPED = "Stopped. Any move under way was taken back."
+_STOPPED_MILLISECONDS = 8000
+_LEAST_SIZE = 160, 90
 
 
-class GameWindow(QMainWindow):
-    opened: list["GameWindow"] = []  # noqa: RUF012  (Qt keeps no window alive by itself)
+@dataclass
+class Shared:
+    """What all of the application's windows have in common."""
+
+    settings: Settings
+    backend: Backend
+    quality: Quality
+    theme_name: str  # that a new window gets
+    task_queue: TaskQueue
+    # Opens another window: on this game or, given None, on the last Beams puzzle or a new one.
+    open_window: Callable[[Game | Beams | None], None]
+
+    @property
+    def viewport_size(self) -> tuple[int, int]:
+        """The size that the last window had."""
+        return self.settings["width"], self.settings["height"]
+
+
+class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
+    """A window on one session. A subclass makes the viewport, and then adds the menus."""
+
+    closed = Signal()
+
+    # For the help page.
+    RULES: ClassVar[str]
+    CONTROLS: ClassVar[Sequence[dialogs.Control]]
 
     def __init__(
-        self, surface: Viewport, seat: Session, settings: Settings, autosave: AutosaveFile
+        self,
+        shared: Shared,
+        session: SessionT,
+        viewport: Viewport[ViewT],
+        autosave: AutosaveFile[Any],
     ) -> None:
         super().__init__()
-        self.opened.append(self)
-        self.surface, self.settings = surface, settings
-        self.tasks = TaskQueue(self)
-        self.tasks.progressed.connect(self.statusBar().showMessage)
-        self.tasks.failed.connect(self._show_trouble)
+        self.shared = shared
+        self.settings = shared.settings
+        self.theme_name = shared.theme_name
+        self.session = session
+        self.viewport = viewport
+        self.tasks = WindowTasks(shared.task_queue)
+        self.autosave = AutosaveController(self, session, self.tasks, autosave)
+        self._is_closing = False
+
+        session.confirm = lambda question: dialogs.confirm(self, question)
+        session.on_game_replaced = self.show_game
+        shared.task_queue.progressed.connect(self.statusBar().showMessage)
         self.tasks.finished.connect(self.refresh)
-        self.autosave_controller = AutosaveController(self, seat, self.tasks, autosave)
-        self._may_close = False
+        self.tasks.stopped.connect(self._show_stopped)
+        self.tasks.failed.connect(self.warn)
+        viewport.dropped.connect(self._open_dropped)
+        self.setAcceptDrops(True)
+        self._add_widgets()
 
-        self._holder = QWidget.createWindowContainer(surface)
-        self._holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._holder.setMinimumSize(160, 90)
-        self.setCentralWidget(self._holder)
-        self._hint, self._terms = QLabel(), QLabel()
-        self._terms.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.statusBar().addWidget(self._hint, 1)
-        self.statusBar().addPermanentWidget(self._terms)
-        for label in (self._hint, self._terms):
+    def _add_widgets(self) -> None:
+        self._container = QWidget.createWindowContainer(self.viewport)
+        self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._container.setMinimumSize(*_LEAST_SIZE)
+        self.setCentralWidget(self._container)
+        self._status_label = QLabel()
+        self._details_label = QLabel()
+        self._details_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.statusBar().addWidget(self._status_label, 1)
+        self.statusBar().addPermanentWidget(self._details_label)
+        for label in (self._status_label, self._details_label):
             label.setTextFormat(Qt.TextFormat.PlainText)
-            label.setMinimumWidth(1)  # or their text would set the window's least width
+            label.setMinimumWidth(1)  # or its text would set the window's least width
 
-    def take_stored_size(self) -> None:
-        """Call this once the menus are there."""
-        bars = self.menuBar().sizeHint().height() + self.statusBar().sizeHint().height()
-        room, width, height = (
-            self.screen().availableSize(),
-            self.settings["width"],
-            self.settings["height"],
-        )
-        self.resize(min(width, room.width()), min(height + bars, room.height()))
+    def _add_history_entries(self, menu: QMenu) -> None:
+        """Add undo, redo and stop to a game's own menu."""
+        session = self.session
+        add_action(menu, "&Undo", lambda: self.play(session.undo), "Ctrl+Z")
+        add_action(menu, "&Redo", lambda: self.play(session.redo), "Ctrl+Y", "Ctrl+Shift+Z")
+        add_action(menu, "Stop long &work", self.stop, "Esc")
 
-    def later(self, task: Callable[[], object]) -> Callable[[], None]:
-        """A dialog waits its turn too: opened from inside a long move, it would hold that up."""
-        return lambda: self.tasks.add(task)
+    def _finish_set_up(self) -> None:
+        """Add the Help menu, and take the stored size. Call this once the other menus are there."""
+        menu = self.menuBar().addMenu("&Help")
+        add_action(menu, "&Controls", self.show_help, "F1")
+        width, height = self.shared.viewport_size
+        height += self.menuBar().sizeHint().height() + self.statusBar().sizeHint().height()
+        screen = self.screen().availableSize()
+        self.resize(min(width, screen.width()), min(height, screen.height()))
+        self.after_move()
+        self.refresh()
+
+    # What each game supplies
+
+    @abstractmethod
+    def _make_view(self, old: ViewT | None) -> ViewT:
+        """A view of the session's game in this window's theme. It keeps the place of `old`."""
+
+    @abstractmethod
+    def after_move(self) -> None:
+        """Drop what a move or a new game has made stale, and say how the game stands."""
+
+    # Playing
+
+    @property
+    def view(self) -> ViewT:
+        """What is where in the picture."""
+        return self.viewport.view
+
+    def play(self, move: Task) -> None:
+        """Queue something that may change the game."""
+
+        def task() -> None:
+            before = self.session.change_key
+            move()
+            if self.session.change_key != before:
+                self.after_move()
+
+        self.tasks.add(task)
+
+    def cancel_and_play(self, move: Task) -> None:
+        """Start over in some way, which need not wait for a long move to end."""
+        self._cancel()
+        self.play(move)
 
     def stop(self) -> None:
-        self.tasks.stop()
+        """Stop long work, as Esc does."""
+        self._cancel()
+        self.tasks.cancel_running()
 
-    def say(self, text: str) -> None:
-        self._hint.setText(text)
+    def _cancel(self) -> None:
+        """Stop whatever this window has under way."""
+        self.tasks.cancel()
+
+    def show_game(self) -> None:
+        """Draw the session's game, which is another one, or has another shape."""
+        self.viewport.show_view(self._make_view(None))
+        self.after_move()
+        self._apply_settings()
+
+    def set_status(self, text: str) -> None:
+        """Put a sentence in the status line."""
+        self._status_label.setText(text)
+
+    def warn(self, text: str) -> None:
+        """Show a warning over this window."""
+        dialogs.warn(self, text)
+
+    def show_help(self) -> None:
+        """Show the rules and the controls."""
+        dialogs.show_help(self, self.RULES, self.CONTROLS)
 
     def refresh(self) -> None:
-        """Called after every task."""
+        """Bring all that is shown up to date. It is called after every task."""
+        if self._is_closing:
+            return
+        self.setWindowTitle(f"gpucomb: {self.session.title}")
+        backend = f"Backend: {self.shared.backend.full_name}."
+        self._details_label.setText(f"{self.session.status_text} {backend}".strip())
         self.statusBar().clearMessage()
-        if not self._may_close:
-            self.autosave_controller.follow()
-        self.surface.update()
+        self._apply_settings()
+        self.autosave.schedule()
+        self.viewport.update()
+
+    def _show_stopped(self) -> None:
+        self.statusBar().showMessage(_STOPPED, _STOPPED_MILLISECONDS)
+
+    # The View menu
+
+    def choose_theme(self, name: str) -> None:
+        """Draw in another theme, from now on."""
+        self.theme_name = self.shared.theme_name = name
+        self.settings.change(theme=name)
+        self.tasks.add(lambda: self.viewport.show_view(self._make_view(self.view)))
+
+    def toggle_setting(self, name: str) -> None:
+        """Turn a setting on or off."""
+        self.settings.change(**{name: not self.settings[name]})
+        self._apply_settings()
+
+    def toggle_full_screen(self) -> None:
+        """Fill the screen, or stop filling it."""
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _apply_settings(self) -> None:
+        self.view.ripples.disabled = self.settings["reduced_motion"]
+
+    # The File menu
+
+    def open_file(self) -> None:
+        """Ask for a file, and open it."""
+        path = dialogs.ask_to_open(self, "Boards and puzzles (*.comb *.mbf *.txt *.csv)")
+        if path:
+            self._open(path)
+
+    def paste(self) -> None:
+        """Open what the clipboard holds."""
+        self._open_dropped(QGuiApplication.clipboard().mimeData())
+
+    def save_file(self) -> None:
+        """Ask for a file, and save the game in it."""
+        self._write_file("Save", {"Saved game (*.comb)": "comb"}, self.session.save)
+
+    def save_screenshot(self) -> None:
+        """Ask for a file, and save a picture in it."""
+
+        def write(path: Path) -> None:
+            require_png(path)
+            with atomic_write(path) as temp_path:
+                write_png(temp_path, self.viewport.picture())
+
+        self._write_file("Screenshot", {"PNG picture (*.png)": "png"}, write)
+
+    def _write_file(
+        self, title: str, suffixes: dict[str, str], write: Callable[[Path], None]
+    ) -> None:
+        path = dialogs.ask_to_save(self, title, suffixes)
+        if path:
+            write(path)
+            self.set_status(f"Wrote {path}.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._open_dropped(event.mimeData())
+
+    def _open_dropped(self, data: QMimeData | None) -> None:
+        """Queue the opening of a file or a text. Qt's data does not last until then."""
+        source: Path | str = ""
+        if data is not None:
+            files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+            source = files[0] if files else data.text()
+        self.tasks.add(lambda: self._open(source))
+
+    def _open(self, source: Path | str) -> None:
+        """Open a file or a text here or, if it holds the other game, in another window."""
+        game = self._read(source)
+        if game is None:
+            return
+        if isinstance(game, Beams):
+            require_drawable(game)  # before the game in progress is left
+        if not isinstance(game, type(self.session.game)):
+            self._open_window(game)
+            return
+        was_in_progress = self.session.needs_autosave
+        if self.autosave.save_before_leaving():
+            self.session.load(game)
+            if was_in_progress:
+                self.set_status("The game in progress was saved. The next run resumes it.")
+
+    def _read(self, source: Path | str) -> Game | Beams | None:
+        """The game in a file or a text; or None, if the player has thought better of it."""
+        if isinstance(source, Path):
+            return dispatch.open_any(source, self.shared.backend)[0]
+        if "walllogic/" in source:
+            return Beams.from_url(source)
+        return dispatch.open_text(source, self.shared.backend)
+
+    def _open_window(self, game: Game | Beams | None) -> None:
+        self.shared.open_window(game)
+
+    # Closing
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Saving is a task like any other, so it waits for a long move to be taken back."""
-        event.setAccepted(self._may_close)
-        if self._may_close:
-            self.surface.close_scene()
+        """Saving is a task like any other, so closing waits for a long move to be taken back."""
+        event.setAccepted(self._is_closing)
+        self._cancel()
+        if self._is_closing:
+            self.viewport.close_scene()
+            self.closed.emit()
         else:
-            self.stop()
             self.tasks.add(self._save_and_close)
 
     def _save_and_close(self) -> None:
-        if not self._may_close and self.autosave_controller.save_before_leaving():
+        if self.autosave.save_before_leaving():
             if self.windowState() == Qt.WindowState.WindowNoState:
-                self.settings.change(width=self._holder.width(), height=self._holder.height())
-            self._may_close = True
+                self.settings.change(width=self._container.width(), height=self._container.height())
+            self._is_closing = True
             self.close()
-
-    def _show_trouble(self, trouble: str) -> None:
-        if trouble == STOPPED:
-            self.statusBar().showMessage(trouble, 8000)
-        else:
-            dialogs.tell(self, trouble)

@@ -1,100 +1,183 @@
-"""Where Beams is played: drags and keys become stretches. It knows no window."""
+"""A session of Beams: drags and keys become stretches."""
 
 import math
-from typing import Any
+from typing import NamedTuple, Self
 
-from gpucomb.beams.logic import DIRECTIONS, STEPS
+from gpucomb.beams.logic import STEPS
 from gpucomb.beams.puzzle import Beams, state_of
-from gpucomb.beams.state import Beam, cell_of
+from gpucomb.beams.state import Beam, BeamsState, cell_of
 from gpucomb.grid import Cell
+from gpucomb.session.base import Session, next_seed
 
-DEFAULT_DIFFICULTY, DIFFICULTIES = 8, range(2, 61)
+# A difficulty is the number of cells along the window's shorter side.
+DEFAULT_DIFFICULTY = 8
+DIFFICULTIES = range(2, 61)
+_MOST_ASPECT_RATIO = 4
+_SAVED_BYTES_AN_EMITTER = 28
 
-Place = tuple[float, float]  # a row and a column, with their fractions
+Point = tuple[float, float]  # a row and a column, with their fractions
+
+
+class Stretch(NamedTuple):
+    """A request for a beam to have a length."""
+
+    beam: Beam
+    length: int
+
+
+class _Drag(NamedTuple):
+    """A beam that the pointer is holding."""
+
+    emitter: Cell
+    direction: int | None  # None until the pointer has left the emitter
+    steps_before: int  # in the history, so that all of the drag can become one step
 
 
 def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
-    """The rows and columns. The difficulty is the cells along the window's shorter side."""
-    longer = round(difficulty * min(max(width, height) / min(width, height), 4))
+    """The rows and columns of a puzzle that fills a window of this size."""
+    aspect_ratio = min(max(width, height) / min(width, height), _MOST_ASPECT_RATIO)
+    longer = round(difficulty * aspect_ratio)
     return (difficulty, longer) if width >= height else (longer, difficulty)
 
 
-class BeamsSession:
-    is_running = False  # there is no clock
+class BeamsSession(Session[Beams, Stretch]):
+    """Beams puzzles, one after another."""
 
-    def __init__(self, game: Beams, loaded: bool = False) -> None:
-        self.seat(game, loaded)
+    def __init__(self, game: Beams, loaded: bool = True) -> None:
+        super().__init__()
+        self.game = game
+        self._loaded = loaded
+        self._next_seed: int | None = None
+        self._drag: _Drag | None = None
 
-    def seat(self, game: Beams, loaded: bool = False) -> None:
-        self.game, self._loaded = game, loaded
-        self._held: tuple[Cell, int | None] | None = None  # an emitter, and its way once chosen
-        self._steps_before = 0
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        return {}
-
-    @property
-    def state(self) -> object:
-        return id(self.game), state_of(self.game).revision
+    @classmethod
+    def generate(cls, size: tuple[int, int], seed: int | None) -> Self:
+        """A session on a new puzzle. Given a seed, later puzzles take the seeds after it."""
+        session = cls(Beams(*size, seed), loaded=False)
+        session._next_seed = None if seed is None else next_seed(seed)
+        return session
 
     @property
-    def stored_bytes(self) -> int:
-        return 28 * len(state_of(self.game).energies)
+    def state(self) -> BeamsState:
+        """The state behind the puzzle."""
+        return state_of(self.game)
+
+    # Moves
+
+    def apply(self, move: Stretch) -> bool:
+        old_length = self.state.lengths.get(move.beam, 0)
+        return self.state.stretch(move.beam, max(0, move.length)) != old_length
+
+    def undo(self) -> bool:
+        self.release()
+        return self.game.undo()
+
+    def redo(self) -> bool:
+        self.release()
+        return self.game.redo()
+
+    def press(self, point: Point) -> None:
+        """Take hold of the emitter or the beam at a point."""
+        self.release()
+        if self.is_over:
+            return
+        state = self.state
+        cell = math.floor(point[0]), math.floor(point[1])
+        if cell in state.energies:
+            self._drag = _Drag(cell, None, len(state.done))
+        elif cell in state.owners:
+            self._drag = _Drag(*state.owners[cell], len(state.done))
+
+    def drag(self, point: Point) -> Cell | None:
+        """Stretch the beam that is held towards a point. Return its tip, if that moved."""
+        if self._drag is None:
+            return None
+        emitter, direction, _ = self._drag
+        below = point[0] - (emitter[0] + 0.5)
+        right = point[1] - (emitter[1] + 0.5)
+        # How far the point lies from the emitter's middle, in each direction.
+        distances = [below * down + right * across for down, across in STEPS]
+        if direction is None:
+            if max(distances) < 0.5:
+                return None
+            direction = distances.index(max(distances))
+            self._drag = self._drag._replace(direction=direction)
+        return self._stretch((emitter, direction), math.floor(distances[direction] + 0.5))
+
+    def release(self) -> None:
+        """Let go of the beam. All that it did while it was held is one step."""
+        if self._drag is not None:
+            self.state.merge_steps(self._drag.steps_before)
+        self._drag = None
+
+    def nudge(self, cell: Cell, direction: int, by: int) -> Cell | None:
+        """Lengthen or shorten a beam of the emitter that is at a cell, or whose beam covers it.
+
+        Return the beam's tip, if that moved.
+        """
+        state = self.state
+        emitter = state.owners[cell][0] if cell in state.owners else cell
+        if emitter not in state.energies or self.is_over:
+            return None
+        beam = emitter, direction
+        return self._stretch(beam, state.lengths.get(beam, 0) + by)
+
+    def match_orientation(self, width: int, height: int) -> bool:
+        """Transpose a wide puzzle in a tall window, or the reverse. Tell whether it did."""
+        shape = self.state.shape
+        is_mismatched = (shape.columns - shape.rows) * (width - height) < 0
+        if is_mismatched:
+            self.release()
+            self.game.transpose()
+        return is_mismatched
+
+    def _stretch(self, beam: Beam, length: int) -> Cell | None:
+        if not self.apply(Stretch(beam, length)):
+            return None
+        return cell_of(beam, self.state.lengths.get(beam, 0))
+
+    # Other puzzles
+
+    def restart(self) -> None:
+        self.release()
+        self.game.reset()
+
+    def new_game(self, size: tuple[int, int] | None = None) -> None:
+        """Make another puzzle, of the same rows and columns unless others are given."""
+        shape = self.state.shape
+        rows, columns = size or (shape.rows, shape.columns)
+        puzzle = Beams(rows, columns, self._next_seed)
+        if self._next_seed is not None:
+            self._next_seed = next_seed(self._next_seed)
+        self._replace_game(puzzle, loaded=False)
+
+    def load(self, game: Beams) -> None:
+        self._replace_game(game, loaded=True)
+
+    def _replace_game(self, game: Beams, loaded: bool) -> None:
+        self.game = game
+        self._loaded = loaded
+        self._drag = None
+        self.on_game_replaced()
+
+    # What is shown, and what is saved
+
+    @property
+    def is_over(self) -> bool:
+        return self.game.solved
+
+    @property
+    def title(self) -> str:
+        return f"Beams, {self.state.shape.rows} x {self.state.shape.columns}"
 
     @property
     def needs_autosave(self) -> bool:
-        return (self._loaded or bool(state_of(self.game).lengths)) and not self.game.solved
+        return (self._loaded or bool(self.state.lengths)) and not self.is_over
 
-    def read_clock(self) -> float:
-        return 0
+    @property
+    def change_key(self) -> object:
+        return self.state.revision
 
-    def press(self, place: Place) -> None:
-        self.release()
-        cell, (energies, owners) = (
-            (math.floor(place[0]), math.floor(place[1])),
-            (state_of(self.game).energies, state_of(self.game).owners),
-        )
-        if not self.game.solved:
-            self._held = (cell, None) if cell in energies else owners.get(cell)
-            self._steps_before = len(state_of(self.game).done)
-
-    def drag(self, place: Place) -> Cell | None:
-        """Return the beam's end, if that moved."""
-        if self._held is None:
-            return None
-        emitter, way = self._held
-        offset = place[0] - emitter[0] - 0.5, place[1] - emitter[1] - 0.5
-        reaches = [offset[0] * down + offset[1] * across for down, across in STEPS]
-        if way is None and max(reaches) < 0.5:
-            return None
-        way = reaches.index(max(reaches)) if way is None else way
-        self._held = emitter, way
-        return self._stretch((emitter, way), math.floor(reaches[way] + 0.5))
-
-    def release(self) -> None:
-        if self._held:
-            state_of(self.game).merge_steps(self._steps_before)
-        self._held = None
-
-    def nudge(self, cell: Cell, way: int, by: int) -> Cell | None:
-        """Lengthen or shorten one beam of the emitter that is at a cell, or whose beam is."""
-        state = state_of(self.game)
-        energies, lengths, owners = state.energies, state.lengths, state.owners
-        beam = owners.get(cell, (cell, way))[0], way
-        if beam[0] not in energies or self.game.solved:
-            return None
-        return self._stretch(beam, lengths.get(beam, 0) + by)
-
-    def turn_to_suit(self, width: int, height: int) -> bool:
-        """Transpose a wide puzzle in a tall window, or the reverse. Tell whether it did."""
-        shape = state_of(self.game).shape
-        if turns := (shape.columns - shape.rows) * (width - height) < 0:
-            self.release()
-            self.game.transpose()
-        return turns
-
-    def _stretch(self, beam: Beam, length: int) -> Cell | None:
-        before = state_of(self.game).lengths.get(beam, 0)
-        after = self.game.stretch(*beam[0], DIRECTIONS[beam[1]], max(0, length))
-        return None if after == before else cell_of(beam, after)
+    @property
+    def saved_bytes(self) -> int:
+        return _SAVED_BYTES_AN_EMITTER * len(self.state.energies)

@@ -1,188 +1,298 @@
-"""Where games are played one after another: clicks become moves, and the clock runs. No window."""
+"""A session of Minesweeper: clicks become moves, the clock runs, and a win may set a record."""
 
+import gc
 import time
 from collections.abc import Callable
 from enum import Enum
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
+from gpucomb.mines.state import GameState
+from gpucomb.session.base import Session, next_seed
+from gpucomb.session.options import BoardOptions
 from gpucomb.symbols import Symbol
 
-_DEAF_SECONDS = 1.0  # after the end, so that a hasty click cannot wipe the result
+# Clicks are ignored for this long after the end, so that a hasty one cannot wipe the result.
+_GRACE_SECONDS = 1.0
+# A board of more cells is not given up without a question.
 _MOST_CELLS_UNASKED = 10_000
 
 
 class ClickAction(Enum):
+    """What a click asks for."""
+
     OPEN = "open"  # a reveal or, on a number, a chord
     MARK = "mark"
     CHORD = "chord"
 
 
-class MinesSession:
-    def __init__(
-        self, game: Game, seed_was_chosen: bool, clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        self._clock = clock
-        self.uses_unsure = True
-        self.on_ending: Callable[[], object] = lambda: None
-        self.seat(game, seed_was_chosen)
+class Move(NamedTuple):
+    """A click on a cell."""
 
-    def seat(self, game: Game, seed_was_chosen: bool = False, loaded: bool = False) -> None:
-        self.game, self._seed_was_chosen, self.loaded = game, seed_was_chosen, loaded
-        self.clicks, self.paused, self.endings = 0, False, 0
-        self.played_by_hand = game.status == Status.READY  # so that its clicks tell its efficiency
-        self._is_new_work = not loaded  # an untouched file needs no autosave
-        # Whether it may set a record.
+    action: ClickAction
+    cell: Cell
+    when: float  # the time of the press, by the session's clock
+
+
+class MinesSession(Session[Game, Move]):
+    """Games of Minesweeper, one after another. `now` gives the time in seconds."""
+
+    def __init__(
+        self, game: Game, seed_was_chosen: bool = False, now: Callable[[], float] = time.monotonic
+    ) -> None:
+        super().__init__()
+        self.now = now
+        self.uses_unsure = True  # whether a flag cycles on to unsure
+        self.on_ending: Callable[[], object] = lambda: None
+        self.game = game
+        self._begin(seed_was_chosen)
+
+    def _begin(self, seed_was_chosen: bool = False, loaded: bool = False) -> None:
+        """Forget all about the last game."""
+        game = self.game
+        self._seed_was_chosen = seed_was_chosen
+        self._loaded = loaded
+        self._has_unsaved_moves = not loaded  # an untouched file needs no autosave
+        self.paused = False
+        self.clicks = 0
+        # Whether `clicks` counts all of the game, and so tells its efficiency.
+        self.played_by_hand = game.status == Status.READY
+        # Whether a win would set a record.
         self.ranked = game.lives == 1 and game.seed is not None and not (seed_was_chosen or loaded)
-        self._ended, self._was_over = -_DEAF_SECONDS, self.is_over
+        self.endings = 0  # more than one, if an ending has been undone
+        self._was_over = self.is_over
+        self._ended_at = -_GRACE_SECONDS
         self._running_since: float | None = None
         self._update_clock()
 
     @property
-    def notes(self) -> dict[str, Any]:
-        """What an autosave must keep besides the game."""
-        flags = {"ranked": self.ranked, "chosen": self._seed_was_chosen, "loaded": self.loaded}
-        return {"clicks": self.clicks, "by_hand": self.played_by_hand, **flags}
+    def state(self) -> GameState:
+        """The state behind the game."""
+        return state_of(self.game)
 
-    @property
-    def state(self) -> object:
-        """Changes whenever a save would."""
-        return id(self.game), state_of(self.game).revision, self.paused, self.notes
+    # Moves
 
-    @property
-    def stored_bytes(self) -> int:
-        return board_bytes(state_of(self.game).shape) * 3 // 4
-
-    @property
-    def needs_autosave(self) -> bool:
-        game = self.game
-        begun = game.status == Status.PLAYING or self.loaded or game.mines_left != game.mines
-        return begun and self._is_new_work and not self.is_over
-
-    def restore_metadata(self, notes: Any) -> None:
-        notes = notes if isinstance(notes, dict) else {}
-        self._seed_was_chosen, self.loaded = (
-            notes.get("chosen") is True,
-            notes.get("loaded") is True,
-        )
-        self.ranked, self.played_by_hand = notes.get("ranked") is True, notes.get("by_hand") is True
-        self._is_new_work = True
-        self.clicks = notes["clicks"] if isinstance(notes.get("clicks"), int) else 0
-
-    @property
-    def is_over(self) -> bool:
-        return self.game.status in (Status.WON, Status.LOST)
-
-    @property
-    def is_large(self) -> bool:
-        """Too large to give up without a question."""
-        return self.game.rows * self.game.columns > _MOST_CELLS_UNASKED
-
-    @property
-    def is_running(self) -> bool:
-        return self._running_since is not None
-
-    @property
-    def terms(self) -> str:
-        """What the counter does not tell: the lives, and the seed."""
-        game, sentences = self.game, []
-        if game.lives != 1:
-            lives = "unlimited" if game.lives is None else max(0, game.lives - game.exploded)
-            sentences.append(f"Lives: {lives}.")
-        if game.seed is not None:
-            sentences.append(f"Seed: {game.seed}.")
-        return " ".join(sentences)
-
-    def read_clock(self) -> float:
-        """Bring the game's `elapsed` up to now."""
-        if self._running_since is not None:
-            now = self._clock()
-            self.game.elapsed += now - self._running_since
-            self._running_since = now
-        return self.game.elapsed
-
-    def pause(self) -> None:
-        self.paused = self.game.status == Status.PLAYING
-        self._update_clock()
-
-    def resume(self) -> None:
-        self.paused = False
-        self._update_clock()
-
-    def disqualify(self) -> None:
-        self.ranked = False
-
-    def new_game(self) -> None:
-        seed = self.game.seed if self._seed_was_chosen else None
-        state_of(self.game).reset(None if seed is None else (seed + 1) % 2**64)
-        self.seat(self.game, seed is not None)
-
-    def same_board_again(self) -> None:
-        self.game.restart()
-        self.seat(self.game, self._seed_was_chosen, self.loaded)
-        self.disqualify()
-        if first := state_of(self.game).no_guess_start:  # without it, the board would need a guess
-            self.click(ClickAction.OPEN, first, self._clock(), lambda: True)
-
-    def undo(self) -> bool:
-        return self._cross(self.game.undo)
-
-    def redo(self) -> bool:
-        return self._cross(self.game.redo)
-
-    def click(
-        self, move: ClickAction, cell: Cell, when: float, confirm: Callable[[], bool]
-    ) -> bool:
-        """Play a click, and tell whether it counted. `confirm` asks about starting a new game."""
-        game = self.game
+    def apply(self, move: Move) -> bool:
+        """Play a click. After the end, it is the first move of a new game."""
         if self.paused:
             return False
         if self.is_over:
-            given = self.loaded or game.seed is None
-            precious = given or self.is_large
-            if when < self._ended + _DEAF_SECONDS or (precious and not confirm()):
+            if not self._may_start_again(move.when):
                 return False
             self.new_game()
-        shown = self.symbol_at(cell)
-        if move is ClickAction.MARK:
-            game.mark(
-                *cell, Symbol.HIDDEN if shown == Symbol.FLAG and not self.uses_unsure else None
-            )
-        elif move is ClickAction.CHORD or shown <= Symbol.EIGHT:
-            game.chord(*cell)
+        shown = self.state.symbol_at(move.cell)
+        if move.action is ClickAction.MARK:
+            skips_unsure = shown == Symbol.FLAG and not self.uses_unsure
+            self.game.mark(*move.cell, Symbol.HIDDEN if skips_unsure else None)
+        elif move.action is ClickAction.CHORD or shown <= Symbol.EIGHT:
+            self.game.chord(*move.cell)
         else:
-            game.reveal(*cell)
+            self.game.reveal(*move.cell)
         self.clicks += 1
         self.note_move()
         return True
 
+    def undo(self) -> bool:
+        return self._take_step(self.game.undo)
+
+    def redo(self) -> bool:
+        return self._take_step(self.game.redo)
+
     def note_move(self) -> None:
-        """Call this after any move that did not come through here."""
+        """Catch up with a move, also one that did not come through `apply`, as the solver's."""
         self._update_clock()
-        self._is_new_work = True
+        self._has_unsaved_moves = True
         if self.game.status == Status.READY:
             self.game.elapsed = 0
-        was_over, self._was_over = self._was_over, self.is_over
-        if self.is_over and not was_over:
-            self._ended = self._clock()
+        has_just_ended = self.is_over and not self._was_over
+        self._was_over = self.is_over
+        if has_just_ended:
+            self._ended_at = self.now()
             self.endings += 1
             self.on_ending()
 
-    def symbol_at(self, cell: Cell) -> Symbol:
-        row, column = cell
-        return Symbol(self.game.symbols(slice(row, row + 1), slice(column, column + 1)).item())
+    def disqualify(self) -> None:
+        """Keep this game from setting a record, because the player has had help."""
+        self.ranked = False
 
-    def _cross(self, step: Callable[[], bool]) -> bool:
+    def _take_step(self, step: Callable[[], bool]) -> bool:
         if self.paused or not step():
             return False
         self.disqualify()
         self.note_move()
         return True
 
+    def _may_start_again(self, when: float) -> bool:
+        if when < self._ended_at + _GRACE_SECONDS:
+            return False
+        if self._loaded or self.game.seed is None or self.is_large:
+            return self.confirm("Start a new game? This board will be gone.")
+        return True
+
+    # Other games
+
+    def new_game(self) -> None:
+        seed = self.game.seed if self._seed_was_chosen else None
+        self.state.reset(None if seed is None else next_seed(seed))
+        self._begin(seed_was_chosen=seed is not None)
+
+    def restart(self) -> None:
+        if not self._may_give_up():
+            return
+        self.game.restart()
+        self._begin(self._seed_was_chosen, self._loaded)
+        self.disqualify()
+        first = self.state.no_guess_start
+        if first is not None:  # from any other cell, the board might need a guess
+            self.apply(Move(ClickAction.OPEN, first, self.now()))
+
+    def load(self, game: Game) -> None:
+        self._replace_game(game, loaded=True)
+
+    def start(self, options: BoardOptions) -> bool:
+        """Start a game of another kind. Return False if the player would rather not."""
+        backend = self.state.backend
+        shape = options.shape
+        # Whatever can be refused is tried before the old game is given up.
+        options.params()
+        backend.require_memory(
+            board_bytes(shape) - board_bytes(self.state.shape),
+            f"besides this board's memory, one of {shape.rows:,} x {shape.columns:,} cells",
+        )
+        if not self._may_give_up():
+            return False
+        if self.is_large:
+            self.free_board()
+        self._replace_game(options.make_game(backend), seed_was_chosen=options.seed is not None)
+        return True
+
+    def start_similar(self, option: str, value: str) -> bool:
+        """Start a game like this one, but for its "level", "grid" or "start"."""
+        # No name here may refer to the game itself, or its board could not be freed.
+        shape = self.state.shape
+        params = self.state.params
+        changes: dict[str, Any] = {
+            "grid": shape.grid,
+            "start": params.next_start,
+            "lives": params.lives or "unlimited",
+        }
+        if option != "level":
+            changes |= {"rows": shape.rows, "columns": shape.columns, "mines": params.mines}
+        changes[option] = value
+        return self.start(BoardOptions(**changes))
+
+    def free_board(self) -> None:
+        """Give up the game for a small new one, to make room for a board that is about to come.
+
+        Two large boards may not fit side by side. If the second then fails, or is stopped, the
+        player is left with the small one, which is a game like any other.
+        """
+        self._replace_game(BoardOptions(grid=self.game.grid).make_game(self.state.backend))
+        gc.collect()
+
+    def _replace_game(
+        self, game: Game, seed_was_chosen: bool = False, loaded: bool = False
+    ) -> None:
+        self.game = game
+        self._begin(seed_was_chosen, loaded)
+        self.on_game_replaced()
+
+    def _may_give_up(self) -> bool:
+        if self.is_large and self.needs_autosave:
+            return self.confirm("Give up the game in progress?")
+        return True
+
+    def save(self, path: Path) -> None:
+        self.read_clock()
+        self.game.save(path)
+        if path.suffix.lower() != ".comb" and not self.is_over:  # it gives the layout away
+            self.disqualify()
+
+    # What is shown
+
+    @property
+    def is_over(self) -> bool:
+        return self.state.is_over
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the board is too large to give up without a question."""
+        return self.state.shape.cells > _MOST_CELLS_UNASKED
+
+    @property
+    def title(self) -> str:
+        return f"{self.game.rows:,} x {self.game.columns:,} {self.game.grid}"
+
+    @property
+    def status_text(self) -> str:
+        game = self.game
+        sentences = []
+        if game.lives is None:
+            sentences.append("Lives: unlimited.")
+        elif game.lives != 1:
+            sentences.append(f"Lives: {max(0, game.lives - game.exploded)}.")
+        if game.seed is not None:
+            sentences.append(f"Seed: {game.seed}.")
+        return " ".join(sentences)
+
+    # The clock
+
+    @property
+    def clock_is_running(self) -> bool:
+        return self._running_since is not None
+
+    def read_clock(self) -> float:
+        if self._running_since is not None:
+            now = self.now()
+            self.game.elapsed += now - self._running_since
+            self._running_since = now
+        return self.game.elapsed
+
+    def set_paused(self, paused: bool) -> None:
+        """Stop or restart the clock. Only a game in progress can be paused."""
+        self.paused = paused and self.game.status == Status.PLAYING
+        self._update_clock()
+
     def _update_clock(self) -> None:
         self.read_clock()
         runs = self.game.status == Status.PLAYING and not self.paused
-        self._running_since = self._clock() if runs else None
+        self._running_since = self.now() if runs else None
+
+    # Autosave
+
+    @property
+    def needs_autosave(self) -> bool:
+        has_begun = self.game.status == Status.PLAYING or self.state.counts.flags > 0
+        return (has_begun or self._loaded) and self._has_unsaved_moves and not self.is_over
+
+    @property
+    def change_key(self) -> object:
+        return self.state.revision, self.paused, self.metadata
+
+    @property
+    def saved_bytes(self) -> int:
+        return board_bytes(self.state.shape) * 3 // 4  # three of the four planes
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return {
+            "clicks": self.clicks,
+            "by_hand": self.played_by_hand,
+            "ranked": self.ranked,
+            "chosen": self._seed_was_chosen,
+            "loaded": self._loaded,
+        }
+
+    def restore_metadata(self, metadata: object) -> None:
+        """Carry on from an autosave. Whatever is missing from it counts against a record."""
+        stored = metadata if isinstance(metadata, dict) else {}
+        self.clicks = stored["clicks"] if isinstance(stored.get("clicks"), int) else 0
+        self.played_by_hand = stored.get("by_hand") is True
+        self.ranked = stored.get("ranked") is True
+        self._seed_was_chosen = stored.get("chosen") is True
+        self._loaded = stored.get("loaded") is True
+        self._has_unsaved_moves = True

@@ -1,10 +1,13 @@
-"""Every finished game, as a line of JSON. They are only appended, so windows can share them."""
+"""Every finished game, as a line of records.jsonl, and the best times among them.
+
+Lines are only appended, so several windows can share the file.
+"""
 
 import json
 import os
 from collections import defaultdict
-from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from gpucomb.mines.game import Game
@@ -15,13 +18,21 @@ from gpucomb.session.mines import MinesSession
 from gpucomb.storage.paths import data_folder
 
 VERSION = 1
-_MOST_CELLS_RATED = 10**7
+_MOST_CELLS_RATED = 10**7  # counting the 3BV of more would hold up the end of a game
 _BEST_KEPT = 10
 
-Kind = tuple[str, str, str]  # level, grid and start
+
+class Category(NamedTuple):
+    """The games whose times may be compared."""
+
+    level: str
+    grid: str
+    start: str
 
 
-class Record(NamedTuple):
+class Result(NamedTuple):
+    """A finished game. The fields are the keys of its line."""
+
     date: str
     level: str
     grid: str
@@ -30,24 +41,27 @@ class Record(NamedTuple):
     ranked: bool
     milliseconds: int
     three_bv: int | None
-    clicks: int
+    clicks: int  # 0 if some of the game was not played by hand
 
     @classmethod
-    def of(cls, table: MinesSession) -> "Record":
-        game = table.game
+    def of(cls, session: MinesSession) -> "Result":
+        """The result of a session's game, which has just ended."""
+        game = session.game
+        is_rated = game.rows * game.columns <= _MOST_CELLS_RATED
         return cls(
             datetime.now().astimezone().isoformat(timespec="seconds"),
-            *kind_of(game),
-            game.status == Status.WON,
-            table.ranked,
-            round(1000 * game.elapsed),
-            three_bv(game) if game.rows * game.columns <= _MOST_CELLS_RATED else None,
-            table.clicks if table.played_by_hand else 0,
+            *category_of(game),
+            won=game.status == Status.WON,
+            ranked=session.ranked,
+            milliseconds=round(1000 * game.elapsed),
+            three_bv=three_bv(game) if is_rated else None,
+            clicks=session.clicks if session.played_by_hand else 0,
         )
 
     @property
-    def kind(self) -> Kind:
-        return self.level, self.grid, self.start
+    def category(self) -> Category:
+        """Which list of best times it belongs to."""
+        return Category(self.level, self.grid, self.start)
 
     def __str__(self) -> str:
         parts = [f"{'Won' if self.won else 'Lost'} in {self.milliseconds / 1000:.3f} s"]
@@ -57,37 +71,55 @@ class Record(NamedTuple):
                 parts.append(f"{1000 * self.three_bv / self.milliseconds:.2f} 3BV/s")
             if self.won and self.clicks:
                 parts.append(f"efficiency {self.three_bv / self.clicks:.0%}")
-        parts += [f"clicks {self.clicks:,}"] * (self.clicks > 0)
-        return f"{', '.join(parts)}{'; it sets no record' * (self.won and not self.ranked)}."
+        if self.clicks:
+            parts.append(f"clicks {self.clicks:,}")
+        ending = "; it sets no record." if self.won and not self.ranked else "."
+        return ", ".join(parts) + ending
 
 
-def kind_of(game: Game) -> Kind:
+def category_of(game: Game) -> Category:
+    """A game's category. A size that is no named level stands for itself."""
     size = Level(game.rows, game.columns, game.mines)
     names = {level: name for name, level in LEVELS.items()}
-    return names.get(size, "{} x {}, {} mines".format(*size)), game.grid, game.start
+    custom = f"{game.rows} x {game.columns}, {game.mines} mines"
+    return Category(names.get(size, custom), game.grid, game.start)
 
 
-def keep(record: Record) -> None:
+def add_result(result: Result) -> None:
+    """Append a result to the file."""
     data_folder().mkdir(parents=True, exist_ok=True)
-    # It starts a new line too, in case a crash tore the last.
-    line = "\n" + json.dumps({"version": VERSION, **record._asdict()})
-    with (data_folder() / "records.jsonl").open("ab", buffering=0) as file:
+    # The newline comes first, in case a crash cut the last line short.
+    line = "\n" + json.dumps({"version": VERSION, **result._asdict()})
+    with _path().open("ab", buffering=0) as file:
         file.write(line.encode())
         os.fsync(file.fileno())
 
 
-def best_times() -> dict[Kind, list[Record]]:
-    """A damaged line is passed over, and left where it is."""
-    found = defaultdict(list)
-    with suppress(FileNotFoundError):
-        for line in (data_folder() / "records.jsonl").read_bytes().splitlines():
-            with suppress(ValueError, TypeError, KeyError, RecursionError):
-                stored = json.loads(line)
-                record = Record(**{name: stored[name] for name in Record._fields})
-                sound = all(map(isinstance, record, Record.__annotations__.values()))
-                if sound and record.won and record.ranked:
-                    found[record.kind].append(record)
+def best_times() -> dict[Category, list[Result]]:
+    """The fastest ranked wins of each category. A damaged line is skipped, and left in place."""
+    try:
+        lines = _path().read_bytes().splitlines()
+    except FileNotFoundError:
+        return {}
+    wins = defaultdict(list)
+    for result in map(_parse_line, lines):
+        if result and result.won and result.ranked:
+            wins[result.category].append(result)
     return {
-        kind: sorted(all_, key=lambda r: r.milliseconds)[:_BEST_KEPT]
-        for kind, all_ in found.items()
+        category: sorted(results, key=lambda result: result.milliseconds)[:_BEST_KEPT]
+        for category, results in wins.items()
     }
+
+
+def _path() -> Path:
+    return data_folder() / "records.jsonl"
+
+
+def _parse_line(line: bytes) -> Result | None:
+    try:
+        stored = json.loads(line)
+        result = Result(**{name: stored[name] for name in Result._fields})
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    types = Result.__annotations__.values()
+    return result if all(map(isinstance, result, types)) else None

@@ -1,9 +1,9 @@
-"""Settings that last. Trouble with their file is told, and never stops the game."""
+"""The settings that last between runs. Trouble with their file never stops the game."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from gpucomb.atomic_write import atomic_write
 from gpucomb.errors import error_message
@@ -14,61 +14,106 @@ from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.storage.paths import quarantine, settings_folder
 
 VERSION = 1
-_SIDES = range(90, 32_768)
-# Each setting's default, and the values that it may have.
-_SETTINGS: dict[str, tuple[Any, Any]] = {
-    "theme": (DEFAULT_THEME, THEMES),
-    "unsure_marks": (True, (False, True)),
-    "reduced_motion": (False, (False, True)),
-    "width": (1280, _SIDES),
-    "height": (720, _SIDES),
-    "level": (DEFAULT_LEVEL, LEVELS),
-    "grid": ("hex", GRIDS),
-    "start": ("opening", STARTS),
+
+
+class _Setting(NamedTuple):
+    """A setting's default, and the values that it may have."""
+
+    default: Any
+    choices: Container[Any]
+
+    def allows(self, value: object) -> bool:
+        """Whether this release can use a value."""
+        return type(value) is type(self.default) and value in self.choices
+
+
+_WINDOW_SIDES = range(90, 32_768)
+_SETTINGS = {
+    "theme": _Setting(DEFAULT_THEME, THEMES),
+    "unsure_marks": _Setting(True, (False, True)),
+    "reduced_motion": _Setting(False, (False, True)),
+    "width": _Setting(1280, _WINDOW_SIDES),
+    "height": _Setting(720, _WINDOW_SIDES),
+    "level": _Setting(DEFAULT_LEVEL, LEVELS),
+    "grid": _Setting("hex", GRIDS),
+    "start": _Setting("opening", STARTS),
 }
 
 
 class Settings:
+    """settings.json, read like a dict. `on_warning` gets a sentence about any trouble with it.
+
+    The file is shared with other windows, and with other releases. So only what has changed is
+    written, and a value that a later release stored is kept, though the default is used for it.
+    """
+
     def __init__(self, on_warning: Callable[[str], object]) -> None:
-        self._path, self._complain = settings_folder() / "settings.json", on_warning
-        self._values = {name: default for name, (default, _) in _SETTINGS.items()} | self._read()
+        self._path = settings_folder() / "settings.json"
+        self._on_warning = on_warning
+        self._stored = self._read()
+        unknown = _unusable(self._stored)
+        if unknown:
+            on_warning(
+                f"This gpucomb does not know the setting {', or '.join(unknown.values())}. "
+                "It may be from a newer one, so it is kept, and the default is used here."
+            )
 
     def __getitem__(self, name: str) -> Any:
-        return self._values[name]
+        setting = _SETTINGS[name]
+        value = self._stored.get(name)
+        return value if setting.allows(value) else setting.default
 
     def change(self, **changes: object) -> None:
-        """Only these are written, so what another window or a later release stored stays."""
-        changes = {name: value for name, value in changes.items() if _is_allowed(name, value)}
-        if all(self[name] == value for name, value in changes.items()):
+        """Set and store some settings. A value that is out of range is ignored."""
+        changes = {name: value for name, value in changes.items() if _SETTINGS[name].allows(value)}
+        if all(self._stored.get(name, self[name]) == value for name, value in changes.items()):
             return
-        self._values |= changes
+        self._stored |= changes
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            stored = {"version": VERSION} | self._read() | changes
-            with atomic_write(self._path) as draft:
-                draft.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
+            merged = {"version": VERSION} | self._read() | changes
+            with atomic_write(self._path) as temp_path:
+                temp_path.write_text(json.dumps(merged, indent=1) + "\n", encoding="utf-8")
         except OSError as error:
-            self._complain(f"The settings could not be stored ({error_message(error)}).")
+            self._on_warning(f"The settings could not be stored ({error_message(error)}).")
 
     def _read(self) -> dict[str, Any]:
+        """The file as it is now. A damaged one is set aside, and counts as empty."""
         try:
             stored = json.loads(self._path.read_bytes())
-            if not isinstance(stored, dict):
-                raise ValueError("it is not a JSON object")
-            for name in stored.keys() & _SETTINGS.keys():
-                if not _is_allowed(name, stored[name]):
-                    raise ValueError(f"{name} cannot be {json.dumps(stored[name])[:40]}")
+            _require_sound(stored)
         except FileNotFoundError:
             return {}
         except (OSError, ValueError, RecursionError) as error:
             fate = "are ignored"
             with suppress(OSError):
                 fate = f"were set aside as {quarantine(self._path)}"
-            self._complain(f"The settings are damaged ({error_message(error)}), and {fate}.")
+            self._on_warning(f"The settings are damaged ({error_message(error)}), and {fate}.")
             return {}
-        return stored
+        return dict(stored)
 
 
-def _is_allowed(name: str, value: object) -> bool:
-    default, allowed = _SETTINGS[name]
-    return type(value) is type(default) and value in allowed
+def _unusable(stored: dict[str, Any]) -> dict[str, str]:
+    """The settings whose stored values this release cannot use, each with words for it."""
+    return {
+        name: f"{name} = {json.dumps(stored[name])[:40]}"
+        for name, setting in _SETTINGS.items()
+        if name in stored and not setting.allows(stored[name])
+    }
+
+
+def _require_sound(stored: object) -> None:
+    """Raise ValueError for what no release would write.
+
+    A later version may hold anything. Within this version, a later release may still add a name,
+    such as a theme's.
+    """
+    if not isinstance(stored, dict):
+        raise ValueError("it is not a JSON object")
+    version = stored.get("version")
+    if isinstance(version, int) and version > VERSION:
+        return
+    for name in _unusable(stored):
+        is_new_name = isinstance(stored[name], str) and isinstance(_SETTINGS[name].default, str)
+        if not is_new_name:
+            raise ValueError(f"{name} cannot be {json.dumps(stored[name])[:40]}")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from gpucomb import Game
+from gpucomb import Beams, Game
 from gpucomb.cli import main
 from tests.hardware import PYTHON_WITH_CARD, gpucomb, run
 
@@ -26,9 +26,11 @@ def test_a_game_is_won_lost_and_dealt_again(play):
     safe, mines = (np.argwhere(game.mine_mask() == value) for value in (False, True))
     won = play("--seed 7", "r 3 4\n" + "".join(f"r {r} {c}\n" for r, c in safe)).out
     assert str(game) in won
-    assert (won.count("SUCCESS"), won.count("FAILURE")) == (1, 0)
+    assert won.count("SUCCESS") == 1
+    assert "FAILURE" not in won
     lost = play("--seed 7", "r 3 4\nr {} {}\nr 0 0\nn\nq\nr 3 4\n".format(*mines[0]))
-    assert (lost.out.count("FAILURE"), "game is over" in lost.err) == (1, True)
+    assert lost.out.count("FAILURE") == 1
+    assert "game is over" in lost.err
     assert lost.out.endswith("Mines left: 30. Seed: 8.\n")
 
 
@@ -51,8 +53,10 @@ def test_marks_and_chords(play):
     "typo", ["x", "r", "r 1", "r 1 2 3", "r a b", "r -1 0", "r 8 0", "n 1", "r ² 1"]
 )
 def test_a_mistyped_command_costs_nothing(play, typo):
-    clean, clumsy = play("--seed 1", "r 3 4\n"), play("--seed 1", f"{typo}\nr 3 4\n{typo}\n")
-    assert (clumsy.out, len(clumsy.err.splitlines())) == (clean.out, 2)
+    clean = play("--seed 1", "r 3 4\n")
+    clumsy = play("--seed 1", f"{typo}\nr 3 4\n{typo}\n")
+    assert clumsy.out == clean.out
+    assert len(clumsy.err.splitlines()) == 2
 
 
 @pytest.mark.parametrize(
@@ -103,10 +107,15 @@ def test_a_large_board_is_shown_around_the_last_move(play):
 def test_a_mistake_gets_one_sentence_and_loses_nothing(words, cause, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.png").write_text("old")
+    if words.startswith("-"):
+        words += " --text"
     with pytest.raises(SystemExit) as stop:
-        sys.exit(main(words.split() + ["--text"] * words.startswith("-")))
+        sys.exit(main(words.split()))
     out, err = capsys.readouterr()
-    assert (stop.value.code > 0, out, err.count("\n"), cause in err) == (True, "", 1, True), err
+    assert stop.value.code > 0
+    assert out == ""
+    assert err.count("\n") == 1
+    assert cause in err
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
@@ -121,7 +130,8 @@ def test_a_mistake_gets_one_sentence_and_loses_nothing(words, cause, capsys, mon
 )
 def test_with_no_window_it_plays_from_the_pipe_and_says_why(variables, reason):
     done = gpucomb("--mines", "0", typed="\udcff\nr 0 0\n", **variables)
-    assert (done.returncode, done.stdout.split()[-1]) == (0, "SUCCESS")
+    assert done.returncode == 0
+    assert done.stdout.split()[-1] == "SUCCESS"
     assert reason in done.stderr
 
 
@@ -133,11 +143,21 @@ def test_render_draws_with_no_display_and_time_shows_the_ripple(tmp_path):
         with Image.open(tmp_path / "a.png") as image:
             pictures.append(np.asarray(image))
     rest, rippling, over = pictures
-    assert (rest.shape, (rest == over).all(), (rest == rippling).all()) == (
-        (200, 320, 3),
-        True,
-        False,
-    )
+    assert rest.shape == (200, 320, 3)
+    assert (rest == over).all()
+    assert (rest != rippling).any()
+
+
+def test_terminal_play_loads_no_qt_or_opengl():
+    loaded = "print({'PySide6', 'vispy', 'OpenGL'} & set(sys.modules))"
+    code = f"import sys, gpucomb.cli; gpucomb.cli.main(['--text', '--backend', 'cpu']); {loaded}"
+    assert run(sys.executable, "-c", code).stdout.endswith("set()\n")
+
+
+def test_a_beams_file_refuses_the_options_of_a_board(tmp_path, capsys):
+    Beams(3, 3).save(tmp_path / "a.comb")
+    assert main([str(tmp_path / "a.comb"), "--level", "expert"]) == 1
+    assert "--level expert contradicts" in capsys.readouterr().err
 
 
 def test_info_reports_the_card_and_what_will_be_used():

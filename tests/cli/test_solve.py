@@ -15,16 +15,10 @@ def test_games_are_the_seeds_in_a_row_and_the_result_names_its_terms(tmp_path, c
         Game(16, 16, 40, grid="square", start="safe", seed=5 + n, backend="cpu") for n in range(20)
     ]
     guesses = sum(solve(game, guess=True).guesses for game in games)
-    wins, report = (
-        sum(game.status == "won" for game in games),
-        json.loads((tmp_path / "r.json").read_text()),
-    )
-    assert [report[key] for key in ("wins", "guesses", "grid", "start")] == [
-        wins,
-        guesses,
-        "square",
-        "safe",
-    ]
+    wins = sum(game.status == "won" for game in games)
+    report = json.loads((tmp_path / "r.json").read_text())
+    expected = {"wins": wins, "guesses": guesses, "grid": "square", "start": "safe"}
+    assert {key: report[key] for key in expected} == expected
     out = capsys.readouterr().out
     for words in ("grid square, start safe", f"Won {wins},", "confidence interval", "games/s"):
         assert words in out

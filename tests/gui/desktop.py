@@ -13,7 +13,8 @@ from tests.hardware import ROOT, environment
 
 class Desktop:
     def __init__(self, display, *words, python=(sys.executable,), **variables):
-        self.display, self.killed = display, False
+        self.display = display
+        self.killed = False
         self.process = subprocess.Popen(
             [*python, "-m", "tests.gui.probe", *map(str, words)],
             cwd=ROOT,
@@ -35,7 +36,8 @@ class Desktop:
                 if not failure and not self.killed:
                     said = process.communicate(timeout=30)[1].splitlines()
                     complaints = [line for line in said if not line.startswith("Making the")]
-                    assert (process.returncode, complaints) == (0, [])
+                    assert complaints == []
+                    assert process.returncode == 0
             finally:
                 process.kill()
 
@@ -57,9 +59,11 @@ class Desktop:
 
     def settle(self):
         """Wait until no more frames come, but for the clock's."""
-        frames = -9
-        while frames + 1 < (frames := self.ask("len(frames)")):
+        while True:
+            before = self.ask("len(frames)")
             time.sleep(0.5)
+            if self.ask("len(frames)") <= before + 1:
+                return
 
     def do(self, *words):
         command = ["xdotool", *map(str, words)]

@@ -1,81 +1,109 @@
-"""Runs the command line, and answers questions about its window: one expression a line."""
+"""Runs the command line, and answers questions about its windows: one expression a line."""
 
 import re
 import sys
+import weakref
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSocketNotifier, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QTextBrowser
 
+import gpucomb.gui.application
 from gpucomb.cli import main
+from gpucomb.gui.application import Application
 from gpucomb.gui.viewport import Viewport
-from gpucomb.gui.window import GameWindow
 from tests.render.scenes import pixel_of
 
-frames, notifiers = [], []
+frames = []
+remembered = weakref.WeakSet()  # for tests to see what has been freed
 
 
 def drop(target, path):
-    """Xvfb has no other program to drag from, nor a trackpad, so these two events are made here."""
-    data, keys = QMimeData(), Qt.KeyboardModifier.NoModifier
+    """Xvfb has no other program to drag from, so the event is made here."""
+    data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path)])
-    event = QDropEvent(
-        QPointF(9, 9), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, keys
-    )
-    return target.event(event)
+    button, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    return target.event(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, button, keys))
 
 
 def pinch(target, amount):
-    at, kind = QPointF(600, 300), Qt.NativeGestureType.ZoomNativeGesture
+    """Nor has it a trackpad."""
+    at = QPointF(600, 300)
+    kind = Qt.NativeGestureType.ZoomNativeGesture
     device = QPointingDevice.primaryPointingDevice()
     return target.event(QNativeGestureEvent(kind, device, 2, at, at, at, amount, QPointF()))
 
 
 def is_active(title):
-    return (active := QApplication.activeWindow()) and re.search(title, active.windowTitle())
+    active = QApplication.activeWindow()
+    return active and re.search(title, active.windowTitle())
 
 
 def choose_file(path):
-    """Typed, it would race with the dialog's own list of completions."""
-    if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
-        dialog.findChild(QLineEdit).setText(path)
-        QTimer.singleShot(0, dialog.accept)
-        return True
-    return False
+    """Answer a file dialog. Typed, the name would race with the dialog's own completions."""
+    dialog = QApplication.activeModalWidget()
+    if not isinstance(dialog, QFileDialog):
+        return False
+    dialog.findChild(QLineEdit).setText(path)
+    QTimer.singleShot(0, dialog.accept)
+    return True
 
 
-def watch(window):
+def set_default_difficulty(difficulty):
+    gpucomb.gui.application.DEFAULT_DIFFICULTY = difficulty
+
+
+def names_for_questions(application):
+    """What an expression may use. `window` is the newest one."""
+    window = application.windows[-1]
+
     def on_screen(x, y):
-        corner = window.stage.mapToGlobal(QPoint(0, 0)) * window.devicePixelRatio()
+        corner = window.viewport.mapToGlobal(QPoint(0, 0)) * window.devicePixelRatio()
         return int(corner.x() + x), int(corner.y() + y)
 
+    return {
+        "windows": application.windows,
+        "window": window,
+        "view": window.view,
+        "game": window.session.game,
+        "status": window._status_label.text(),
+        "message_box": window.findChild(QMessageBox),
+        "page": window.findChild(QTextBrowser),
+        "frames": frames,
+        "remembered": remembered,
+        "at": on_screen,
+        "cell": lambda *cell: on_screen(*pixel_of(window.view, cell)),
+        "set_default_difficulty": set_default_difficulty,
+        "drop": drop,
+        "pinch": pinch,
+        "is_active": is_active,
+        "choose_file": choose_file,
+        "QApplication": QApplication,
+    }
+
+
+def run_and_answer(application):
     def answer():
-        names = {"window": window, "view": window.view, "game": window.table.game, "frames": frames}
-        names["cell"] = lambda *cell: on_screen(*pixel_of(window.view, cell))
-        names |= {"at": on_screen, "opened": GameWindow.opened, "drop": drop, "pinch": pinch}
-        names |= {"is_active": is_active, "choose_file": choose_file}
         question = sys.stdin.readline()
         if question:
-            print(repr(eval(question, names)), flush=True)
+            print(repr(eval(question, names_for_questions(application))), flush=True)
         else:
-            notifiers[0].setEnabled(False)
-            for each in GameWindow.opened:
-                each.close()
+            notifier.setEnabled(False)
+            for window in list(application.windows):
+                window.close()
 
-    def start():
-        notifiers.append(QSocketNotifier(0, QSocketNotifier.Type.Read, window))
-        notifiers[0].activated.connect(answer)
-
-    show(window)
-    if len(GameWindow.opened) == 1:
-        QTimer.singleShot(0, start)
+    notifier = QSocketNotifier(0, QSocketNotifier.Type.Read)
+    notifier.activated.connect(answer)
+    run(application)
 
 
-def counted_paint(self):
-    paint(self)
+def paint_and_count(viewport):
+    paint(viewport)
     frames.append(None)
 
 
-show, GameWindow.show = GameWindow.show, watch
-paint, Viewport.paintGL = Viewport.paintGL, counted_paint
+run = Application.run
+Application.run = run_and_answer
+paint = Viewport.paintGL
+Viewport.paintGL = paint_and_count
 sys.exit(main())

@@ -67,7 +67,7 @@ def test_an_idle_window_uses_no_cpu_and_ctrl_c_closes_it(display):
         more, later = desk.ask("len(frames), view.seconds")
         assert 1 <= more - frames <= later - seconds + 1  # the clock's
         desk.do("key", "p")
-        desk.until("view.paused and not window.autosave_controller._timer.isActive()")
+        desk.until("view.paused and not window.autosave._timer.isActive()")
         time.sleep(1.2)
         process = psutil.Process(desk.process.pid)
         wakes = process.num_ctx_switches().voluntary
@@ -86,10 +86,8 @@ def test_the_window_plays_on_cuda_through_the_shared_buffer(display):
         desk.until("view.camera.size[0] == 500")
         desk.click(0, 0, 3)
         desk.until("game.symbols()[0, 0] == 10")
-        assert desk.ask("game.backend, window.stage._scene._blocks.instances.zero_copy") == (
-            "cuda",
-            True,
-        )
+        assert desk.ask("game.backend") == "cuda"
+        assert desk.ask("window.viewport._scene._blocks.instances.zero_copy")
 
 
 def test_flying_over_a_large_board(display):
@@ -119,6 +117,22 @@ def test_flying_over_a_large_board(display):
         desk.do("key", "Escape")
         desk.until("not window.tasks.busy and game.mines_left < game.mines")
 
+        def choose_beginner_and_answer(key):
+            desk.focus("gpucomb: ")
+            desk.do("key", "alt+g", "l", "b")
+            desk.focus("^gpucomb$")
+            desk.do("key", key)
+            desk.until("not window.tasks.busy")
+
+        choose_beginner_and_answer("alt+n")
+        assert desk.ask("game.rows") == 3000
+        assert desk.ask("window.settings['level']") == "comb"
+        desk.ask("remembered.add(window.session.state)")
+        choose_beginner_and_answer("alt+y")
+        assert desk.ask("game.rows") == 9
+        assert desk.ask("window.settings['level']") == "beginner"
+        assert desk.ask("len(remembered)") == 0
+
 
 def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
     board = "--rows", 30_000, "--columns", 30_000, "--mines", "10%", "--seed", 1, "--backend", "cpu"
@@ -127,7 +141,8 @@ def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
         desk.until("'Opening cells' in window.statusBar().currentMessage()")
         desk.do("key", "Escape")
         desk.until("'Stopped' in window.statusBar().currentMessage()")
-        assert desk.ask("str(game.status), game.revealed") == ("ready", 0)
+        assert desk.ask("str(game.status)") == "ready"
+        assert desk.ask("game.revealed") == 0
 
         desk.click(15_000, 15_000)
         desk.until("window.tasks.busy")
@@ -149,7 +164,7 @@ def test_hints_probabilities_and_autoplay(display):
         desk.click(3, 4)
         desk.until("game.revealed")
         desk.do("key", "h")
-        desk.until("'is safe: the' in window._hint.text()")
+        desk.until("'is safe: the' in status")
         desk.settle()
         x, y = desk.ask("cell(view.overlay.rows[0], view.overlay.columns[0])")
         red, green, _ = desk.screenshot()[y, x].tolist()
@@ -158,13 +173,14 @@ def test_hints_probabilities_and_autoplay(display):
         desk.do("key", "o", "mousemove", *desk.ask("cell(7, 20)"))
         desk.until("view.overlay.glyphs.shape == (8, 21)")
         desk.do("mousemove_relative", 1, 1)
-        desk.until("'(7, 20) has a' in window._hint.text()")
+        desk.until("'(7, 20) has a' in status")
 
         before = desk.ask("game.revealed - game.mines_left")
         desk.do("key", "o", "F6")
         desk.until(f"game.revealed - game.mines_left > {before}")
         desk.settle()
-        assert desk.ask("str(game.status), view.show_frontier") == ("playing", True)
+        assert desk.ask("str(game.status)") == "playing"
+        assert desk.ask("view.show_frontier")
         desk.do("key", "bracketright", "bracketright", "F5")
         desk.until("game.status == 'won' and not view.show_frontier")
 
@@ -178,27 +194,24 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
         desk.do("key", "ctrl+z")
         desk.until("game.status == 'ready'")
         desk.do("key", "ctrl+y")
-        desk.until(
-            f"game.revealed == {revealed} and window.autosave_controller._stored == window.table.state"
-        )
+        desk.until(f"game.revealed == {revealed}")
+        desk.until("window.autosave._saved_key == window.session.change_key")
         board = desk.ask("str(game)")
         desk.kill()
     with Desktop(display, "--backend", "cpu") as desk:
-        assert desk.ask("str(game), window.table.ranked") == (board, False)
+        assert desk.ask("str(game)") == board
+        assert not desk.ask("window.session.ranked")
         desk.until("view.seconds >= 1")
         desk.do("key", "alt+v", "t", "Down", "Down", "Return")
         desk.until("view.theme.blank_zeros")
     with Desktop(display, "--backend", "cpu") as desk:
-        assert desk.ask("str(game), game.elapsed > 1, view.theme.blank_zeros") == (
-            board,
-            True,
-            True,
-        )
+        assert desk.ask("str(game)") == board
+        assert desk.ask("game.elapsed") > 1
+        assert desk.ask("view.theme.blank_zeros")
 
 
 def test_boards_come_in_and_go_out(display, tmp_path):
     (tmp_path / "<b>bad.txt").write_text("*..\n.<\n...")
-    qt = "__import__('PySide6').QtWidgets"
     with Desktop(display, "--backend", "cpu", "--seed", 3) as desk:
 
         def answer(title, text):
@@ -208,15 +221,13 @@ def test_boards_come_in_and_go_out(display, tmp_path):
 
         desk.do("key", "ctrl+o")
         desk.until(f"choose_file({str(tmp_path / '<b>bad.txt')!r})")
-        desk.until(f"window.findChild({qt}.QMessageBox)")
-        box = f"window.findChild({qt}.QMessageBox)"
-        assert desk.ask(f"'<b>bad.txt: line 2' in {box}.text(), {box}.textFormat().name") == (
-            True,
-            "PlainText",
-        )
-        assert desk.ask(f"{box}.close(), game.seed") == (True, 3)
+        desk.until("message_box")
+        assert "<b>bad.txt: line 2" in desk.ask("message_box.text()")
+        assert desk.ask("message_box.textFormat().name") == "PlainText"
+        assert desk.ask("message_box.close()")
+        assert desk.ask("game.seed") == 3
 
-        desk.ask(f"{qt}.QApplication.clipboard().setText('9x9:7,8,mc0d6254bc6da9d1f40490')")
+        desk.ask("QApplication.clipboard().setText('9x9:7,8,mc0d6254bc6da9d1f40490')")
         desk.focus("gpucomb: ")
         desk.do("key", "ctrl+v")
         desk.until("(game.rows, game.status) == (9, 'playing')")
@@ -224,51 +235,19 @@ def test_boards_come_in_and_go_out(display, tmp_path):
             desk.focus("gpucomb: ")
             desk.do("key", key)
             desk.until(f"choose_file({str(tmp_path / name)!r})")
-            desk.until(f"'{name}' in window._hint.text()")
+            desk.until(f"'{name}' in status")
         assert load(tmp_path / "a.comb", backend="cpu").revealed == desk.ask("game.revealed")
 
         desk.focus("gpucomb: ")
         desk.do("key", "F4")
         answer("^Custom", "1e12")
-        desk.until(f"'TB of memory' in {qt}.QApplication.activeModalWidget().verdict.text()")
+        desk.until("'TB of memory' in QApplication.activeModalWidget().summary.text()")
         answer("^Custom", "12")
         desk.until("(game.rows, game.columns) == (12, 9)")
 
-        desk.ask(f"drop(window.stage, {str(tmp_path / 'a.comb')!r})")
+        desk.ask(f"drop(window.viewport, {str(tmp_path / 'a.comb')!r})")
         desk.until("(game.rows, game.status) == (9, 'playing')")
-        assert desk.ask("pinch(window.stage, 0.5), view.camera.fits") == (True, False)
+        assert desk.ask("pinch(window.viewport, 0.5)")
+        assert not desk.ask("view.camera.fits")
         desk.ask("window.showMinimized()")
-        desk.until("view.paused and not window.table.is_running")
-
-
-def test_beams_is_dragged_turned_resumed_and_solved(display):
-    def drag(desk, *cells):
-        points = (f"view.camera.to_world({c * 7 + 10.5}, 0.5, {r * 7 + 10.5})" for r, c in cells)
-        pixels = [desk.ask(f"at(*view.camera.pixel_of({point}))") for point in points]
-        desk.do("mousemove", *pixels[0], "mousedown", 1)
-        for pixel in pixels[1:]:
-            desk.do("mousemove", *pixel)
-        desk.do("mouseup", 1)
-
-    with Desktop(display, "beams", "https://puzz.link/p?walllogic/4/2/3l3") as desk:
-        drag(desk, (0, 0), (0, 1), (1, 3), (0, 2))
-        desk.until("game.length(0, 0, 'right') == 2")
-        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
-        desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
-    with Desktop(display, "beams") as desk:
-        desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
-        desk.settle()
-        drag(desk, (3, 1), (1, 1))
-        desk.do("key", "Up", "Left", "shift+Right")
-        desk.until("game.length(0, 0, 'right') == 1")
-        desk.do("key", "h")
-        desk.until("'left beam of the emitter at (3, 1) must' in window._hint.text()")
-        drag(desk, (3, 1), (3, 0))
-        desk.until("game.solved and 'Solved' in window._hint.text()")
-        desk.do("key", "ctrl+z")
-        desk.until("not game.solved")
-        desk.do("key", "F2")
-        desk.until("game.url != 'https://puzz.link/p?walllogic/2/4/3l3'")
-    with Desktop(display, "--backend", "cpu") as desk:
-        desk.do("key", "ctrl+b")
-        desk.until("len(opened) == 2 and min(opened[1].table.game.clues.shape) == 8")
+        desk.until("view.paused and not window.session.clock_is_running")

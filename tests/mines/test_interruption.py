@@ -8,7 +8,7 @@ import pytest
 from gpucomb import Game, Symbol, progress, solve
 from gpucomb.mines import history
 from gpucomb.mines.game import state_of
-from tests.faults import eager_thread_switching, interrupted_at_each_line
+from tests.faults import ctrl_c_enabled, eager_thread_switching, interrupted_at_each_line
 
 
 def state(game):
@@ -84,7 +84,8 @@ def test_running_out_of_memory_in_any_move_loses_nothing(backend, monkeypatch, m
     for each in (game, untroubled):
         MOVES[move](each)
     assert state(game) == state(untroubled) != before
-    assert (game.undo(), state(game)) == (untroubled.undo(), state(untroubled))
+    assert game.undo() == untroubled.undo()
+    assert state(game) == state(untroubled)
 
 
 @pytest.mark.parametrize("move", ["mark", "solve"])
@@ -171,6 +172,6 @@ def test_ctrl_c_waits_for_a_step_that_must_not_be_cut():
             signal.raise_signal(signal.SIGINT)
             steps.append("finished")
 
-    with pytest.raises(KeyboardInterrupt):
+    with ctrl_c_enabled(), pytest.raises(KeyboardInterrupt):
         work()
     assert steps == ["finished"]

@@ -1,4 +1,4 @@
-"""The mouse and the table, with no Qt."""
+"""The mouse, with no Qt."""
 
 import numpy as np
 import pytest
@@ -7,43 +7,33 @@ from gpucomb import Game, Status, Symbol
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
-from gpucomb.session.mines import MinesSession
 from gpucomb.session.mouse import Button, Mouse
 from tests.render.scenes import pixel_of
+from tests.session.players import ScriptedSession
 
 LEFT, MIDDLE, RIGHT = Button
 
 
 class Player:
-    def __init__(self, game=None, seed_was_chosen=True):
-        self.game = game or Game(seed=3, backend="cpu")
-        self.now, self.agrees, self.asked = 0, True, 0
+    def __init__(self, game=None):
+        self.session = ScriptedSession(game)
+        self.game = self.session.game
         self.view = MinesView(self.game, NEON, FULL, (1280, 720))
-        self.table = MinesSession(self.game, seed_was_chosen, lambda: self.now)
         self.mouse = Mouse(
-            self.view, lambda c: self.table.click(c.move, c.hit.cell, c.when, self.ask)
+            self.view, lambda click: self.session.click(click.hit.cell, click.action)
         )
-
-    def ask(self):
-        self.asked += 1
-        return self.agrees
 
     def click(self, cell, *buttons, marks=False):
         at = pixel_of(self.view, cell)
         for button in buttons or [LEFT]:
-            self.mouse.press(button, at, self.now, marks)
+            self.mouse.press(button, at, 0, marks)
         for button in buttons or [LEFT]:
             self.mouse.release(button, at)
 
     def drag(self, start, end, button=LEFT):
-        self.mouse.press(button, start, self.now)
+        self.mouse.press(button, start, 0)
         self.mouse.move(end)
         self.mouse.release(button, end)
-
-    def lose(self):
-        self.click((3, 4))
-        self.click(tuple(np.argwhere(self.game.mine_mask())[0]))
-        assert self.game.status == Status.LOST
 
 
 def test_the_left_button_reveals_where_it_is_released():
@@ -59,7 +49,8 @@ def test_the_left_button_reveals_where_it_is_released():
 def test_marks_are_made_on_the_press(button, marks):
     player = Player()
     for shown in (Symbol.FLAG, Symbol.UNSURE, Symbol.HIDDEN):
-        player.mouse.press(button, at := pixel_of(player.view, (2, 2)), 0, marks)
+        at = pixel_of(player.view, (2, 2))
+        player.mouse.press(button, at, 0, marks)
         assert player.game.symbols()[2, 2] == shown
         player.mouse.release(button, at)
     assert player.game.status == Status.READY
@@ -72,7 +63,8 @@ def test_each_way_to_chord(buttons):
     player.click((0, 0), RIGHT)
     player.click((1, 1), RIGHT)
     player.click((0, 1), *buttons)
-    assert (player.game.revealed, player.game.mines_left) == (4, 2)
+    assert player.game.revealed == 4
+    assert player.game.mines_left == 2
 
 
 @pytest.mark.parametrize("buttons", [[MIDDLE], [LEFT, RIGHT]], ids=str)
@@ -80,39 +72,6 @@ def test_a_chord_on_a_hidden_cell_does_nothing(buttons):
     player = Player()
     player.click((3, 4), *buttons)
     assert (player.game.symbols() == Symbol.HIDDEN).all()
-
-
-def test_after_the_end_a_click_waits_a_second_and_then_is_the_next_game_s_first_move():
-    player = Player()
-    player.lose()
-    player.now = 0.99
-    player.click((5, 5))
-    assert player.game.status == Status.LOST
-    player.now = 1
-    player.click((5, 5))
-    expected = Game(seed=4, backend="cpu")
-    expected.reveal(5, 5)
-    assert (str(player.game), player.asked) == (str(expected), 0)
-
-
-def test_a_large_or_given_board_asks_first():
-    given = Game.from_mines(np.eye(9, dtype=bool), backend="cpu")
-    for game in (Game(101, 100, seed=3, backend="cpu"), given):
-        player = Player(game)
-        player.lose()
-        player.now, player.agrees = 5, False
-        player.click((5, 5))
-        assert (game.status, player.asked) == (Status.LOST, 1)
-        player.agrees = True
-        player.click((5, 5))
-        assert game.exploded == 0
-
-
-def test_seeds_follow_on_only_from_a_chosen_one():
-    for chosen in (True, False):
-        player = Player(Game(seed=2**64 - 1, backend="cpu"), chosen)
-        player.table.new_game()
-        assert (player.game.seed == 0) == chosen
 
 
 def test_zoomed_in_a_drag_pans_and_never_reveals_but_a_slip_still_clicks():

@@ -1,7 +1,7 @@
 """The dialog for a custom board. It checks the board, and tells its memory, before it starts."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -14,83 +14,100 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gpucomb import validate
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import GRIDS
 from gpucomb.memory import format_bytes
-from gpucomb.mines import arguments
-from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import STARTS
+from gpucomb.mines.state import GameState
 from gpucomb.session import parsing
 from gpucomb.session.options import BoardOptions
 
+Value = TypeVar("Value")
 
-class CustomBoard(QDialog):
-    def __init__(self, parent: QWidget, game: Game) -> None:
+_BUTTON = QDialogButtonBox.StandardButton
+
+
+class CustomBoardDialog(QDialog):
+    """Starts from the game in hand. `options` is what has been typed, while that is playable."""
+
+    def __init__(self, parent: QWidget, current: GameState) -> None:
         super().__init__(parent)
         self.setWindowTitle("Custom board")
         self.options: BoardOptions | None = None
-        self._free = state_of(game).backend.free_bytes()
-        values = {"Rows": game.rows, "Columns": game.columns, "Mines": game.mines}
-        values_ = values | {"Lives": game.lives or "unlimited", "Seed": ""}
-        self.fields = {name: QLineEdit(str(value)) for name, value in values_.items()}
-        self.fields["Seed"].setPlaceholderText("random")
-        self.fields["Mines"].setToolTip("A count, or a density such as 18%")
-        self._grid, self._start, self.verdict = QComboBox(), QComboBox(), QLabel()
-        self.verdict.setTextFormat(Qt.TextFormat.PlainText)
-        self.verdict.setWordWrap(True)
-        self.verdict.setMinimumSize(380, 54)
-        kinds = QDialogButtonBox.StandardButton
-        buttons, form = QDialogButtonBox(kinds.Ok | kinds.Cancel), QFormLayout(self)
-        self._ok = buttons.button(kinds.Ok)
-        for name, field in self.fields.items():
-            form.addRow("Mines, or %" if name == "Mines" else name, field)
-            field.textChanged.connect(self._check)
-        start = "opening" if game.seed is None else game.start
-        for name, box, choices, now in (
-            ("Grid", self._grid, GRIDS, game.grid),
-            ("Start", self._start, STARTS, start),
-        ):
-            box.addItems(choices)
-            box.setCurrentText(now)
-            box.currentTextChanged.connect(self._check)
-            form.addRow(name, box)
-        form.addRow(self.verdict)
-        form.addRow(buttons)
+        # The board in hand is freed before the new one is made.
+        self._free_bytes = current.backend.free_bytes() + board_bytes(current.shape)
+
+        self._form = QFormLayout(self)
+        self._rows = self._add_field("Rows", current.shape.rows)
+        self._columns = self._add_field("Columns", current.shape.columns)
+        self._mines = self._add_field("Mines, or %", current.params.mines)
+        self._mines.setToolTip("A count, or a density such as 18%")
+        self._lives = self._add_field("Lives", current.params.lives or "unlimited")
+        self._seed = self._add_field("Seed", "")
+        self._seed.setPlaceholderText("random")
+        self._grid = self._add_choice("Grid", GRIDS, current.shape.grid)
+        self._start = self._add_choice("Start", STARTS, current.params.next_start)
+
+        self.summary = QLabel()
+        self.summary.setTextFormat(Qt.TextFormat.PlainText)
+        self.summary.setWordWrap(True)
+        self.summary.setMinimumSize(380, 54)
+        self._form.addRow(self.summary)
+
+        buttons = QDialogButtonBox(_BUTTON.Ok | _BUTTON.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
+        self._ok = buttons.button(_BUTTON.Ok)
+        self._form.addRow(buttons)
         self._check()
 
+    def _add_field(self, label: str, value: object) -> QLineEdit:
+        field = QLineEdit(str(value))
+        field.textChanged.connect(self._check)
+        self._form.addRow(label, field)
+        return field
+
+    def _add_choice(self, label: str, choices: Iterable[str], value: str) -> QComboBox:
+        box = QComboBox()
+        box.addItems(list(choices))
+        box.setCurrentText(value)
+        box.currentTextChanged.connect(self._check)
+        self._form.addRow(label, box)
+        return box
+
     def _check(self) -> None:
+        """Say what the fields come to, and allow OK only if that can be played."""
         self.options = None
         try:
             options = self._read()
-            shape, size = options.shape, board_bytes(options.shape)
-            mines = arguments.mine_count(options.mines, shape.cells)
-            validate.seed(options.seed)
+            mines = options.params().mines
         except ValueError as error:
-            self.verdict.setText(f"{error}.")
+            self.summary.setText(f"{error}.")
         else:
-            memory = (
-                f"It needs {format_bytes(size)} of memory, and {format_bytes(self._free)} is free"
+            size = board_bytes(options.shape)
+            self.summary.setText(
+                f"{options.shape.cells:,} cells, with {mines:,} mines. It needs "
+                f"{format_bytes(size)} of memory, and {format_bytes(self._free_bytes)} is free."
             )
-            self.verdict.setText(f"{shape.cells:,} cells, with {mines:,} mines. {memory}.")
-            self.options = options if size <= self._free else None
+            if size <= self._free_bytes:
+                self.options = options
         self._ok.setEnabled(self.options is not None)
 
     def _read(self) -> BoardOptions:
-        def field(name: str, read: Callable[[str], Any]) -> Any:
-            try:
-                return read(self.fields[name].text().strip())
-            except ValueError as error:
-                raise ValueError(f"{name}: {error}") from None
-
+        has_seed = bool(self._seed.text().strip())
         return BoardOptions(
             grid=self._grid.currentText(),
-            rows=field("Rows", parsing.positive),
-            columns=field("Columns", parsing.positive),
-            mines=field("Mines", parsing.mines),
-            seed=field("Seed", lambda text: parsing.whole(text) if text else None),
+            rows=_parse("Rows", self._rows, parsing.positive),
+            columns=_parse("Columns", self._columns, parsing.positive),
+            mines=_parse("Mines", self._mines, parsing.mines),
+            seed=_parse("Seed", self._seed, parsing.whole) if has_seed else None,
             start=self._start.currentText(),
-            lives=field("Lives", parsing.lives),
+            lives=_parse("Lives", self._lives, parsing.lives),
         )
+
+
+def _parse(name: str, field: QLineEdit, parse: Callable[[str], Value]) -> Value:
+    try:
+        return parse(field.text().strip())
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None

@@ -1,13 +1,9 @@
-"""The part of the window that shows the board: it takes the pointer, and moves the camera."""
+"""The part of the window that shows Minesweeper. It takes the pointer, and moves the camera."""
 
-import copy
 import math
 import time
-from collections.abc import Callable
-from contextlib import closing
 
 import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
 
@@ -16,9 +12,9 @@ from gpucomb.gui.viewport import Viewport
 from gpucomb.render.camera import SURFACE
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import Detail, MinesView
-from gpucomb.render.quality import FULL
-from gpucomb.session.mouse import Button, Click, Mouse, Pixel
-from gpucomb.session.overlays import pressed_by
+from gpucomb.session.mines import ClickAction
+from gpucomb.session.mouse import DRAG_THRESHOLD, Button, Click, Mouse, Pixel
+from gpucomb.session.overlays import pressed_overlay
 
 _BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
@@ -31,109 +27,145 @@ _MARKING_KEYS = (
     | Qt.KeyboardModifier.AltModifier
     | Qt.KeyboardModifier.MetaModifier
 )
-_ZOOM_PER_NOTCH, _NOTCH = 1.3, 120
-_SLACK = 8
+_WHEEL_UNITS_A_NOTCH = 120
+_ZOOM_A_NOTCH = 1.3
 _CLOSE_UP_COLUMNS = 25
 
 
-class MinesViewport(Viewport):
-    hovered = Signal(float, float)
-    woken = Signal()  # by a click while paused
+class MinesViewport(Viewport[MinesView]):
+    """Turns Qt's mouse, wheel and touch events into clicks on cells, pans and zooms."""
 
-    def __init__(self, view: MinesView, on_click: Callable[[Click], None]) -> None:
+    clicked = Signal(object)  # with a Click
+    clicked_while_paused = Signal()
+    hovered = Signal(float, float)  # with a pixel
+
+    def __init__(self, view: MinesView) -> None:
         super().__init__(view, MinesScene)
-        self.view = view
-        self._mouse, self._on_click = Mouse(view, on_click), on_click
-        self._aim: object = None
+        self._mouse = Mouse(view, self._report_click)
+        self._pressed: tuple[ClickAction, Cell] | None = None  # what view.pressed shows
 
     def show_view(self, view: MinesView) -> None:
-        self.view, self._mouse = view, Mouse(view, self._on_click)
+        self._mouse = Mouse(view, self._report_click)
         super().show_view(view)
 
-    def picture(self, now: float) -> NDArray[np.uint8]:
-        """What the window shows, at full quality."""
-        view = copy.copy(self.view)
-        view.quality = FULL
-        with closing(MinesScene(self._canvas, view)) as scene:
-            return scene.picture(now)
-
     def zoom(self, factor: float, about: Pixel | None = None) -> None:
-        width, height = self.view.camera.size
-        self.view.camera.zoom(factor, *(about or (width / 2, height / 2)))
+        """Magnify about a pixel, or about the middle."""
+        self.view.camera.zoom(factor, *(about or self._middle))
         self.update()
 
     def pan(self, right: float, down: float) -> None:
-        """Look further right and down, by shares of the window's height."""
-        width, height = self.view.camera.size
-        middle = width / 2, height / 2
-        self.view.camera.drag((middle[0] + right * height, middle[1] + down * height), middle)
+        """Look further right and down, by fractions of the viewport's height."""
+        x, y = self._middle
+        height = self.view.camera.size[1]
+        self.view.camera.drag((x + right * height, y + down * height), (x, y))
+        self.update()
+
+    def fit(self) -> None:
+        """Show the whole board."""
+        self.view.camera.fit()
         self.update()
 
     def go_to(self, cell: Cell, only_if_needed: bool = False, ripple: bool = True) -> None:
         """Bring a cell to the middle, near enough to play."""
-        camera, near = self.view.camera, self.view.detail is Detail.BLOCKS
-        centre, scale = np.array(camera.shape.centre(*cell)), camera.scale
-        seen = self.view.pick(*camera.pixel_of(camera.to_world(centre[0], SURFACE, centre[1])))
-        if not (near and seen and (only_if_needed or camera.fits)):
+        view = self.view
+        camera = view.camera
+        x, z = camera.shape.centre(*cell)
+        is_near = view.detail is Detail.BLOCKS
+        is_in_view = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE, z))) is not None
+        if not (is_near and is_in_view and (only_if_needed or camera.fits)):
+            old_scale = camera.scale
             camera.frame(*cell, _CLOSE_UP_COLUMNS)
-            camera.scale = scale if near else max(scale, camera.scale)
+            camera.scale = old_scale if is_near else max(old_scale, camera.scale)
         if ripple:
-            self.view.ripples.add(centre, time.monotonic())
+            view.ripples.add(np.array((x, z)), time.monotonic())
         self.update()
+
+    def move_cursor(self, down: int, right: int) -> None:
+        """Move the keyboard's cursor, or show it in the middle if it is not yet shown.
+
+        On hex a row zigzags. So left undoes right, and every cell can be reached.
+        """
+        view = self.view
+        shape = view.camera.shape
+        if view.paused:
+            return
+        if view.cursor is None:
+            hit = view.pick(*self._middle)
+            view.cursor = hit.cell if hit else (shape.rows // 2, shape.columns // 2)
+        else:
+            moved = view.cursor[0] + down, view.cursor[1] + right
+            if moved in shape:
+                view.cursor = moved
+        self.go_to(view.cursor, only_if_needed=True, ripple=False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # A QWindow gets the second press of a double click as a press, besides the double click.
         if self.view.paused:
-            self.woken.emit()
-        elif button := _BUTTONS.get(event.button()):
-            self._mouse.forget_all_but(_held(event))
-            self._mouse.slack = _SLACK * self.devicePixelRatio()
+            self.clicked_while_paused.emit()
+        elif event.button() in _BUTTONS:
+            self._mouse.forget_all_but(_held_buttons(event))
+            self._mouse.drag_threshold = DRAG_THRESHOLD * self.devicePixelRatio()
+            pixel = self._pixel_at(event.position())
             marks = bool(event.modifiers() & _MARKING_KEYS)
-            self._mouse.press(button, self._pixel(event.position()), time.monotonic(), marks)
-            self._redraw_if_moved()
+            self._mouse.press(_BUTTONS[event.button()], pixel, time.monotonic(), marks)
+            self._redraw_if_changed()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._mouse.forget_all_but(_held(event))
-        self._mouse.move(self._pixel(event.position()))
-        self.hovered.emit(*self._pixel(event.position()))
-        self._redraw_if_moved()
+        pixel = self._pixel_at(event.position())
+        self._mouse.forget_all_but(_held_buttons(event))
+        self._mouse.move(pixel)
+        self.hovered.emit(*pixel)
+        self._redraw_if_changed()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if button := _BUTTONS.get(event.button()):
-            self._mouse.release(button, self._pixel(event.position()))
-            self._redraw_if_moved()
+        if event.button() in _BUTTONS:
+            self._mouse.release(_BUTTONS[event.button()], self._pixel_at(event.position()))
+            self._redraw_if_changed()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if notches := event.angleDelta().y() / _NOTCH:
-            self.zoom(_ZOOM_PER_NOTCH**notches, self._pixel(event.position()))
+        notches = event.angleDelta().y() / _WHEEL_UNITS_A_NOTCH
+        if notches:
+            self.zoom(_ZOOM_A_NOTCH**notches, self._pixel_at(event.position()))
 
     def touchEvent(self, event: QTouchEvent) -> None:
-        if len(points := event.points()) != 2:
+        fingers = event.points()
+        if len(fingers) != 2:
             event.ignore()  # Qt makes a mouse of one finger
             return
         self._mouse.forget_all_but(set())
-        before = [self._pixel(point.lastPosition()) for point in points]
-        after = [self._pixel(point.position()) for point in points]
+        before = [self._pixel_at(finger.lastPosition()) for finger in fingers]
+        after = [self._pixel_at(finger.position()) for finger in fingers]
         self.view.camera.drag(_midpoint(*before), _midpoint(*after))
         self.zoom(max(math.dist(*after), 1) / max(math.dist(*before), 1), _midpoint(*after))
 
     def event(self, event: QEvent) -> bool:
         pinch = Qt.NativeGestureType.ZoomNativeGesture
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
-            self.zoom(max(1 + event.value(), 0.1), self._pixel(event.position()))
+            self.zoom(max(1 + event.value(), 0.1), self._pixel_at(event.position()))
             return True
         return super().event(event)
 
-    def _redraw_if_moved(self) -> None:
-        aim = self._mouse.aim
-        if (wanted := aim and (aim[0], aim[1].cell)) != self._aim:
-            self._aim, self.view.pressed = wanted, wanted and pressed_by(self.view.game, *wanted)
+    @property
+    def _middle(self) -> Pixel:
+        width, height = self.view.camera.size
+        return width / 2, height / 2
+
+    def _report_click(self, click: Click) -> None:
+        self.clicked.emit(click)
+
+    def _redraw_if_changed(self) -> None:
+        """Ask for a frame if other cells are now pressed, or the camera has moved."""
+        click = self._mouse.pending_click
+        pressed = (click.action, click.hit.cell) if click else None
+        if pressed != self._pressed:
+            self._pressed = pressed
+            self.view.pressed = pressed_overlay(self.view.game, *pressed) if pressed else None
             self.update()
-        if self._scene and self.view.camera.state != self._drawn:
+        if self.view.camera.state != self._drawn_camera:
             self.update()
 
 
-def _held(event: QMouseEvent) -> set[Button]:
+def _held_buttons(event: QMouseEvent) -> set[Button]:
     return {button for code, button in _BUTTONS.items() if event.buttons() & code}
 
 

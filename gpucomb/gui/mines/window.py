@@ -1,176 +1,225 @@
-"""The window: the stage, with menus above it and a status line below."""
+"""The window for Minesweeper."""
 
 import time
-from collections.abc import Callable
-from functools import partial
+import weakref
+from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from gpucomb.beams.puzzle import Beams
-from gpucomb.gui import dialogs
-from gpucomb.gui.actions import add_action
-from gpucomb.gui.beams.window import open_beams
-from gpucomb.gui.file_menu import FileMenu
-from gpucomb.gui.mines.game_menu import GameMenu
-from gpucomb.gui.mines.solver_menu import SolverMenu
+from gpucomb.gui.file_menu import add_file_menu
+from gpucomb.gui.mines import dialogs, menus
+from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
+from gpucomb.gui.mines.solver_controller import SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
-from gpucomb.gui.view_menu import add_view_menu
-from gpucomb.gui.window import GameWindow
-from gpucomb.mines.game import Game, state_of
+from gpucomb.gui.view_menu import add_setting, add_view_entries
+from gpucomb.gui.window import GameWindow, Shared
+from gpucomb.mines.game import Game
+from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView
-from gpucomb.render.quality import Quality
-from gpucomb.render.themes import Theme
-from gpucomb.session.mines import MinesSession
+from gpucomb.render.themes import THEMES
+from gpucomb.session.mines import ClickAction, MinesSession, Move
 from gpucomb.session.mouse import Click
 from gpucomb.storage import best_times
 from gpucomb.storage.autosave import AutosaveFile
-from gpucomb.storage.settings import Settings
 
-_CONTROLS = "Click to reveal, right-click to mark, click a number to chord. F1 has the rest."
+_WHILE_PLAYING = "Click to reveal, right-click to mark, click a number to chord. F1 has the rest."
 _AFTER_THE_END = "Click a cell, or press F2, for a new game."
 _PAUSED = "Paused. Click, or press P, to go on."
+_NO_ROOM = "There is no room for that board beside this one. Leave this game, and try again?"
+_EXPORT_SUFFIXES = {"Text grid (*.txt)": "txt", "MBF (*.mbf)": "mbf"}
 
 
-class MinesWindow(GameWindow):
-    def __init__(
-        self,
-        table: MinesSession,
-        theme: Theme,
-        quality: Quality,
-        settings: Settings,
-        autosave: AutosaveFile,
-    ) -> None:
-        size = settings["width"], settings["height"]
-        self.stage = MinesViewport(MinesView(table.game, theme, quality, size), self.click)
-        super().__init__(self.stage, table, settings, autosave)
-        self.table, self.backend = table, state_of(table.game).backend
-        self.stage.woken.connect(lambda: self.set_paused(False))
-        table.on_ending = self._note_ending
-        self._ticker = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._ticker.timeout.connect(self._show_clock)
-        self.setAcceptDrops(True)
-        self.say(f"Carrying on where you left off. {_CONTROLS}" if table.clicks else _CONTROLS)
+class MinesWindow(GameWindow[MinesSession, MinesView]):
+    """Adds clicks, the camera, the clock, best times and the solver to a GameWindow."""
 
-        self._files, self._games = FileMenu(self), GameMenu(self)
-        add_view_menu(self)
-        self.solver = SolverMenu(self.menuBar(), table, self.stage, self.tasks)
-        self.solver.said.connect(self.say)
-        add_action(
-            self.menuBar().addMenu("&Help"), "&Controls", lambda: dialogs.show_help(self), "F1"
-        )
-        self.apply_settings()
-        self.refresh()
-        self.take_stored_size()
+    RULES = dialogs.RULES
+    CONTROLS = dialogs.CONTROLS
 
-    @property
-    def view(self) -> MinesView:
-        return self.stage.view
+    viewport: MinesViewport
 
-    def cancel_and_run(self, task: Callable[[], object]) -> None:
-        """For starting over, which need not wait for a long move."""
-        self.stop()
-        self.tasks.add(task)
-        self.tasks.add(self.after_move)
+    def __init__(self, shared: Shared, session: MinesSession, autosave: AutosaveFile[Game]) -> None:
+        theme = THEMES[shared.theme_name]
+        view = MinesView(session.game, theme, shared.quality, shared.viewport_size)
+        super().__init__(shared, session, MinesViewport(view), autosave)
+        self.solver = SolverController(self, session, self.viewport, self.tasks)
+        self._clock_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
 
-    def stop(self) -> None:
-        self.solver.pause()
-        self.tasks.stop()
+        self.viewport.clicked.connect(self.click)
+        self.viewport.clicked_while_paused.connect(lambda: self.set_paused(False))
+        self.solver.status_changed.connect(self.set_status)
+        self._clock_timer.timeout.connect(self._show_clock)
+        session.on_ending = lambda: self.tasks.add_next(self._record_result)
+        self._add_menus()
+        self._finish_set_up()
+        if session.clicks:
+            self.set_status(f"Carrying on where you left off. {_WHILE_PLAYING}")
+
+    def _add_menus(self) -> None:
+        bar = self.menuBar()
+        add_file_menu(bar, self, ("&Export the layout...", self._export, "Ctrl+E"))
+        game_menu = bar.addMenu("&Game")
+        menus.add_game_entries(game_menu, self)
+        game_menu.addSeparator()
+        self._add_history_entries(game_menu)
+        view_menu = bar.addMenu("&View")
+        menus.add_camera_entries(view_menu, self.viewport, self.tasks.queued(self._go_to_cell))
+        view_menu.addSeparator()
+        add_setting(view_menu, self, "&Unsure marks", "unsure_marks")
+        add_view_entries(view_menu, self)
+        menus.add_solver_entries(bar.addMenu("&Solver"), self.solver, self.tasks)
+        menus.add_cursor_keys(self, self.viewport, self._click_at_cursor)
+
+    # Moves
 
     def click(self, click: Click) -> None:
-        def play() -> None:
-            if game is self.table.game and self.table.click(
-                click.move, click.hit.cell, click.when, confirm
-            ):
-                self.after_move()
-                self.view.cursor = self.view.cursor and click.hit.cell
+        """Queue a click, and its ripple."""
+        # A click that waits behind a long task may find another board there when its turn comes.
+        clicked_game = weakref.ref(self.session.game)
+
+        def task() -> None:
+            move = Move(click.action, click.hit.cell, click.when)
+            if clicked_game() is self.session.game and self.session.apply(move):
+                if self.view.cursor is not None:
+                    self.view.cursor = move.cell
                 self.view.ripples.add(click.hit.point, time.monotonic())
 
-        def confirm() -> bool:
-            return dialogs.agrees(self, "Start a new game? This board will be gone.")
+        self.play(task)
 
-        game = self.table.game
-        self.tasks.add(play)
+    def _click_at_cursor(self, action: ClickAction) -> None:
+        cursor = self.view.cursor
+        if self.session.paused:
+            self.set_paused(False)
+        elif cursor is None:
+            self.viewport.move_cursor(0, 0)
+        else:
+            centre = np.array(self.view.camera.shape.centre(*cursor))
+            self.click(Click(action, Hit(cursor, centre), time.monotonic()))
 
     def after_move(self) -> None:
-        self.say(_AFTER_THE_END if self.table.is_over else _CONTROLS)
-        self.solver.follow_move()
+        self.set_status(_AFTER_THE_END if self.session.is_over else _WHILE_PLAYING)
+        self.solver.after_move()
 
-    def seat(self, game: Game, seed_was_chosen: bool = False, loaded: bool = False) -> None:
-        self.table.seat(game, seed_was_chosen, loaded)
-        self.stage.show_view(
-            MinesView(game, self.view.theme, self.view.quality, self.view.camera.size)
-        )
-        self.apply_settings()
-        self.after_move()
+    def _cancel(self) -> None:
+        self.solver.pause()
+        super()._cancel()
 
-    def set_theme(self, theme: Theme) -> None:
-        old, new = (
-            self.view,
-            MinesView(self.table.game, theme, self.view.quality, self.view.camera.size),
-        )
-        if not old.camera.fits:
-            new.camera.look_at(old.camera.focus)
-            new.camera.scale = old.camera.scale
-        new.cursor, new.overlay = old.cursor, old.overlay
-        self.stage.show_view(new)
-        self.apply_settings()
+    def _record_result(self) -> None:
+        result = best_times.Result.of(self.session)
+        self.set_status(f"{result} {_AFTER_THE_END}")
+        if self.session.endings > 1:  # its first ending was undone, and has its line already
+            return
+        best_times.add_result(result)
+        best = best_times.best_times().get(result.category)
+        if best and best[0] == result:
+            self.set_status(f"A new best time! {result} {_AFTER_THE_END}")
+
+    # The Game menu: see menus.GameCommands
+
+    def new_game(self) -> None:
+        self.cancel_and_play(self.session.new_game)
+
+    def restart(self) -> None:
+        self.cancel_and_play(self.session.restart)
+
+    def current_option(self, option: str) -> str:
+        return str(getattr(best_times.category_of(self.session.game), option))
+
+    def choose_option(self, option: str, value: str) -> None:
+        def start() -> None:
+            if self.session.start_similar(option, value):
+                self.settings.change(**{option: value})
+
+        self.cancel_and_play(start)
+
+    def choose_custom_board(self) -> None:
+        dialog = CustomBoardDialog(self, self.session.state)
+        options = dialog.options if dialog.exec() else None
+        dialog.deleteLater()
+        if options:
+            self.session.start(options)
+
+    def toggle_pause(self) -> None:
+        self.set_paused(not self.session.paused)
+
+    def show_best_times(self) -> None:
+        dialogs.show_best_times(self, best_times.category_of(self.session.game))
+
+    def open_beams(self) -> None:
+        self._open_window(None)
+
+    # The clock
 
     def set_paused(self, paused: bool) -> None:
+        """Stop the clock and hide the board, or go on."""
         self.solver.pause()
-        self.table.pause() if paused else self.table.resume()
-        if not self.table.is_over:
-            self.say(_PAUSED if self.table.paused else _CONTROLS)
+        self.session.set_paused(paused)
+        if not self.session.is_over:
+            self.set_status(_PAUSED if self.session.paused else _WHILE_PLAYING)
         self.refresh()
 
-    def apply_settings(self) -> None:
-        self.table.uses_unsure = self.settings["unsure_marks"]
-        self.view.ripples.disabled = self.settings["reduced_motion"]
+    def refresh(self) -> None:
+        super().refresh()
+        self._show_clock()
+
+    def _show_clock(self) -> None:
+        """Draw the clock, and ask to be called again when its next second begins."""
+        seconds = self.session.read_clock()
+        self.view.seconds = int(seconds)
+        self.view.paused = self.session.paused
+        self._clock_timer.stop()
+        if self.session.clock_is_running:
+            self._clock_timer.start(int(1000 * (1 - seconds % 1)) + 5)
+        self.viewport.update()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange and self.isMinimized():
             self.set_paused(True)
         super().changeEvent(event)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.acceptProposedAction()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._files.take(event.mimeData())
-
-    def open_beams(self, puzzle: Beams | None = None) -> None:
+    def _open_window(self, game: Game | Beams | None) -> None:
         self.set_paused(True)
-        backend, on_warning = state_of(self.table.game).backend, partial(dialogs.tell, self)
-        open_beams(puzzle, backend, self.view.quality, self.settings, on_warning).show()
+        super()._open_window(game)
 
     def _save_and_close(self) -> None:
         self.set_paused(True)
         super()._save_and_close()
 
-    def _note_ending(self) -> None:
-        def keep() -> None:
-            record = best_times.Record.of(self.table)
-            self.say(f"{record} {_AFTER_THE_END}")
-            if self.table.endings > 1:  # it was undone, and has its line already
-                return
-            best_times.keep(record)
-            if best_times.best_times().get(record.kind, [None])[0] == record:
-                self.say(f"A new best time! {record} {_AFTER_THE_END}")
+    # The view, and files
 
-        self.tasks.add_next(keep)
+    def _make_view(self, old: MinesView | None) -> MinesView:
+        theme = THEMES[self.theme_name]
+        view = MinesView(self.session.game, theme, self.shared.quality, self.view.camera.size)
+        if old:
+            view.cursor = old.cursor
+            view.overlay = old.overlay
+            if not old.camera.fits:
+                view.camera.look_at(old.camera.focus)
+                view.camera.scale = old.camera.scale
+        return view
 
-    def refresh(self) -> None:
-        game = self.table.game
-        self.setWindowTitle(f"gpucomb: {game.rows:,} x {game.columns:,} {game.grid}")
-        self._terms.setText(f"{self.table.terms} Backend: {self.backend.full_name}.")
-        super().refresh()
-        self._show_clock()
+    def _apply_settings(self) -> None:
+        super()._apply_settings()
+        self.session.uses_unsure = self.settings["unsure_marks"]
 
-    def _show_clock(self) -> None:
-        """And ask to be called again when its next second begins."""
-        seconds = self.table.read_clock()
-        self.view.seconds, self.view.paused = int(seconds), self.table.paused
-        self._ticker.stop()
-        if self.table.is_running:
-            self._ticker.start(int(1000 * (1 - seconds % 1)) + 5)
-        self.stage.update()
+    def _go_to_cell(self) -> None:
+        cell = dialogs.ask_for_cell(self, self.view.camera.shape)
+        if cell:
+            self.view.cursor = cell
+            self.viewport.go_to(cell)
+
+    def _export(self) -> None:
+        self._write_file("Export", _EXPORT_SUFFIXES, self.session.save)
+
+    def _read(self, source: Path | str) -> Game | Beams | None:
+        """Read beside the game in hand, so that a bad file costs nothing, if there is room."""
+        try:
+            return super()._read(source)
+        except MemoryError:
+            if not self.session.is_large:
+                raise
+        if not (self.session.confirm(_NO_ROOM) and self.autosave.save_before_leaving()):
+            return None
+        self.session.free_board()
+        return super()._read(source)

@@ -1,0 +1,80 @@
+"""`gpucomb beams`: a puzzle in a window, or a picture of one."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+from gpucomb import validate
+from gpucomb.atomic_write import atomic_write
+from gpucomb.beams.puzzle import Beams
+from gpucomb.cli.render import DEFAULT_SIZE
+from gpucomb.compute.protocols import Backend
+from gpucomb.compute.select import open_backend
+from gpucomb.errors import GraphicsError
+from gpucomb.formats.dispatch import open_as
+from gpucomb.gui.display import offscreen_canvas, window_support
+from gpucomb.progress_line import terminal_progress
+from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.quality import FULL
+from gpucomb.render.themes import DEFAULT_THEME, THEMES
+from gpucomb.session.beams import DEFAULT_DIFFICULTY, DIFFICULTIES, size_for
+
+_LONGEST_NAME = 200  # asking about a much longer file name is an error
+
+
+def run_beams(
+    source: str | None,
+    *,
+    difficulty: int | None = None,
+    seed: int | None = None,
+    png: Path | None = None,
+    theme: str | None = None,
+    backend: str | None = None,
+) -> None:
+    """Play or draw the puzzle in a file or a URL, or else a new one."""
+    if source and not (difficulty is None and seed is None):
+        raise ValueError(f"--difficulty and --seed contradict {source}, which holds the puzzle")
+    if difficulty is not None and difficulty not in DIFFICULTIES:
+        raise ValueError(f"--difficulty must be from {DIFFICULTIES[0]} to {DIFFICULTIES[-1]}")
+    validate.seed(seed)
+    backend = "auto" if backend is None else backend
+    puzzle = _read_puzzle(source) if source else None
+
+    if png:
+        validate.require_png(png)
+        with atomic_write(png) as temp_path:
+            size = size_for(difficulty or DEFAULT_DIFFICULTY, *DEFAULT_SIZE)
+            with terminal_progress():
+                puzzle = puzzle or Beams(*size, seed)
+            _draw(puzzle, theme or DEFAULT_THEME, open_backend(backend), temp_path)
+        return
+
+    try:
+        quality, card = window_support(wants_card=backend != "cpu")
+    except GraphicsError as error:
+        raise GraphicsError(f"{error}, and Beams needs a window; --png draws it without") from error
+    from gpucomb.gui.application import Application  # only now, since it loads Qt and VisPy
+
+    application = Application(open_backend(backend, card), quality, theme)
+    with terminal_progress():
+        application.open_beams(puzzle, difficulty, seed)
+    application.run()
+
+
+def _read_puzzle(source: str) -> Beams:
+    looks_like_url = re.match(r"https?:|(.*\?)?walllogic/", source)
+    if looks_like_url and not Path(source[:_LONGEST_NAME]).exists():
+        return Beams.from_url(source)
+    return open_as(Beams, Path(source), open_backend("cpu")).game
+
+
+def _draw(puzzle: Beams, theme: str, backend: Backend, path: Path) -> None:
+    view = BeamsView(puzzle, THEMES[theme], FULL, DEFAULT_SIZE)
+    with offscreen_canvas(backend.device) as canvas:
+        # Only now, since a machine with no OpenGL has just been told so in a sentence.
+        from vispy.io import write_png
+
+        from gpucomb.render.beams.scene import BeamsScene
+
+        with closing(BeamsScene(canvas, view, backend)) as scene:
+            write_png(path, scene.picture(0))

@@ -1,0 +1,69 @@
+"""Minesweeper's help, its best times, and the question of which cell to go to."""
+
+import re
+
+from PySide6.QtWidgets import QComboBox, QInputDialog, QTextBrowser, QWidget
+
+from gpucomb import validate
+from gpucomb.grid import Cell, Shape
+from gpucomb.gui.dialogs import Control, show_widgets
+from gpucomb.storage.best_times import Category, best_times
+
+RULES = (
+    "Open every cell that has no mine. A number tells how many of a cell's neighbours are mines. "
+    "A chord opens the rest of them, once that many are flagged."
+)
+CONTROLS = (
+    Control("Reveal, or chord on a number", "Left button", "Space or Enter"),
+    Control("Mark", "Right button, Ctrl-click or Alt-click", "F"),
+    Control("Chord", "Middle button, or left and right", "C"),
+    Control("Move the cursor", "", "Arrow keys"),
+    Control("Zoom", "Wheel or pinch", "+ and -"),
+    Control("Pan", "Drag, or click the minimap", "W, A, S and D"),
+    Control("Fit the board; go to a cell", "", "Home; G"),
+    Control("New game; the same board", "Click a cell after the end", "F2; F3"),
+    Control("Pause", "Minimise", "P"),
+    Control("Hint; probabilities", "", "H; O"),
+    Control("Autoplay; step; speed", "", "F5; F6; [ and ]"),
+)
+_UNRANKED = "Undo, hints, extra lives, a chosen seed, and a repeated or loaded board set no record."
+
+
+def ask_for_cell(parent: QWidget, shape: Shape) -> Cell | None:
+    """Ask for a row and a column, again and again, until they name a cell or it is cancelled."""
+    question = f"Row (0 to {shape.rows - 1}), column (0 to {shape.columns - 1})"
+    prompt = question
+    text = ""
+    while True:
+        text, accepted = QInputDialog.getText(parent, "Go to cell", prompt, text=text)
+        if not accepted:
+            return None
+        numbers = re.fullmatch(r"\s*([0-9]{1,20})[\s,;]+([0-9]{1,20})\s*", text.replace("_", ""))
+        try:
+            if numbers is None:
+                raise ValueError("type two numbers, such as 3, 4")
+            return validate.cell(shape, int(numbers[1]), int(numbers[2]))
+        except (ValueError, IndexError) as error:
+            prompt = f"{str(error).capitalize()}.\n{question}"
+
+
+def show_best_times(parent: QWidget, current: Category) -> None:
+    """Show the best times of one category at a time, starting with this one."""
+    best = best_times()
+    categories = sorted({current, *best})
+    chooser = QComboBox()
+    page = QTextBrowser()
+
+    def show_category(index: int) -> None:
+        lines = [
+            f"{rank}.  {result.date[:10]}   {result}"
+            for rank, result in enumerate(best.get(categories[index], []), 1)
+        ]
+        times = "\n".join(lines) or "No game of this kind has been won yet."
+        page.setPlainText(f"{times}\n\n{_UNRANKED}")
+
+    chooser.addItems([f"{level}, {grid} grid, start {start}" for level, grid, start in categories])
+    chooser.setCurrentIndex(categories.index(current))
+    chooser.currentIndexChanged.connect(show_category)
+    show_category(chooser.currentIndex())
+    show_widgets(parent, "Best times", chooser, page)

@@ -1,0 +1,166 @@
+"""The solver in the window: hints, the probability overlay, and autoplay."""
+
+import time
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
+from gpucomb.gui.mines.viewport import MinesViewport
+from gpucomb.gui.tasks import WindowTasks
+from gpucomb.session.autoplay import Autoplay
+from gpucomb.session.mines import MinesSession
+from gpucomb.session.overlays import solver_overlay
+from gpucomb.solver.counting import BudgetExceeded
+from gpucomb.solver.hints import hint_near
+from gpucomb.solver.probabilities import probabilities
+
+_SLOWEST = 1 / 8
+_FASTEST = 256
+
+
+class SolverController(QObject):
+    """Carries out the Solver menu. Any help from it keeps a game from setting a record."""
+
+    status_changed = Signal(str)
+
+    def __init__(
+        self, parent: QObject, session: MinesSession, viewport: MinesViewport, tasks: WindowTasks
+    ) -> None:
+        super().__init__(parent)
+        self.is_playing = False
+        self.shows_probabilities = False
+        self.autoplay = Autoplay()
+        self._session = session
+        self._viewport = viewport
+        self._tasks = tasks
+        self._probabilities: NDArray[np.float64] | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(tasks.queued(self._tick))
+        tasks.failed.connect(self.pause)
+        tasks.stopped.connect(self.pause)
+        viewport.hovered.connect(self._describe_cell_at)
+
+    def after_move(self) -> None:
+        """Stop playing, since the player has taken over, and bring the overlay up to date."""
+        self.pause()
+        self.autoplay.forget()
+        self._viewport.view.show_frontier = False
+        self._probabilities = None
+        if self.shows_probabilities:
+            self._tasks.add(self._update_probabilities)
+
+    # Hints and probabilities
+
+    def show_hint(self) -> None:
+        """Mark the best cell near the middle of the view, and say why it is."""
+        self.pause()
+        if self._session.paused:
+            return
+        self._session.disqualify()
+        view = self._viewport.view
+        x, z = view.camera.focus.tolist()
+        hint = hint_near(view.game, (int(z // ROW_PITCH), int(x // COLUMN_PITCH)))
+        if hint is None:
+            self.status_changed.emit("The game is over. F2 starts a new one.")
+            return
+        view.show_frontier = False
+        view.overlay = solver_overlay(view.game, hint, self._probabilities)
+        self._viewport.go_to((hint.row, hint.column), only_if_needed=True)
+        self.status_changed.emit(hint.reason)
+
+    def toggle_probabilities(self) -> None:
+        """Show or hide the overlay."""
+        self.shows_probabilities = not self.shows_probabilities
+        self._tasks.add(self._update_probabilities)
+
+    def _update_probabilities(self) -> None:
+        view = self._viewport.view
+        view.overlay = None
+        self._probabilities = None
+        if self._session.paused:
+            self.shows_probabilities = False
+        if not self.shows_probabilities or self._session.is_over:
+            return
+        try:
+            self._probabilities = probabilities(view.game)
+        except BudgetExceeded as error:
+            self.shows_probabilities = False
+            self.status_changed.emit(f"{str(error).capitalize()}.")
+            return
+        self._session.disqualify()
+        view.overlay = solver_overlay(view.game, None, self._probabilities)
+        self.status_changed.emit(
+            "The fuller a cell, the likelier a mine. Point at one for its chance."
+        )
+
+    def _describe_cell_at(self, x: float, y: float) -> None:
+        if self._probabilities is None or self._session.paused:
+            return
+        hit = self._viewport.view.pick(x, y)
+        if hit and not np.isnan(self._probabilities[hit.cell]):
+            percent = 100 * self._probabilities[hit.cell]
+            self.status_changed.emit(f"Cell {hit.cell} has a {percent:.3g}% chance of a mine.")
+
+    # Autoplay
+
+    def pause(self) -> None:
+        """Stop autoplay."""
+        self._timer.stop()
+        self.is_playing = False
+
+    def toggle_autoplay(self) -> None:
+        """Start or stop autoplay."""
+        if self.is_playing:
+            self.pause()
+        else:
+            self.is_playing = True
+            self._timer.start(0)
+        self._describe_pace()
+
+    def step(self) -> None:
+        """Stop autoplay, and take one tick of it."""
+        self.pause()
+        self._describe_pace()
+        self._tasks.add(self._tick)
+
+    def change_speed(self, factor: float) -> None:
+        """Multiply the speed of autoplay, within its limits."""
+        self.autoplay.speed = min(max(self.autoplay.speed * factor, _SLOWEST), _FASTEST)
+        self._describe_pace()
+
+    def toggle_guessing(self) -> None:
+        """Let autoplay guess when it is stuck, or stop it doing so."""
+        self.autoplay.guesses = not self.autoplay.guesses
+
+    def _describe_pace(self) -> None:
+        doing = "Solving" if self.is_playing else "The solver waits"
+        self.status_changed.emit(
+            f"{doing}, at speed {self.autoplay.speed:g}. "
+            "F5 plays or pauses, F6 steps, [ and ] set the speed."
+        )
+
+    def _tick(self) -> None:
+        began = time.monotonic()
+        session = self._session
+        view = self._viewport.view
+        session.disqualify()
+        session.set_paused(False)
+        session.played_by_hand = False
+        view.show_frontier = not view.ripples.disabled
+        self._probabilities = None
+
+        has_more = self.autoplay.tick(view)
+        session.note_move()
+        if not has_more:
+            self.pause()
+            view.show_frontier = False
+            stuck = "Logic can do no more here. H gives the safest guess."
+            self.status_changed.emit("Press F2 for a new game." if session.is_over else stuck)
+
+        if self.is_playing:
+            seconds_left = began + self.autoplay.interval - time.monotonic()
+            self._timer.start(max(1, int(1000 * seconds_left)))
+        elif self.shows_probabilities:
+            self._tasks.add(self._update_probabilities)

@@ -1,0 +1,110 @@
+"""What the window, the terminal and the autosave need of a game being played, of either kind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from gpucomb.beams.puzzle import Beams
+from gpucomb.mines.game import Game
+
+GameT = TypeVar("GameT", Game, Beams)
+MoveT = TypeVar("MoveT")
+
+
+class Session(ABC, Generic[GameT, MoveT]):
+    """One player's games, one after another.
+
+    A game knows only its rules. A session adds what depends on a player: the clock, which game
+    comes next, when to ask before giving one up, and what is worth saving. A front end turns its
+    input into moves for `apply`, and may set the two callbacks.
+    """
+
+    game: GameT
+
+    def __init__(self) -> None:
+        # Asks the player a question, and tells whether they agreed.
+        self.confirm: Callable[[str], bool] = lambda _: True
+        # Called once `game` is another object. Let go of the old one then, for it may be huge.
+        self.on_game_replaced: Callable[[], object] = lambda: None
+
+    @abstractmethod
+    def apply(self, move: MoveT) -> bool:
+        """Play a move, and tell whether it counted."""
+
+    @abstractmethod
+    def undo(self) -> bool:
+        """Take back a step, and tell whether there was one."""
+
+    @abstractmethod
+    def redo(self) -> bool:
+        """Replay a step, and tell whether there was one."""
+
+    @abstractmethod
+    def restart(self) -> None:
+        """Play the same board again from its start."""
+
+    @abstractmethod
+    def new_game(self) -> None:
+        """Start another game of the same size."""
+
+    @abstractmethod
+    def load(self, game: GameT) -> None:
+        """Play a game that came from a file or the clipboard."""
+
+    def save(self, path: Path) -> None:
+        """Write the game to a file that the player chose."""
+        self.game.save(path)
+
+    @property
+    @abstractmethod
+    def is_over(self) -> bool:
+        """Whether the game has ended."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """The game's kind and size, for a title bar."""
+
+    @property
+    def status_text(self) -> str:
+        """What the board itself does not show, for a status line."""
+        return ""
+
+    # The clock. By default there is none.
+
+    @property
+    def clock_is_running(self) -> bool:
+        """Whether a save would change with time alone."""
+        return False
+
+    def read_clock(self) -> float:
+        """Bring the game's clock up to now, and return its seconds."""
+        return 0
+
+    # Autosave
+
+    @property
+    @abstractmethod
+    def needs_autosave(self) -> bool:
+        """Whether there is anything to carry on with that no file holds."""
+
+    @property
+    @abstractmethod
+    def change_key(self) -> object:
+        """A value that changes whenever a save would, the clock aside."""
+
+    @property
+    @abstractmethod
+    def saved_bytes(self) -> int:
+        """The size of a save, before compression."""
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """What an autosave must keep besides the game."""
+        return {}
+
+
+def next_seed(seed: int) -> int:
+    """The seed of the game that follows one whose seed the player chose."""
+    return (seed + 1) % 2**64

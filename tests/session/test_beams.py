@@ -1,0 +1,32 @@
+from gpucomb import Beams
+from gpucomb.session.beams import BeamsSession, size_for
+
+
+def test_a_drag_picks_its_direction_once_and_is_one_step():
+    puzzle = Beams.from_clues([[3, -1, -1, -1], [-1, -1, -1, 3]])
+    session = BeamsSession(puzzle)
+    session.press((0.5, 0.5))
+    for point in [(0.6, 0.7), (0.6, 1.2), (9, 3.5), (0.5, 2.5)]:
+        session.drag(point)
+    session.release()
+    assert puzzle.length(0, 0, "right") == 2
+    assert puzzle.length(0, 0, "down") == 0
+
+    session.press((0.5, 2.5))
+    session.drag((0.5, -3))
+    lengths = [puzzle.length(0, 0, "right")]
+    while session.undo():
+        lengths.append(puzzle.length(0, 0, "right"))
+    assert lengths == [0, 2, 0]
+
+
+def test_the_difficulty_is_the_cells_along_the_shorter_side():
+    assert size_for(30, 1280, 720) == (30, 53)
+    assert size_for(8, 400, 800) == (16, 8)
+
+
+def test_puzzles_follow_on_from_a_chosen_seed():
+    session = BeamsSession.generate((4, 5), seed=2**64 - 1)
+    assert not session.needs_autosave
+    session.new_game()
+    assert session.game.url == Beams(4, 5, seed=0).url
