@@ -1,84 +1,155 @@
-"""When few layouts still fit, the guess that wins the most of them, by searching every line."""
+"""The best guess near the end of a game, found by searching every line of play.
+
+The safest cell is not always the best guess: it may reveal nothing, and leave a second guess to
+make. When few layouts still fit the position, the best guess can be found exactly.
+
+First the layouts are listed, by backtracking. Revealing a cell loses in those that have a mine
+there, and splits the others by the number that the cell would show. So the most layouts that a
+player can win, out of a set, is:
+
+    wins(one layout) = 1
+    wins(set) = the maximum, over the cells, of the sum of wins(part) over that cell's parts
+
+All layouts are equally likely, so the cell that reaches the maximum is the best guess.
+
+Both kinds of set are held as the bits of an integer. In a set of cells, such as a layout, bit i is
+the i-th undecided cell. In a set of layouts, bit i is the i-th layout.
+"""
 
 from collections.abc import Iterator
-from functools import cache
-
-import numpy as np
+from typing import NamedTuple
 
 from gpucomb.grid import Cell
-from gpucomb.solver.position import Position, Probabilities
+from gpucomb.solver.counting import BudgetExceeded
+from gpucomb.solver.position import Mask, Position, Probabilities, cells_in
+from gpucomb.symbols import Symbol
 
-MOST_LAYOUTS = 250
-_MOST_CELLS, _MOST_STEPS = 48, 6000
+# The search is exponential, so it is tried only below these sizes, and gives up after some steps.
+MAX_LAYOUTS = 250
+_MAX_CELLS = 48
+_MAX_STEPS = 6000
 
 
-class _TooLong(Exception):
-    pass
+class _Constraint(NamedTuple):
+    """A set of cells that holds exactly this many mines."""
+
+    cells: int
+    mines: int
 
 
-def best_guess(position: Position, chances: Probabilities) -> Cell | None:
-    """None if the search would take too long."""
-    doubtful = (chances.of_mine > 0) & (chances.of_mine < 1)
-    cells = [(row, column) for row, column in np.argwhere(doubtful).tolist()]
-    if len(cells) > _MOST_CELLS:
+class _Move(NamedTuple):
+    """A cell that could be revealed, and what that would tell."""
+
+    cell: Cell
+    safe_in: int  # the set of layouts that have no mine there
+    parts: list[int]  # the same set, split by the number that the cell shows
+
+
+def best_guess(position: Position, probabilities: Probabilities) -> Cell | None:
+    """Find the guess that wins the most layouts, or None if the search would take too long."""
+    undecided = (probabilities.of_mine > 0) & (probabilities.of_mine < 1)
+    cells = cells_in(undecided)
+    if len(cells) > _MAX_CELLS:
         return None
-    bits, steps = {cell: 1 << number for number, cell in enumerate(cells)}, 0
+    bits = {cell: 1 << index for index, cell in enumerate(cells)}
+    constraints = _constraints(position, probabilities, undecided, bits)
+    try:
+        return _Search(position, bits, constraints).best_guess()
+    except BudgetExceeded:
+        return None
 
-    def step() -> None:
-        nonlocal steps
-        if (steps := steps + 1) > _MOST_STEPS:
-            raise _TooLong
 
-    known = (position.shown > 8) & ~doubtful & (chances.of_mine != 0)
-    sums = [
-        (sum(map(bits.__getitem__, c.cells)), c.mines)
-        for c in position.clues(position.is_clue, doubtful, known)
-    ]
-    sums.append((sum(bits.values()), round(float(chances.of_mine[doubtful].sum()))))
+def _constraints(
+    position: Position, probabilities: Probabilities, undecided: Mask, bits: dict[Cell, int]
+) -> list[_Constraint]:
+    """One constraint for each clue, and one for the total number of mines."""
+    known_mines = (position.shown > Symbol.EIGHT) & ~undecided & (probabilities.of_mine != 0)
+    constraints = []
+    for clue in position.clues(position.is_clue, undecided, known_mines):
+        constraints.append(_Constraint(sum(bits[cell] for cell in clue.cells), clue.mines))
+    # Exact probabilities add up to the number of mines.
+    remaining = round(float(probabilities.of_mine[undecided].sum()))
+    constraints.append(_Constraint(sum(bits.values()), remaining))
+    return constraints
 
-    def layouts(mines: int, at: int) -> Iterator[int]:
-        step()
-        if at == len(cells):
+
+class _Search:
+    """The search of one position. Any part of it may raise BudgetExceeded."""
+
+    def __init__(
+        self, position: Position, bits: dict[Cell, int], constraints: list[_Constraint]
+    ) -> None:
+        self._shape = position.shape
+        self._bits = bits
+        self._constraints = constraints
+        self._steps = 0
+        self._results: dict[int, tuple[int, Cell | None]] = {}  # of `_best_play`
+        self._layouts = list(self._complete(mines=0, index=0))
+        self._moves = [self._move(cell) for cell in bits]
+
+    def best_guess(self) -> Cell | None:
+        """Find the first guess of the best play. There is none if only one layout fits."""
+        every_layout = (1 << len(self._layouts)) - 1
+        _, guess = self._best_play(every_layout)
+        return guess
+
+    def _complete(self, mines: int, index: int) -> Iterator[int]:
+        """Yield each layout that has these mines among the cells before `index`."""
+        self._count_step()
+        if index == len(self._bits):
             yield mines
             return
-        for choice in (mines, mines | 1 << at):
-            owed = (
-                (need - (choice & part).bit_count(), part) for part, need in sums if part >> at & 1
-            )
-            if all(0 <= count <= (part >> at + 1).bit_count() for count, part in owed):
-                yield from layouts(choice, at + 1)
+        for choice in (mines, mines | (1 << index)):
+            if self._is_feasible(choice, index):
+                yield from self._complete(choice, index + 1)
 
-    try:
-        fitting = list(layouts(0, 0))
-        # For each cell, the sets of layouts in which it is safe: one for each number it may show.
-        outcomes = []
-        for cell in cells:
-            near = sum(bits.get(other, 0) for other in position.shape.neighbours(*cell))
-            by_number = [0] * 9
-            for number, mines in enumerate(fitting):
-                by_number[(mines & near).bit_count()] |= (not mines & bits[cell]) << number
-            outcomes.append((sum(by_number), [part for part in by_number if part], cell))
+    def _is_feasible(self, mines: int, index: int) -> bool:
+        """Whether the later cells can still meet each constraint on the cell just decided."""
+        for cells, wanted in self._constraints:
+            if (cells >> index) & 1:
+                remaining = wanted - (mines & cells).bit_count()
+                later_cells = (cells >> (index + 1)).bit_count()
+                if not 0 <= remaining <= later_cells:
+                    return False
+        return True
 
-        @cache
-        def search(left: int) -> tuple[int, Cell | None]:
-            """How many of these layouts the best play wins, and its first guess."""
-            size = left.bit_count()
-            if size <= 1:
-                return size, None
-            step()
-            best: tuple[int, Cell | None] = 0, None
-            for safe, parts, cell in sorted(outcomes, key=lambda o: -(o[0] & left).bit_count()):
-                survivors = (safe & left).bit_count()
-                if survivors <= best[0]:
-                    break
-                split = [part & left for part in parts if part & left]
-                if split != [left]:
-                    wins = sum(search(part)[0] for part in split)
-                    best = (wins, cell) if wins > best[0] else best
-                    if survivors == size:  # a safe cell that tells something costs nothing
-                        break
-            return best
+    def _move(self, cell: Cell) -> _Move:
+        neighbours = sum(self._bits.get(other, 0) for other in self._shape.neighbours(*cell))
+        by_number = [0] * 9
+        for index, mines in enumerate(self._layouts):
+            if not mines & self._bits[cell]:
+                by_number[(mines & neighbours).bit_count()] |= 1 << index
+        return _Move(cell, sum(by_number), [part for part in by_number if part])
 
-        return search((1 << len(fitting)) - 1)[1]
-    except _TooLong:
-        return None
+    def _best_play(self, layouts: int) -> tuple[int, Cell | None]:
+        """How many of a set of layouts the best play wins, and its first guess."""
+        if layouts.bit_count() <= 1:
+            return layouts.bit_count(), None
+        if layouts not in self._results:
+            self._count_step()
+            self._results[layouts] = self._try_moves(layouts)
+        return self._results[layouts]
+
+    def _try_moves(self, layouts: int) -> tuple[int, Cell | None]:
+        """Try the safest moves first, since no move wins more layouts than it survives."""
+        best_wins = 0
+        best_cell = None
+        for move in sorted(self._moves, key=lambda move: -(move.safe_in & layouts).bit_count()):
+            survivors = move.safe_in & layouts
+            if survivors.bit_count() <= best_wins:
+                break
+            parts = [part & layouts for part in move.parts if part & layouts]
+            if parts == [layouts]:  # this move tells nothing
+                continue
+            wins = sum(self._best_play(part)[0] for part in parts)
+            if wins > best_wins:
+                best_wins = wins
+                best_cell = move.cell
+            if survivors == layouts:  # information at no risk cannot be beaten
+                break
+        return best_wins, best_cell
+
+    def _count_step(self) -> None:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            raise BudgetExceeded("the endgame is too large to search")

@@ -1,96 +1,186 @@
-"""Choosing a guess: among the safest cells, the one likeliest to survive the next move as well."""
+"""Choosing a cell to reveal when none is proved safe.
+
+If few layouts fit, endgame.py finds the best guess exactly. Otherwise this is a heuristic, in two
+steps. It lists a few candidates: the safest cells, with a bonus for those likely to be a 0. Then it
+looks one move ahead from each, and takes the one likeliest to survive both this move and the next.
+The constants are tuned for the win rate, which `gpucomb solve --games N` measures.
+"""
 
 import math
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver import endgame
-from gpucomb.solver.counting import BudgetExceeded, Clue, Impossible, count_solutions
+from gpucomb.solver.counting import (
+    BudgetExceeded,
+    Clue,
+    NoSolution,
+    count_solutions,
+    independent_log_weight,
+)
 from gpucomb.solver.position import Mask, Position, Probabilities
+from gpucomb.symbols import Symbol
 
-_CANDIDATES, _NEARLY_AS_SAFE = 5, 0.9
-_WORTH_OF_AN_OPENING = 0.15  # in picking candidates
-_WORTH_OF_PROGRESS = 0.1  # in judging them: a proved cell is worth more than one safe move
-_UNLIKELY = 0.25  # against the likeliest number
-_STEPS = 5000
+# Each candidate costs up to nine counts of its component.
+_MAX_CANDIDATES = 5
+# More cells than that are ranked, because those with equal scores count only once.
+_CELLS_RANKED = 4 * _MAX_CANDIDATES
+# A candidate must score more than this fraction of the best score.
+_MIN_RELATIVE_SCORE = 0.9
+# A 0 opens its neighbours too, so a cell sure to be one would score this much more.
+_OPENING_BONUS = 0.15
+# A next move that is proved safe usually leads to more, so it is worth this much over 1.
+_PROGRESS_BONUS = 0.1
+# The lookahead stops at a number whose probability is under this fraction of the likeliest's.
+_UNLIKELY_NUMBER = 0.25
+# The budget for each count in the lookahead.
+_LOOKAHEAD_STEPS = 5000
 
 
 def first_cell(game: Game) -> Cell:
-    """The middle where an opening is promised. Otherwise a corner, the likeliest to be one."""
-    opens = game.start in ("opening", "no-guess")
-    return state_of(game).no_guess_start or (
-        (game.rows // 2, game.columns // 2) if opens else (0, 0)
-    )
+    """Choose a first reveal: the middle if an opening is promised, and otherwise a corner.
+
+    A corner has the fewest neighbours, so it is the likeliest to be a 0. A no-guess layout that
+    has been placed keeps the cell that it was made for.
+    """
+    no_guess_start = state_of(game).no_guess_start
+    if no_guess_start is not None:
+        return no_guess_start
+    if game.start in ("opening", "no-guess"):
+        return game.rows // 2, game.columns // 2
+    return 0, 0
 
 
-def choose_guess(position: Position, chances: Probabilities, among: Mask | None = None) -> Cell:
-    is_endgame = chances.log_ways < math.log(endgame.MOST_LAYOUTS)
-    if is_endgame and (cell := endgame.best_guess(position, chances)):
-        return cell
-    doubtful = chances.of_mine < 1
-    safety = np.where(doubtful, 1 - chances.of_mine, 1)
-    opening = np.exp(position.around(np.log(safety))) * (position.around(doubtful) > 0)
-    promise = (
-        safety
-        * (1 + _WORTH_OF_AN_OPENING * opening)
-        * (doubtful if among is None else doubtful & among)
-    )
-    order = np.argsort(-promise, axis=None, kind="stable")[: 4 * _CANDIDATES].tolist()
-    # Cells that promise exactly the same are mostly alike, such as the corners.
-    unlike = {round(promise.flat[at], 9): divmod(at, position.shape.columns) for at in order[::-1]}
-    cells: list[Cell] = [
-        unlike[key] for key in sorted(unlike, reverse=True) if key > _NEARLY_AS_SAFE * max(unlike)
-    ]
-    if len(cells) > 1 and not (chances.of_mine == 0).any():
+def choose_guess(
+    position: Position, probabilities: Probabilities, among: Mask | None = None
+) -> Cell:
+    """Choose the cell to reveal, from the whole position or only from the cells in `among`."""
+    if probabilities.log_layouts < math.log(endgame.MAX_LAYOUTS):
+        cell = endgame.best_guess(position, probabilities)
+        if cell is not None:
+            return cell
+    may_be_safe = probabilities.of_mine < 1
+    scores = _scores(position, probabilities, may_be_safe)
+    if among is not None:
+        scores[~among] = 0
+    candidates = _candidates(scores)
+    has_safe_cell = (probabilities.of_mine == 0).any()
+    if len(candidates) > 1 and not has_safe_cell:
         with suppress(BudgetExceeded):
-            return _Lookahead(position, chances, doubtful).best_of(cells[:_CANDIDATES])
-    return cells[0]
+            return _Lookahead(position, probabilities, may_be_safe).best_of(candidates)
+    return candidates[0]
+
+
+def _scores(
+    position: Position, probabilities: Probabilities, may_be_safe: Mask
+) -> NDArray[np.float64]:
+    """Each cell's probability of being safe, raised if it may be a 0. Other cells score 0."""
+    safety = np.where(may_be_safe, 1 - probabilities.of_mine, 1)
+    # This takes the neighbours to be independent, and leaves out the known mines.
+    all_neighbours_safe = np.exp(position.neighbour_sums(np.log(safety)))
+    has_cells_to_open = position.neighbour_sums(may_be_safe) > 0
+    opening = np.where(has_cells_to_open, all_neighbours_safe, 0)
+    return np.where(may_be_safe, safety * (1 + _OPENING_BONUS * opening), 0)
+
+
+def _candidates(scores: NDArray[np.float64]) -> list[Cell]:
+    """The few cells that score nearly the best, in falling order.
+
+    Cells with the same score are mostly alike, as the corners are, so only the first is kept.
+    """
+    ranked = np.argsort(-scores, axis=None, kind="stable")[:_CELLS_RANKED].tolist()
+    by_score: dict[float, Cell] = {}
+    for index in ranked:
+        by_score.setdefault(round(scores.flat[index], 9), divmod(index, scores.shape[1]))
+    threshold = _MIN_RELATIVE_SCORE * max(by_score)
+    cells = [cell for score, cell in by_score.items() if score > threshold]
+    return cells[:_MAX_CANDIDATES]
 
 
 class _Lookahead:
-    """It counts only the clues linked to a cell, and gives every mine the odds of the rest."""
+    """Judges a guess by how safe the move after it would be.
 
-    def __init__(self, position: Position, chances: Probabilities, doubtful: Mask) -> None:
-        self._shape, self._doubtful = position.shape, doubtful
-        self._safety = np.where(doubtful, 1 - chances.of_mine, 0)
-        mines = (position.shown > 8) & ~doubtful
-        self._clues = position.clues(position.is_clue, doubtful, mines, 10 * _STEPS)
-        density = float(np.median(chances.of_mine[doubtful]))
-        self._odds = math.log(density / (1 - density))
+    For each number that the cell may show, it adds that number as a clue and counts again. This
+    gives the probability of the number, and the safest cell afterwards. Counting the whole board
+    that often would be slow, so it takes two shortcuts. It counts only the clues that are linked
+    to the cell, and takes all other probabilities to stay as they are. And it ignores the total
+    number of mines, and gives every cell the median probability as a prior.
+    """
+
+    def __init__(self, position: Position, probabilities: Probabilities, may_be_safe: Mask) -> None:
+        self._shape = position.shape
+        self._may_be_safe = may_be_safe
+        self._safety = np.where(may_be_safe, 1 - probabilities.of_mine, 0)
+        known_mines = (position.shown > Symbol.EIGHT) & ~may_be_safe
+        # Only some of these clues are counted at a time, so there may be more than one count takes.
+        steps = 10 * _LOOKAHEAD_STEPS
+        self._clues = position.clues(position.is_clue, may_be_safe, known_mines, steps)
+        density = float(np.median(probabilities.of_mine[may_be_safe]))
+        self._log_weight = independent_log_weight(density)
 
     def best_of(self, cells: list[Cell]) -> Cell:
-        best, best_worth = cells[0], 0.0
+        """Choose the cell whose own safety, times that of the next move, is the highest."""
+        best_cell = cells[0]
+        best_score = 0.0
         for cell in cells:
             safety = self._safety[cell]
-            if safety * (1 + _WORTH_OF_PROGRESS) > best_worth:
-                worth = safety * self._outlook(cell)
-                best, best_worth = (cell, worth) if worth > best_worth else (best, best_worth)
-        return best
+            if (
+                safety * (1 + _PROGRESS_BONUS) <= best_score
+            ):  # even a proved next move is too little
+                continue
+            score = safety * self._next_safety(cell)
+            if score > best_score:
+                best_cell = cell
+                best_score = score
+        return best_cell
 
-    def _outlook(self, cell: Cell) -> float:
-        """The safety of the best next move, over the numbers that the cell may show."""
-        near = tuple(other for other in self._shape.neighbours(*cell) if self._doubtful[other])
-        region, clues, others = {cell, *near}, [], self._clues
-        while linked := [clue for clue in others if not region.isdisjoint(clue.cells)]:
-            others = [clue for clue in others if region.isdisjoint(clue.cells)]
+    def _next_safety(self, cell: Cell) -> float:
+        """The safety of the best next move, averaged over the numbers that a safe cell may show."""
+        neighbours = tuple(n for n in self._shape.neighbours(*cell) if self._may_be_safe[n])
+        clues, affected = self._linked_clues(cell, neighbours)
+        safest_elsewhere = self._best_safety_outside(affected)
+        log_weights = []
+        safeties = []
+        for mines in range(len(neighbours) + 1):
+            new_clues = [clue for clue in (*clues, Clue(cell, neighbours, mines)) if clue.cells]
+            try:
+                counts = count_solutions(new_clues, self._log_weight, _LOOKAHEAD_STEPS)
+            except NoSolution:
+                continue
+            risk = min(counts.probabilities.values(), default=1)
+            safety = max(1 - risk, safest_elsewhere)
+            if risk == 0:
+                safety += _PROGRESS_BONUS
+            safeties.append(safety)
+            log_weights.append(float(np.logaddexp.reduce(counts.log_weights)))
+            if log_weights[-1] < max(log_weights) + math.log(_UNLIKELY_NUMBER):
+                break  # higher numbers are rarer still
+        weights = np.exp(np.subtract(log_weights, max(log_weights)))
+        return float(np.average(safeties, weights=weights))
+
+    def _linked_clues(
+        self, cell: Cell, neighbours: tuple[Cell, ...]
+    ) -> tuple[list[Clue], set[Cell]]:
+        """The clues that revealing a cell can affect, with it taken as safe, and their cells."""
+        affected = {cell, *neighbours}
+        clues: list[Clue] = []
+        unlinked = self._clues
+        while True:
+            linked = [clue for clue in unlinked if not affected.isdisjoint(clue.cells)]
+            if not linked:
+                return clues, affected
+            unlinked = [clue for clue in unlinked if affected.isdisjoint(clue.cells)]
             for clue in linked:
-                region.update(clue.cells)
-                clues.append(clue._replace(cells=tuple(c for c in clue.cells if c != cell)))
-        elsewhere = self._safety.copy()
-        elsewhere[tuple(zip(*region, strict=True))] = 0
-        fallback, logs, safeties = float(elsewhere.max()), [], []
-        for mines in range(len(near) + 1):
-            with suppress(Impossible):
-                shown = [clue for clue in (*clues, Clue(cell, near, mines)) if clue.cells]
-                weighing = count_solutions(
-                    shown, lambda totals: totals.astype(float) * self._odds, _STEPS
-                )
-                risk = min(weighing.chances.values(), default=1)
-                logs.append(float(np.logaddexp.reduce(weighing.logs)))
-                safeties.append(max(1 - risk, fallback) + _WORTH_OF_PROGRESS * (risk == 0))
-                if logs[-1] < max(logs) + math.log(_UNLIKELY):  # and higher ones are rarer
-                    break
-        return float(np.average(safeties, weights=np.exp(np.subtract(logs, max(logs)))))
+                affected.update(clue.cells)
+                others = tuple(other for other in clue.cells if other != cell)
+                clues.append(clue._replace(cells=others))
+
+    def _best_safety_outside(self, cells: set[Cell]) -> float:
+        safety = self._safety.copy()
+        rows, columns = zip(*cells, strict=True)
+        safety[rows, columns] = 0
+        return float(safety.max())

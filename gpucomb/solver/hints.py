@@ -1,7 +1,8 @@
-"""A hint: a safe cell and the clues that prove it, or else the safest guess."""
+"""Hints: a safe cell and the clues that prove it, or else the safest guess."""
+
+from __future__ import annotations
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,18 +13,39 @@ from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.solver.counting import BudgetExceeded, Clue, count_solutions
 from gpucomb.solver.guessing import first_cell
-from gpucomb.solver.local import LocalAnalysis, glimpses, position_of
-from gpucomb.solver.position import Position
+from gpucomb.solver.local import LocalAnalysis, local_analyses, position_of
+from gpucomb.solver.position import Position, cells_in
 from gpucomb.symbols import Symbol
 
-_MOST_CELLS_WHOLE = 1 << 16
-_STEPS, _PROOF_STEPS = 300_000, 20_000
-_MOST_NAMED, _MOST_CANDIDATES, _MOST_CLUES_PRUNED = 6, 8, 60
+# A player is waiting, so these limits are tighter than those of `probabilities`.
+_MAX_EXACT_CELLS = 1 << 16
+_EXACT_STEPS = 300_000
+_PROOF_STEPS = 20_000
+
+# How many of the nearest safe cells are compared, to find a short proof.
+_MAX_CANDIDATES = 8
+# A proof with no more clues than this ends that comparison.
+_SHORT_PROOF = 2
+# How far from a cell its proof is sought, in cells, one try after another.
+_PROOF_RADII = (1, 2, 3, 5, 8, 16, 48)
+# Shortening a proof takes one count for each clue, so longer ones are left as they are.
+_MAX_CLUES_TO_SHORTEN = 60
+# A sentence that named more clues than this would not be read.
+_MAX_CLUES_NAMED = 6
+
+_MARK_NAMES = {Symbol.FLAG: "with a flag", Symbol.UNSURE: "unsure"}
 
 
 @dataclass(frozen=True)
 class Hint:
-    """`mine_probability` is 0 only with a proof. Where it is an estimate, `reason` says so."""
+    """A cell to reveal next, and why.
+
+    Attributes:
+        row, column: The cell. It may be marked, and `reason` then says so.
+        mine_probability: The probability that the cell is a mine. It is 0 only with a proof.
+        reason: One sentence for the player. It names the numbers that prove the cell safe, or
+            gives the risk and says whether that is an estimate.
+    """
 
     row: int
     column: int
@@ -32,112 +54,172 @@ class Hint:
 
 
 def hint(game: Game) -> Hint | None:
-    """What to reveal next, going by the numbers and not by the marks. None after the end."""
+    """Suggest a cell to reveal: one that is proved safe if there is any, and else the safest.
+
+    It uses only what a player knows, and does not trust the marks. On a board of over 2**16 cells,
+    or one too tangled to count, it examines only some areas of the frontier. A safe cell is then
+    still proved, but the probability of a guess is an estimate.
+
+    Args:
+        game: The game, which is not changed.
+
+    Returns:
+        A Hint, with the fields `row`, `column`, `mine_probability` and `reason` (a sentence for the
+        player). None if the game is over.
+
+    Raises:
+        TypeError: If `game` is not a Game.
+    """
     validate.instance("game", game, Game)
     with state_of(game).lock:
         return hint_near(game, (game.rows // 2, game.columns // 2))
 
 
 def hint_near(game: Game, near: Cell) -> Hint | None:
+    """Give a hint as `hint` does, but prefer the cells close to `near`."""
     if game.status in (Status.WON, Status.LOST):
         return None
     if game.status == Status.READY:
         return _first_hint(game)
-    exact = False
-    if game.rows * game.columns <= _MOST_CELLS_WHOLE:
-        with suppress(BudgetExceeded):
-            position = position_of(game, range(game.rows), range(game.columns))
-            views = [
-                LocalAnalysis((0, 0), position, position.exact(game.mines, _STEPS), position.hidden)
-            ]
-            exact = True
+    exact = _exact_analysis(game)
+    analyses = local_analyses(game, near) if exact is None else [exact]
     guesses = []
-    for view in views if exact else glimpses(game, near):
-        chances = np.where(view.inner & view.position.hidden, view.chances.of_mine, np.inf)
-        cells = [(row, column) for row, column in np.argwhere(chances == chances.min()).tolist()]
-        cells.sort(key=lambda cell: math.dist(_on_board(view, cell), near))
-        if chances.min() == 0:
-            return _safe_hint(game, view, cells)
-        guesses.append((float(chances.min()), _on_board(view, cells[0])))
-    chance, cell = min(guesses, key=lambda guess: guess[0])
-    if exact:
+    for analysis in analyses:
+        probability, cells = _safest_cells(analysis, near)
+        if probability == 0:
+            return _safe_hint(game, analysis, cells)
+        guesses.append((probability, analysis.on_board(cells[0])))
+    probability, cell = min(guesses, key=lambda guess: guess[0])
+    return _guess_hint(game, cell, probability, is_exact=exact is not None)
+
+
+def _exact_analysis(game: Game) -> LocalAnalysis | None:
+    """Analyse the whole board as one area, or return None if that is out of reach."""
+    if game.rows * game.columns > _MAX_EXACT_CELLS:
+        return None
+    position = position_of(game, range(game.rows), range(game.columns))
+    try:
+        probabilities = position.exact(game.mines, _EXACT_STEPS)
+    except BudgetExceeded:
+        return None
+    return LocalAnalysis((0, 0), position, probabilities, inner=position.hidden)
+
+
+def _safest_cells(analysis: LocalAnalysis, near: Cell) -> tuple[float, list[Cell]]:
+    """The lowest probability in an area, and the cells that have it, the nearest first."""
+    eligible = analysis.inner & analysis.position.hidden
+    of_mine = np.where(eligible, analysis.probabilities.of_mine, np.inf)
+    lowest = float(of_mine.min())
+    cells = cells_in(of_mine == lowest)
+    cells.sort(key=lambda cell: math.dist(analysis.on_board(cell), near))
+    return lowest, cells
+
+
+def _first_hint(game: Game) -> Hint:
+    cell = first_cell(game)
+    if state_of(game).first_reveal_is_safe or game.mines == 0:
+        reason = f"Cell {cell} is safe: this game promises that as a first reveal"
+        return _make_hint(game, cell, 0, reason)
+    density = game.mines / (game.rows * game.columns)
+    reason = (
+        f"Nothing is known yet; like every cell, {cell} has a {_percent(density)} chance of a mine"
+    )
+    return _make_hint(game, cell, density, reason)
+
+
+def _guess_hint(game: Game, cell: Cell, probability: float, *, is_exact: bool) -> Hint:
+    if is_exact:
         reason = (
             f"No cell is sure to be safe; {cell} is the safest, "
-            f"with a {_percent(chance)} chance of a mine"
+            f"with a {_percent(probability)} chance of a mine"
         )
     else:
         reason = (
             f"No cell in the part examined is sure to be safe; {cell} looks the safest there, with "
-            f"an estimated {_percent(chance)} chance of a mine"
+            f"an estimated {_percent(probability)} chance of a mine"
         )
-    return _hint(game, cell, chance, reason)
+    return _make_hint(game, cell, probability, reason)
 
 
-def _first_hint(game: Game) -> Hint:
-    cell, chance = first_cell(game), game.mines / (game.rows * game.columns)
-    if state_of(game).first_reveal_is_safe or game.mines == 0:
-        return _hint(
-            game, cell, 0, f"Cell {cell} is safe: this game promises that as a first reveal"
-        )
-    reason = (
-        f"Nothing is known yet; like every cell, {cell} has a {_percent(chance)} chance of a mine"
-    )
-    return _hint(game, cell, chance, reason)
+def _safe_hint(game: Game, analysis: LocalAnalysis, safe_cells: list[Cell]) -> Hint:
+    """Suggest whichever of the first few safe cells has the shortest proof."""
+    best_cell = safe_cells[0]
+    best_proof: list[Clue] = []
+    for cell in safe_cells[:_MAX_CANDIDATES]:
+        proof = _find_proof(analysis.position, cell)
+        if proof and (not best_proof or len(proof) < len(best_proof)):
+            best_cell = cell
+            best_proof = proof
+            if len(proof) <= _SHORT_PROOF:
+                break
+    cell = analysis.on_board(best_cell)
+    names = _evidence_names(game, analysis, best_proof)
+    if len(names) == 1:
+        evidence = f"{names[0]} leaves"
+    else:
+        evidence = f"{', '.join(names[:-1])} and {names[-1]} leave"
+    return _make_hint(game, cell, 0, f"Cell {cell} is safe: {evidence} no room for a mine there")
 
 
-def _safe_hint(game: Game, view: LocalAnalysis, cells: list[Cell]) -> Hint:
-    """Of the nearest few, the cell with the shortest proof."""
-    proofs = []
-    for cell in cells[:_MOST_CANDIDATES]:
-        proofs.append((_proof(view.position, cell), cell))
-        if 0 < len(proofs[-1][0]) <= 2:
-            break
-    clues, cell = min(proofs, key=lambda proof: len(proof[0]) or math.inf)
-    names = [f"the {view.position.shown[c.cell]} at {_on_board(view, c.cell)}" for c in clues]
-    if not clues:
-        names = ["the numbers shown", f"the total of {game.mines:,} mines"]
-    elif len(names) > _MOST_NAMED:
-        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more numbers around them"]
-    listed = f"{', '.join(names[:-1])} and {names[-1]} leave" if names[1:] else f"{names[0]} leaves"
-    cell = _on_board(view, cell)
-    return _hint(game, cell, 0, f"Cell {cell} is safe: {listed} no room for a mine there")
+def _evidence_names(game: Game, analysis: LocalAnalysis, proof: list[Clue]) -> list[str]:
+    """What a proof rests on, as phrases such as "the 2 at (4, 9)"."""
+    if not proof:
+        return ["the numbers shown", f"the total of {game.mines:,} mines"]
+    shown = analysis.position.shown
+    names = [f"the {shown[clue.cell]} at {analysis.on_board(clue.cell)}" for clue in proof]
+    if len(names) <= _MAX_CLUES_NAMED:
+        return names
+    kept = names[: _MAX_CLUES_NAMED - 1]
+    return [*kept, f"{len(names) - len(kept)} more numbers around them"]
 
 
-def _proof(position: Position, cell: Cell) -> list[Clue]:
-    """Nearby clues that prove a cell safe, with none to spare. None do, if it takes the count."""
+def _find_proof(position: Position, cell: Cell) -> list[Clue]:
+    """Find nearby clues that prove a cell safe, the nearest first.
 
-    def proves(clues: list[Clue]) -> bool:
-        try:
-            chances = count_solutions(
-                clues, lambda totals: np.zeros(totals.size), _PROOF_STEPS
-            ).chances
-        except BudgetExceeded:
-            return False
-        return chances.get(cell) == 0
-
-    for reach in (1, 2, 3, 5, 8, 16, 48):
-        region = np.zeros(position.shown.shape, bool)
-        region[tuple(slice(max(0, at - reach), at + reach + 1) for at in cell)] = True
-        clues = sorted(position.clues_as_shown(region), key=lambda clue: math.dist(clue.cell, cell))
-        if proves(clues):
-            for clue in clues[::-1] if len(clues) <= _MOST_CLUES_PRUNED else ():
-                if proves(fewer := [other for other in clues if other is not clue]):
-                    clues = fewer
-            return clues
+    The list is empty if there are none, as when the proof needs the total number of mines.
+    """
+    row, column = cell
+    for radius in _PROOF_RADII:
+        nearby = np.zeros(position.shown.shape, bool)
+        rows = slice(max(0, row - radius), row + radius + 1)
+        columns = slice(max(0, column - radius), column + radius + 1)
+        nearby[rows, columns] = True
+        clues = position.clues_as_shown(nearby)
+        clues.sort(key=lambda clue: math.dist(clue.cell, cell))
+        if _proves_safe(clues, cell):
+            return _shortened(clues, cell)
     return []
 
 
-def _hint(game: Game, cell: Cell, chance: float, reason: str) -> Hint:
+def _shortened(proof: list[Clue], cell: Cell) -> list[Clue]:
+    """Drop each clue that a proof can do without, the farthest first."""
+    if len(proof) > _MAX_CLUES_TO_SHORTEN:
+        return proof
+    kept = proof
+    for clue in reversed(proof):
+        others = [other for other in kept if other is not clue]
+        if _proves_safe(others, cell):
+            kept = others
+    return kept
+
+
+def _proves_safe(clues: list[Clue], cell: Cell) -> bool:
+    """Whether no solution of these clues, with any number of mines, has a mine in the cell."""
+    try:
+        counts = count_solutions(clues, lambda totals: np.zeros(totals.size), _PROOF_STEPS)
+    except BudgetExceeded:
+        return False
+    return counts.probabilities.get(cell) == 0
+
+
+def _make_hint(game: Game, cell: Cell, probability: float, reason: str) -> Hint:
+    """Finish the sentence, with a warning if a mark would stop the cell from opening."""
+    symbol = state_of(game).symbol_at(cell)
+    if symbol in _MARK_NAMES:
+        reason += f"; it is marked {_MARK_NAMES[symbol]}, so clear that first"
     row, column = cell
-    mark = game.symbols(slice(row, row + 1), slice(column, column + 1)).item()
-    names = {Symbol.FLAG: "with a flag", Symbol.UNSURE: "unsure"}
-    note = f"; it is marked {names[mark]}, so clear that first" if mark in names else ""
-    return Hint(row, column, float(chance), f"{reason}{note}.")
+    return Hint(row, column, float(probability), f"{reason}.")
 
 
-def _on_board(view: LocalAnalysis, cell: Cell) -> Cell:
-    return view.corner[0] + cell[0], view.corner[1] + cell[1]
-
-
-def _percent(chance: float) -> str:
-    return f"{100 * chance:.3g}%"
+def _percent(probability: float) -> str:
+    return f"{100 * probability:.3g}%"

@@ -1,102 +1,166 @@
-"""Looking at a game as its player does: all of it exactly, or windows along its frontier."""
+"""Analysing small areas of a board that is too large, or too tangled, to count as a whole.
+
+An area is 32 x 32 cells, and is counted together with a margin of the clues around it. What those
+clues prove is true of the whole board. Any other probability is an estimate.
+
+The board may hold billions of cells on a card, so areas are found without reading it all. The
+backend sums it up in about 32 x 32 bins. The promising bins are then summed up in the same way, one
+at a time, until a bin is the size of an area.
+"""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb.grid import Cell, neighbour_sums
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver.counting import BudgetExceeded
-from gpucomb.solver.position import Mask, Position, Probabilities
+from gpucomb.solver.position import CutEdges, Mask, Position, Probabilities
 from gpucomb.symbols import Symbol
 
-_SPOT, _MARGIN, _BINS, _MOST_SPOTS = 32, 6, 32, 12
-_WINDOW_STEPS = 40_000
+# A power of two, as a bin's side must be.
+_AREA_SIDE = 32
+# Even, because a Position must start in an even column.
+_MARGIN = 6
+# The bins along each side, at each level of the search.
+_MAX_BINS = 32
+# These two bound the time that a hint takes.
+_MAX_AREAS_PER_ORDER = 12
+_AREA_STEPS = 40_000
 
 
 class _Order(Enum):
-    NEAREST = auto()
-    MOST_CLOSED = auto()
-    ANYWHERE = auto()
+    """Which areas to look at, and in what order."""
+
+    NEAREST = auto()  # those on or beside the frontier, the nearest first
+    LONGEST_FRONTIER = auto()  # those on the frontier, the most evenly open and hidden first
+    ANYWHERE = auto()  # all with a cell that is not open, the nearest first
 
 
 class LocalAnalysis(NamedTuple):
-    """A window, with chances that are estimates unless they are 0 or 1."""
+    """An area and its margin, with probabilities that are estimates unless they are 0 or 1."""
 
-    corner: Cell
+    corner: Cell  # of the position, on the board
     position: Position
-    chances: Probabilities
-    inner: Mask  # its cells that are far enough from a cut edge to be judged
+    probabilities: Probabilities
+    inner: Mask  # the area without its margin, where enough clues are in sight to judge a cell
+
+    def on_board(self, cell: Cell) -> Cell:
+        """Convert a cell of the position to a cell of the board."""
+        return self.corner[0] + cell[0], self.corner[1] + cell[1]
 
 
-def position_of(game: Game, rows: range, columns: range, own_flags: bool = False) -> Position:
+def position_of(game: Game, rows: range, columns: range, *, trust_flags: bool = False) -> Position:
+    """Read a cell range as its player sees it. Flags count as mines only with `trust_flags`."""
     state = state_of(game)
-    shown = state.backend.to_host(state.symbols(rows, columns, show_ending=False)).astype(np.uint8)
-    mines = (shown == Symbol.EXPLODED) | (own_flags & (shown == Symbol.FLAG))
+    symbols = state.symbols(rows, columns, show_ending=False)
+    shown = state.backend.to_host(symbols).astype(np.uint8)
+    mines = shown == Symbol.EXPLODED
+    if trust_flags:
+        mines |= shown == Symbol.FLAG
     shown[shown > Symbol.EIGHT] = Symbol.HIDDEN
     shown[mines] = Symbol.FLAG
-    cut = rows.start > 0, rows.stop < game.rows, columns.start > 0, columns.stop < game.columns
+    cut = CutEdges(
+        top=rows.start > 0,
+        bottom=rows.stop < game.rows,
+        left=columns.start > 0,
+        right=columns.stop < game.columns,
+    )
     return Position(shown, game.grid, cut)
 
 
-def glimpses(game: Game, near: Cell, own_flags: bool = False) -> Iterator[LocalAnalysis]:
-    """A few windows that have a cell to choose: the nearest, and then some on the widest front."""
-    whole, found = (range(game.rows), range(game.columns)), False
-    for order in (_Order.NEAREST, _Order.MOST_CLOSED, _Order.ANYWHERE):
-        last_resort = order is _Order.ANYWHERE
-        for spot in islice(_spots(game, *whole, near, order), None if last_resort else _MOST_SPOTS):
-            if found and last_resort:
-                return
-            glimpse = _glimpse(game, spot, own_flags)
-            if (glimpse.inner & (glimpse.chances.of_mine < 1)).any():
-                found = True
-                yield glimpse
+def local_analyses(game: Game, near: Cell, *, trust_flags: bool = False) -> Iterator[LocalAnalysis]:
+    """Analyse a few areas that each have a cell to reveal. A game in play has at least one.
+
+    The areas nearest to `near` come first. Those may all be pockets where logic has stalled, so
+    some with a long frontier follow.
+    """
+
+    def analyses(order: _Order, limit: int | None) -> Iterator[LocalAnalysis]:
+        corners = _candidate_areas(game, range(game.rows), range(game.columns), near, order)
+        for corner in islice(corners, limit):
+            analysis = _analyse(game, corner, trust_flags)
+            if (analysis.inner & (analysis.probabilities.of_mine < 1)).any():
+                yield analysis
+
+    found = False
+    for order in (_Order.NEAREST, _Order.LONGEST_FRONTIER):
+        for analysis in analyses(order, _MAX_AREAS_PER_ORDER):
+            found = True
+            yield analysis
+    if not found:
+        yield from islice(analyses(_Order.ANYWHERE, limit=None), 1)
 
 
-def _glimpse(game: Game, spot: Cell, own_flags: bool) -> LocalAnalysis:
-    rows, columns = (
-        range(max(0, at - _MARGIN), min(size, at + _SPOT + _MARGIN))
-        for at, size in zip(spot, (game.rows, game.columns), strict=True)
-    )
-    position = position_of(game, rows, columns, own_flags)
+def _analyse(game: Game, corner: Cell, trust_flags: bool) -> LocalAnalysis:
+    """Analyse the area with this corner, with fewer and fewer clues until they can be counted."""
+    top, left = corner
+    rows = range(max(0, top - _MARGIN), min(game.rows, top + _AREA_SIDE + _MARGIN))
+    columns = range(max(0, left - _MARGIN), min(game.columns, left + _AREA_SIDE + _MARGIN))
+    position = position_of(game, rows, columns, trust_flags=trust_flags)
     inner = np.zeros(position.shown.shape, bool)
-    inner[spot[0] - rows.start :, spot[1] - columns.start :][:_SPOT, :_SPOT] = True
+    inner[top - rows.start :, left - columns.start :][:_AREA_SIDE, :_AREA_SIDE] = True
+    density = game.mines / (game.rows * game.columns)
     while True:
-        with suppress(BudgetExceeded):
-            chances = position.estimated(game.mines / (game.rows * game.columns), _WINDOW_STEPS)
-            return LocalAnalysis((rows.start, columns.start), position, chances, inner)
-        position.is_clue[tuple(np.argwhere(position.is_clue)[::2].T)] = (
-            False  # fewer are still true
-        )
+        try:
+            probabilities = position.estimated(density, _AREA_STEPS)
+        except BudgetExceeded:
+            position.drop_half_of_the_clues()
+        else:
+            return LocalAnalysis((rows.start, columns.start), position, probabilities, inner)
 
 
-def _spots(game: Game, rows: range, columns: range, near: Cell, order: _Order) -> Iterator[Cell]:
-    """The corners of squares worth a look, found by summing up ever smaller bins of the board."""
-    state = state_of(game)
-    side = _SPOT
-    while side * _BINS < max(len(rows), len(columns)):
+def _candidate_areas(
+    game: Game, rows: range, columns: range, near: Cell, order: _Order
+) -> Iterator[Cell]:
+    """Yield the corners of the areas in a cell range that are worth analysing, the best first."""
+    side = _AREA_SIDE
+    while side * _MAX_BINS < max(len(rows), len(columns)):
         side *= 2
-    bins = [range(max(0, at.start - side) // side * side, min(size, at.stop + side), side)
-            for at, size in ((rows, game.rows), (columns, game.columns))]  # fmt: skip
-    shares = state.backend.to_host(state.bin_counts(*bins)).astype(float)
-    opened, _, flagged, closed = np.moveaxis(shares, -1, 0)
-    beside = neighbour_sums("square", opened) > 0
-    # Flags are only a guide to where the player has finished; the last resort ignores them.
-    wanted = (closed > 0) & ((opened > 0) | beside & (order is _Order.NEAREST))
-    wanted = closed + flagged > 0 if order is _Order.ANYWHERE else wanted
-    down, across = (np.array(at) + side // 2 - to for at, to in zip(bins, near, strict=True))
-    rank = -closed * opened if order is _Order.MOST_CLOSED else abs(down)[:, None] + abs(across)
-    places = np.argwhere(wanted)[rank[wanted].argsort(kind="stable")].tolist()
-    corners = [(bins[0][row], bins[1][column]) for row, column in places]
-    for top, left in corners:
-        if top in rows and left in columns:
-            if side == _SPOT:
-                yield top, left
-            else:
-                yield from _spots(
-                    game, range(top, top + side), range(left, left + side), near, order
-                )
+    tops = _bin_starts(rows, side, game.rows)
+    lefts = _bin_starts(columns, side, game.columns)
+    state = state_of(game)
+    fractions = state.backend.to_host(state.bin_counts(tops, lefts)).astype(float)
+
+    row_distances = abs(np.array(tops) + side // 2 - near[0])
+    column_distances = abs(np.array(lefts) + side // 2 - near[1])
+    distances = row_distances[:, None] + column_distances
+    for row, column in _ranked_bins(fractions, distances, order):
+        top = tops[row]
+        left = lefts[column]
+        if top not in rows or left not in columns:
+            continue
+        if side == _AREA_SIDE:
+            yield top, left
+        else:
+            bin_rows = range(top, top + side)
+            bin_columns = range(left, left + side)
+            yield from _candidate_areas(game, bin_rows, bin_columns, near, order)
+
+
+def _bin_starts(cells: range, side: int, board_size: int) -> range:
+    """Bins that cover a range, with one more at each end to show what lies beside it."""
+    start = max(0, cells.start - side) // side * side
+    return range(start, min(board_size, cells.stop + side), side)
+
+
+def _ranked_bins(
+    fractions: NDArray[np.float64], distances: NDArray[np.int_], order: _Order
+) -> list[Cell]:
+    """The bins that an order asks for, the best first. See `Board.bin_counts` for `fractions`."""
+    opened, _, flagged, hidden = np.moveaxis(fractions, -1, 0)
+    ranks = distances
+    if order is _Order.NEAREST:
+        is_beside_open = neighbour_sums("square", opened) > 0
+        wanted = (hidden > 0) & ((opened > 0) | is_beside_open)
+    elif order is _Order.LONGEST_FRONTIER:
+        wanted = (hidden > 0) & (opened > 0)
+        ranks = -hidden * opened
+    else:  # the other orders take flagged cells as done, but a player's flag may be wrong
+        wanted = hidden + flagged > 0
+    ranked = np.argwhere(wanted)[ranks[wanted].argsort(kind="stable")]
+    return [(row, column) for row, column in ranked.tolist()]

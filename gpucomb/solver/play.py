@@ -1,4 +1,14 @@
-"""Playing by logic: the kernels' two rules, then exact reasoning, then a guess if allowed."""
+"""Playing a game automatically.
+
+The solver uses the cheapest method that still makes progress:
+
+1. The deduction kernels apply their two rules, on the backend, until they stall.
+2. On a board that is small enough, the host counts every solution (counting.py). That finds all
+   cells that are certain, and the kernels carry on from those.
+3. If no cell is safe and guessing is allowed, it reveals a guess (guessing.py), and starts again.
+"""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,25 +22,48 @@ from gpucomb.mines.params import Status
 from gpucomb.mines.transaction import Transaction
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.guessing import choose_guess, first_cell
-from gpucomb.solver.local import glimpses
+from gpucomb.solver.local import local_analyses
 from gpucomb.solver.position import Position, Probabilities
 
-MOST_CELLS_REASONED = 1 << 18
+# Counting copies the whole board to the host at every stall, so it is only for small boards.
+MAX_EXACT_CELLS = 1 << 18
 _EXACT_STEPS = 300_000
-_ROUNDS_AFTER_FAILING = 30  # one guess will not bring exactness back within reach
+# One guess will not make a frontier countable again, so after a failure counting waits this long.
+_ROUNDS_BEFORE_RETRY = 30
 
 
 @dataclass(frozen=True)
 class Report:
-    rounds: int  # how often deduction was run until it stalled
-    guesses: int  # reveals that were not proved safe
+    """What one call of `solve` did. The game's `status` tells how it ended.
+
+    Attributes:
+        rounds: How many times deduction was run until it stalled.
+        guesses: How many cells were revealed without a proof that they were safe.
+    """
+
+    rounds: int
+    guesses: int
 
 
 def solve(game: Game, guess: bool = False) -> Report:
-    """Play on in place, until the game ends or, without `guess`, until logic can do no more.
+    """Play a game in place, from where it stands, using only what a player knows.
 
-    It clears the marks, and flags the mines that it proves. Without `guess` it never explodes one.
-    Ctrl+C takes back all that it did since its last guess.
+    It clears the marks, opens the cells that it proves safe, and flags the mines that it proves.
+    All that is one step for undo. Ctrl+C takes back what it did since its last guess.
+
+    Args:
+        game: The game to play. A new one is started if its first reveal is promised safe, or if
+            `guess` is true.
+        guess: If false, stop when logic can do no more, and never explode a mine. If true, guess
+            at those points, and play on until the game is won or lost.
+
+    Returns:
+        A Report, with `rounds` (how many times deduction ran until it stalled) and `guesses` (how
+        many reveals were not proved safe). `game.status` tells the outcome.
+
+    Raises:
+        TypeError: If `game` is not a Game, or `guess` is not True or False.
+        ValueError: If it starts a "no-guess" game whose mines are too dense for one.
     """
     validate.instance("game", game, Game)
     guess = validate.boolean("guess", guess)
@@ -42,68 +75,101 @@ def solve(game: Game, guess: bool = False) -> Report:
 
 
 class Solver:
-    """It is good only for as long as nobody else moves, and until a move of its own is stopped."""
+    """Plays one game a move at a time, so that a window can draw between the moves.
+
+    It remembers what it has proved. So it must be thrown away once anyone else has made a move, or
+    one of its own has been interrupted. `rounds` and `guesses` are as in Report.
+    """
 
     def __init__(self, game: Game, guess: bool) -> None:
-        self.game, self.may_guess = game, guess
-        self.rounds = self.guesses = 0
+        self.game = game
+        self.may_guess = guess
+        self.rounds = 0
+        self.guesses = 0
         self._state = state_of(game)
         self._deduction = self._state.new_deduction()
         self._last_guess = first_cell(game)
-        self._exact: tuple[Position, Probabilities] | None = None
+        self._exact: tuple[Position, Probabilities] | None = None  # as of the last stall
         self._next_exact_round = 0
         self._undo_group = object()  # all its moves are one step for undo
-        self._started = self._stalled = False
+        self._has_started = False
+        self._is_stalled = False
 
     def advance(self, rounds: int | None = None, steps: int | None = None) -> bool:
-        """ClickAction, to a stall or for some rounds of some steps. Tell whether more can follow."""
-        if self._state.is_over or (self._stalled and not self.may_guess):
+        """Make one move, and tell whether another can follow.
+
+        After a stall the move is a guess. Otherwise it is deduction, up to the next stall or, with
+        `rounds`, for at most that many rounds of the kernels, each of `steps` steps.
+        """
+        if not self._can_move:
             return False
-        if self._stalled:
+        if self._is_stalled:
             self._guess()
         else:
             self._state.transact(partial(self._deduce, rounds, steps), self._undo_group)
-            self._started = self._deduction.own_flags = True
-        return not self._state.is_over and (self.may_guess or not self._stalled)
+            self._has_started = True
+            self._deduction.own_flags = True  # the first move has cleared the player's marks
+        return self._can_move
+
+    @property
+    def _can_move(self) -> bool:
+        return not self._state.is_over and (self.may_guess or not self._is_stalled)
 
     def _deduce(self, rounds: int | None, steps: int | None, transaction: Transaction) -> None:
-        deduction = self._deduction
-        if not self._started:
-            if self._state.first_reveal_is_safe:
-                first = first_cell(self.game)
-                cells = self._state.cell_list([first])
-                transaction.place_mines(first)
-                transaction.reveal(*cells)
-                deduction.mark_known(*cells)  # in case it is marked, which the reveal respects
-            deduction.wake_clues()
+        """Stage one move's worth of deduction."""
+        if not self._has_started:
+            self._start(transaction)
         if rounds is None:
-            while not self._stalled:
-                deduction.deduce()
-                self._reason()
-        elif not all(deduction.deduce(steps) for _ in range(rounds)):
-            self._reason()
-        transaction.apply_deductions(clear_marks=not self._started)
+            while not self._is_stalled:
+                self._deduction.deduce()
+                self._handle_stall()
+        else:
+            for _ in range(rounds):
+                has_more = self._deduction.deduce(steps)
+                if not has_more:
+                    self._handle_stall()
+                    break
+        transaction.apply_deductions(clear_marks=not self._has_started)
 
-    def _reason(self) -> None:
-        """Where the kernels have stalled, count the arrangements, if the board is small enough."""
-        game, self._exact, self._stalled = self.game, None, True
+    def _start(self, transaction: Transaction) -> None:
+        """Stage the first reveal, if it is promised safe, and queue every clue for deduction."""
+        if self._state.first_reveal_is_safe:
+            first = first_cell(self.game)
+            cells = self._state.cell_list([first])
+            transaction.place_mines(first)
+            transaction.reveal(*cells)
+            self._deduction.mark_known(*cells)  # the reveal skips the cell if it is marked
+        self._deduction.wake_clues()
+
+    def _handle_stall(self) -> None:
+        """Give the kernels every cell that counting proves. The stall ends if one is safe."""
         self.rounds += 1
-        if game.rows * game.columns > MOST_CELLS_REASONED or self.rounds < self._next_exact_round:
+        self._is_stalled = True
+        self._exact = self._analyse_exactly()
+        if self._exact is None:
             return
-        shown = self._deduction.knowledge(range(game.rows), range(game.columns))
-        position = Position(self._state.backend.to_host(shown).astype(np.uint8), game.grid)
-        try:
-            chances = position.exact(game.mines, _EXACT_STEPS)
-        except BudgetExceeded:
-            self._next_exact_round = self.rounds + _ROUNDS_AFTER_FAILING
-            return
-        self._exact = position, chances
-        if (certain := np.argwhere((chances.of_mine == 0) | (chances.of_mine == 1))).size:
+        _, probabilities = self._exact
+        is_safe = probabilities.of_mine == 0
+        certain = np.argwhere(is_safe | (probabilities.of_mine == 1))
+        if certain.size:
             self._deduction.mark_known(*self._state.cell_list(certain))
-            self._stalled = not (chances.of_mine == 0).any()
+            self._is_stalled = not is_safe.any()
+
+    def _analyse_exactly(self) -> tuple[Position, Probabilities] | None:
+        """Count the solutions of all that is known so far, unless that is out of reach."""
+        game = self.game
+        if game.rows * game.columns > MAX_EXACT_CELLS or self.rounds < self._next_exact_round:
+            return None
+        known = self._deduction.knowledge(range(game.rows), range(game.columns))
+        position = Position(self._state.backend.to_host(known).astype(np.uint8), game.grid)
+        try:
+            return position, position.exact(game.mines, _EXACT_STEPS)
+        except BudgetExceeded:
+            self._next_exact_round = self.rounds + _ROUNDS_BEFORE_RETRY
+            return None
 
     def _guess(self) -> None:
-        cell, chance = self._choose()
+        cell, is_risky = self._choose_cell()
         cells = self._state.cell_list([cell])
 
         def stage(transaction: Transaction) -> None:
@@ -112,17 +178,23 @@ class Solver:
             self._deduction.mark_known(*cells)  # which queues the solver tiles around it
 
         self._state.transact(stage, self._undo_group)
-        self.guesses += chance > 0
+        if is_risky:
+            self.guesses += 1
         self._last_guess = cell
-        self._stalled = False
+        self._is_stalled = False
 
-    def _choose(self) -> tuple[Cell, float]:
+    def _choose_cell(self) -> tuple[Cell, bool]:
+        """Choose the cell to reveal at a stall, and tell whether it could be a mine."""
         if self.game.status == Status.READY:
-            return first_cell(self.game), self.game.mines
-        if self._exact:
-            cell = choose_guess(*self._exact)
-            return cell, float(self._exact[1].of_mine[cell])
-        (top, left), position, chances, inner = next(glimpses(self.game, self._last_guess, True))
-        proved = inner & (chances.of_mine == 0)
-        row, column = choose_guess(position, chances, proved if proved.any() else inner)
-        return (top + row, left + column), float(chances.of_mine[row, column])
+            return first_cell(self.game), self.game.mines > 0
+        if self._exact is not None:
+            position, probabilities = self._exact
+            cell = choose_guess(position, probabilities)
+            return cell, bool(probabilities.of_mine[cell] > 0)
+        # Counting one area may still prove a cell that the kernels could not.
+        analysis = next(local_analyses(self.game, self._last_guess, trust_flags=True))
+        of_mine = analysis.probabilities.of_mine
+        proved_safe = analysis.inner & (of_mine == 0)
+        among = proved_safe if proved_safe.any() else analysis.inner
+        cell = choose_guess(analysis.position, analysis.probabilities, among)
+        return analysis.on_board(cell), bool(of_mine[cell] > 0)

@@ -1,4 +1,4 @@
-"""What a player sees of a board, or of a window of it, and the chances that follow."""
+"""What a player sees of a board, or of an area of it, and the probabilities that follow."""
 
 import math
 from typing import NamedTuple
@@ -7,113 +7,185 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.grid import Cell, Shape, neighbour_sums
-from gpucomb.solver.counting import MOST_STEPS, BudgetExceeded, Clue, Logs, count_solutions, share
+from gpucomb.solver.counting import (
+    MAX_STEPS,
+    BudgetExceeded,
+    Clue,
+    LogWeights,
+    count_solutions,
+    independent_log_weight,
+    strict_ratio,
+)
 from gpucomb.symbols import Symbol
 
 Mask = NDArray[np.bool_]
 
-_MOST_PASSES = 12  # of the simplest rule; the counting finds what it leaves
+# Passes of the single-clue rule only make counting cheaper. It finds whatever they leave.
+_MAX_PASSES = 12
+# A low estimate, so that a hopeless frontier is refused before its clues are even listed.
+_MIN_STEPS_PER_CLUE = 10
 
 
 class Probabilities(NamedTuple):
+    """Each cell's probability of being a mine. It is exactly 0 or 1 only where that is proved."""
+
     of_mine: NDArray[np.float64]  # NaN where a cell is not hidden
-    log_ways: float = math.inf  # the logarithm of how many layouts fit, where that is known
+    log_layouts: float = math.inf  # the logarithm of how many layouts fit, where that is known
+
+
+class CutEdges(NamedTuple):
+    """Which edges of an area have more of the board beyond them."""
+
+    top: bool = False
+    bottom: bool = False
+    left: bool = False
+    right: bool = False
 
 
 class Position:
-    """Cells are counted from the window's corner, which must be in an even column.
+    """The numbers and known mines of a board, or of an area that starts in an even column.
 
-    `shown` holds numbers, FLAG for a cell known to be a mine, and HIDDEN. `cut` tells which of
-    the top, bottom, left and right edges have more board beyond them: numbers there are not used.
+    `shown` holds the numbers, FLAG for a cell known to be a mine, and HIDDEN for the rest. Cells
+    are counted from its corner. A number on a cut edge has neighbours out of sight, so it is not
+    used as a clue.
     """
 
-    def __init__(
-        self, shown: NDArray[np.uint8], grid: str, cut: tuple[bool, ...] = (False,) * 4
-    ) -> None:
-        self.shown, self.shape = shown, Shape(grid, *shown.shape)
+    def __init__(self, shown: NDArray[np.uint8], grid: str, cut: CutEdges | None = None) -> None:
+        self.shown = shown
+        self.shape = Shape(grid, *shown.shape)
         self.hidden: Mask = shown == Symbol.HIDDEN
         self._known_mines: Mask = shown == Symbol.FLAG
         self.is_clue: Mask = shown <= Symbol.EIGHT
-        edges = self.is_clue[0], self.is_clue[-1], self.is_clue[:, 0], self.is_clue[:, -1]
-        for is_cut, edge in zip(cut, edges, strict=True):
-            edge &= not is_cut
+        if cut is not None:
+            self.is_clue[0] &= not cut.top
+            self.is_clue[-1] &= not cut.bottom
+            self.is_clue[:, 0] &= not cut.left
+            self.is_clue[:, -1] &= not cut.right
 
-    def around(self, values: NDArray[np.number] | Mask) -> NDArray[np.number]:
-        """The sum over each cell's neighbours."""
+    def neighbour_sums(self, values: NDArray[np.number] | Mask) -> NDArray[np.number]:
+        """Sum the values over each cell's neighbours."""
         return neighbour_sums(self.shape.grid, values)
 
-    def clues(self, where: Mask, unknown: Mask, mines: Mask, steps: int = MOST_STEPS) -> list[Clue]:
-        """The clues in a region that touch an unknown cell, given the mines that are known."""
-        where = where & self.is_clue & (self.around(unknown) > 0)
-        if 10 * np.count_nonzero(where) > steps:
+    def clues(self, where: Mask, unknown: Mask, mines: Mask, steps: int = MAX_STEPS) -> list[Clue]:
+        """List the clues in `where` that touch an unknown cell, given the mines that are known.
+
+        Raises BudgetExceeded if they are too many to count in `steps`.
+        """
+        where = where & self.is_clue & (self.neighbour_sums(unknown) > 0)
+        if _MIN_STEPS_PER_CLUE * np.count_nonzero(where) > steps:
             raise BudgetExceeded("exact probabilities are out of reach: the frontier is too long")
-        owed = (self.shown - self.around(mines))[where].tolist()
-        cells: list[Cell] = [(row, column) for row, column in np.argwhere(where).tolist()]
-        return [
-            Clue(cell, tuple(near for near in self.shape.neighbours(*cell) if unknown[near]), count)
-            for cell, count in zip(cells, owed, strict=True)
-        ]
+        remaining = (self.shown - self.neighbour_sums(mines))[where].tolist()
+        clues = []
+        for cell, count in zip(cells_in(where), remaining, strict=True):
+            undecided = tuple(other for other in self.shape.neighbours(*cell) if unknown[other])
+            clues.append(Clue(cell, undecided, count))
+        return clues
 
     def clues_as_shown(self, where: Mask) -> list[Clue]:
+        """List the clues in `where` as the player sees them, with nothing deduced."""
         return self.clues(where, self.hidden, self._known_mines)
 
-    def exact(self, all_mines: int, steps: int = MOST_STEPS) -> Probabilities:
-        """Of a whole board that holds this many mines."""
-        chances, unknown, mines = self._simplified()
-        clues = self.clues(self.is_clue, unknown, mines, steps)
-        sea = int(unknown.sum()) - len({cell for clue in clues for cell in clue.cells})
-        left = all_mines - int(mines.sum())
-        weighing = count_solutions(clues, lambda totals: _log_ways(sea, left - totals), steps)
-        possible = weighing.logs > -np.inf
-        at_sea, logs = left - weighing.totals[possible], weighing.logs[possible]
-        weights = np.exp(logs - logs.max())
-        certain = at_sea.max() == 0 or at_sea.min() == sea
-        mean = float(at_sea @ weights / weights.sum())
-        chances[unknown] = share(at_sea[0] if certain else min(max(mean, 1e-300), sea - 1e-9), sea)
-        _fill(chances, weighing.chances)
-        first = int(np.clip(left - weighing.totals[0], 0, sea))
-        base = math.lgamma(sea + 1) - math.lgamma(first + 1) - math.lgamma(sea - first + 1)
-        return Probabilities(chances, base + float(logs.max() + np.log(weights.sum())))
+    def drop_half_of_the_clues(self) -> None:
+        """Stop using every other number. Deductions from a subset of the clues stay valid."""
+        rows, columns = np.nonzero(self.is_clue)
+        self.is_clue[rows[::2], columns[::2]] = False
 
-    def estimated(self, density: float, steps: int = MOST_STEPS) -> Probabilities:
-        """As if each cell were a mine by its own chance. A 0 or a 1 is still a proof."""
-        chances, unknown, mines = self._simplified()
-        density = min(max(density, 0.01), 0.99)
-        odds = math.log(density / (1 - density))
+    def exact(self, total_mines: int, steps: int = MAX_STEPS) -> Probabilities:
+        """Compute the exact probabilities of a whole board that holds this many mines.
+
+        The mines that a solution of the frontier leaves over lie anywhere in the interior. So each
+        solution is weighted by the number of ways to put them there. May raise BudgetExceeded.
+        """
+        of_mine, unknown, mines = self._apply_single_clues()
         clues = self.clues(self.is_clue, unknown, mines, steps)
-        chances[unknown] = density
-        _fill(
-            chances,
-            count_solutions(clues, lambda totals: totals.astype(float) * odds, steps).chances,
+        frontier = {cell for clue in clues for cell in clue.cells}
+        interior = int(unknown.sum()) - len(frontier)
+        remaining = total_mines - int(mines.sum())
+        counts = count_solutions(
+            clues, lambda totals: _relative_log_binomials(interior, remaining - totals), steps
         )
-        return Probabilities(chances)
 
-    def _simplified(self) -> tuple[NDArray[np.float64], Mask, Mask]:
-        """What single clues settle, as chances; the cells that they leave; and all known mines."""
-        unknown, mines = self.hidden.copy(), self._known_mines.copy()
-        for _ in range(_MOST_PASSES):
-            owed, room = self.shown - self.around(mines), self.around(unknown)
-            asking = self.is_clue & (room > 0)
-            full, settled = asking & (owed == room), asking & ((owed == room) | (owed == 0))
-            if not settled.any():
+        possible = counts.log_weights > -np.inf
+        log_weights = counts.log_weights[possible]
+        weights = np.exp(log_weights - log_weights.max())
+        interior_mines = remaining - counts.totals[possible]
+        of_mine[unknown] = _interior_probability(interior, interior_mines, weights)
+        _assign(of_mine, counts.probabilities)
+
+        # The weights were relative to the first number of mines that the interior can hold.
+        first = int(np.clip(remaining - counts.totals[0], 0, interior))
+        log_relative_layouts = float(log_weights.max() + np.log(weights.sum()))
+        return Probabilities(of_mine, _log_binomial(interior, first) + log_relative_layouts)
+
+    def estimated(self, density: float, steps: int = MAX_STEPS) -> Probabilities:
+        """Estimate the probabilities of an area, whose number of mines is not known.
+
+        Before the clues, each cell is taken to be a mine with probability `density`. That rules
+        out no solution, so a 0 or a 1 is still a proof. May raise BudgetExceeded.
+        """
+        of_mine, unknown, mines = self._apply_single_clues()
+        density = min(max(density, 0.01), 0.99)
+        clues = self.clues(self.is_clue, unknown, mines, steps)
+        counts = count_solutions(clues, independent_log_weight(density), steps)
+        of_mine[unknown] = density
+        _assign(of_mine, counts.probabilities)
+        return Probabilities(of_mine)
+
+    def _apply_single_clues(self) -> tuple[NDArray[np.float64], Mask, Mask]:
+        """Decide the neighbours of each clue that needs all of them as mines, or none of them.
+
+        Returns the probabilities so far, the cells that are still unknown, and all known mines.
+        """
+        unknown = self.hidden.copy()
+        mines = self._known_mines.copy()
+        for _ in range(_MAX_PASSES):
+            remaining = self.shown - self.neighbour_sums(mines)
+            undecided = self.neighbour_sums(unknown)
+            is_active = self.is_clue & (undecided > 0)
+            needs_all = is_active & (remaining == undecided)
+            is_decisive = needs_all | (is_active & (remaining == 0))
+            if not is_decisive.any():
                 break
-            mines |= unknown & (self.around(full) > 0)
-            unknown &= self.around(settled) == 0
+            mines |= unknown & (self.neighbour_sums(needs_all) > 0)
+            unknown &= self.neighbour_sums(is_decisive) == 0
         return np.where(self.hidden, mines, np.nan), unknown, mines
 
 
-def _fill(array: NDArray[np.float64], values: dict[Cell, float]) -> None:
+def cells_in(mask: Mask) -> list[Cell]:
+    """List the cells that are set in a mask, in reading order."""
+    return [(row, column) for row, column in np.argwhere(mask).tolist()]
+
+
+def _assign(array: NDArray[np.float64], values: dict[Cell, float]) -> None:
     if values:
-        array[tuple(zip(*values, strict=True))] = list(values.values())
+        rows, columns = zip(*values, strict=True)
+        array[rows, columns] = list(values.values())
 
 
-def _log_ways(cells: int, mines: NDArray[np.int_]) -> Logs:
-    """Of choosing each of these falling counts, relative to the first that can be.
+def _interior_probability(
+    cells: int, mines: NDArray[np.int_], weights: NDArray[np.float64]
+) -> float:
+    """The probability of each interior cell, from the weight of each number of mines there."""
+    if mines.max() == 0 or mines.min() == cells:
+        return strict_ratio(mines[0], cells)
+    # A tiny weight may round to 0, which must not make the mean look like a certainty.
+    mean = float(mines @ weights / weights.sum())
+    return strict_ratio(min(max(mean, 1e-300), cells - 1e-9), cells)
 
-    Built from ratios, since a difference of two huge log-gammas would lose its last digits.
+
+def _log_binomial(cells: int, mines: int) -> float:
+    return math.lgamma(cells + 1) - math.lgamma(mines + 1) - math.lgamma(cells - mines + 1)
+
+
+def _relative_log_binomials(cells: int, mines: NDArray[np.int_]) -> LogWeights:
+    """log comb(cells, m) for each m in `mines`, less that of the first m that is possible.
+
+    `mines` falls by 1 at a time. The result is built from the ratio of each term to the one before,
+    since a difference of two huge log-gammas would lose its last digits.
     """
     logs = np.full(mines.size, -np.inf)
     possible = (mines >= 0) & (mines <= cells)
     counts = mines[possible][:-1]
-    logs[possible] = np.concatenate(([0], np.log(counts / (cells - counts + 1)).cumsum()))
+    log_ratios = np.log(counts / (cells - counts + 1))
+    logs[possible] = np.concatenate(([0], log_ratios.cumsum()))
     return logs

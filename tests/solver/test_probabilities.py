@@ -1,3 +1,5 @@
+"""Probabilities, hints and the endgame search, against brute force and ms_toollib."""
+
 import re
 from functools import cache
 
@@ -16,11 +18,12 @@ from tests.solver.positions import brute_force, fitting_layouts, small_position
 def test_probabilities_agree_with_brute_force(backend, grid):
     for seed in range(60 if backend == "cpu" else 5):
         game = small_position(grid, seed, backend)
-        before, chances, expected = str(game), probabilities(game), brute_force(game)
-        np.testing.assert_allclose(chances, expected, rtol=0, atol=1e-9)
-        assert [(chances == p).tolist() for p in (0, 1)] == [
-            (expected == p).tolist() for p in (0, 1)
-        ]
+        before = str(game)
+        actual = probabilities(game)
+        expected = brute_force(game)
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-9)
+        np.testing.assert_array_equal(actual == 0, expected == 0)
+        np.testing.assert_array_equal(actual == 1, expected == 1)
         assert str(game) == before
 
 
@@ -32,23 +35,20 @@ def test_probabilities_agree_with_ms_toollib_on_expert():
         if seed % 2:
             solve(game)
         else:
-            game.reveal(
-                *np.random.default_rng(seed).permutation(np.argwhere(~game.mine_mask()))[:8].T
-            )
+            safe_cells = np.random.default_rng(seed).permutation(np.argwhere(~game.mine_mask()))
+            game.reveal(*safe_cells[:8].T)
         if game.status == Status.PLAYING:
             shown = game.symbols()
-            theirs, _ = ms_toollib.cal_probability_onboard(
-                np.where(shown > 8, 10, shown).tolist(), 99
-            )
-            hidden = shown > 8
-            np.testing.assert_allclose(
-                probabilities(game)[hidden], np.array(theirs)[hidden], 0, 1e-9
-            )
+            hidden = shown > Symbol.EIGHT
+            their_board = np.where(hidden, 10, shown).tolist()  # 10 is their hidden cell
+            theirs, _ = ms_toollib.cal_probability_onboard(their_board, 99)
+            ours = probabilities(game)
+            np.testing.assert_allclose(ours[hidden], np.array(theirs)[hidden], rtol=0, atol=1e-9)
             compared += 1
     assert compared > 20
 
 
-def test_chances_add_up_to_the_mines_on_a_large_board(grid):
+def test_probabilities_add_up_to_the_mines_on_a_large_board(grid):
     game = Game(600, 600, "19%", grid=grid, seed=3, backend="cpu")
     assert (probabilities(game) == game.mines / 600**2).all()
     game.reveal(300, 300)
@@ -56,8 +56,8 @@ def test_chances_add_up_to_the_mines_on_a_large_board(grid):
     assert np.nansum(probabilities(game)) == pytest.approx(game.mines, rel=1e-12)
 
 
-def tangled():
-    """Every other cell of every other row is open: one group, as wide as it is long."""
+def tangled_game():
+    """Open every other cell of every other row, which makes one component as wide as it is long."""
     mask = np.random.default_rng(0).random((60, 60)) < 0.45
     mask[::2, ::2] = False
     game = Game.from_mines(mask, "square", backend="cpu")
@@ -66,55 +66,74 @@ def tangled():
 
 
 def test_what_is_out_of_reach_is_refused_and_a_hint_says_that_it_estimates():
-    for game in (tangled(), Game(3000, 3000, backend="cpu")):
+    for game in (tangled_game(), Game(3000, 3000, backend="cpu")):
         with pytest.raises(RuntimeError, match="out of reach"):
             probabilities(game)
-    advice = hint(game := tangled())
+    game = tangled_game()
+    advice = hint(game)
     assert ("estimated" in advice.reason) == (advice.mine_probability > 0)
     assert advice.mine_probability > 0 or game.reveal(advice.row, advice.column)
 
 
+def as_bits(mask):
+    """Pack a mask into an integer, with one bit for each cell in reading order."""
+    return int((1 << np.flatnonzero(mask)).sum())
+
+
+def assert_clues_prove_safe(grid, shown, clues, cell):
+    """Check that no 4 x 5 layout, with any number of mines, fits the clues and has a mine there."""
+    exploded = as_bits(shown == Symbol.EXPLODED)
+    opened = as_bits(shown <= Symbol.EIGHT)
+    layouts = np.arange(1 << 20, dtype=np.uint32)
+    layouts = layouts[((layouts & exploded) == exploded) & ((layouts & opened) == 0)]
+    for number, row, column in clues:
+        around = sum(1 << (5 * r + c) for r, c in neighbours(grid, (4, 5), row, column))
+        layouts = layouts[np.bitwise_count(layouts & around) == number]
+    assert layouts.size
+    assert not (layouts & (1 << (5 * cell[0] + cell[1]))).any()
+
+
 def test_a_hint_is_the_safest_cell_and_its_clues_prove_it(grid):
-    proofs = guesses = 0
+    proofs = 0
+    guesses = 0
     for seed in range(80):
         game = small_position(grid, seed)
-        if (advice := hint(game)) is None:
+        advice = hint(game)
+        if advice is None:
             assert game.status == Status.WON
             continue
-        cell, shown, chances = (advice.row, advice.column), game.symbols(), brute_force(game)
-        assert advice.mine_probability == pytest.approx(chances[cell], abs=1e-9)
-        assert chances[cell] == pytest.approx(np.nanmin(chances), abs=1e-9)
+        cell = advice.row, advice.column
+        shown = game.symbols()
+        of_mine = brute_force(game)
+        assert advice.mine_probability == pytest.approx(of_mine[cell], abs=1e-9)
+        assert of_mine[cell] == pytest.approx(np.nanmin(of_mine), abs=1e-9)
         assert ("marked" in advice.reason) == (shown[cell] != Symbol.HIDDEN)
-        guesses += "chance" in advice.reason
-        named = [
-            tuple(map(int, m)) for m in re.findall(r"the (\d) at \((\d), (\d)\)", advice.reason)
-        ]
-        if named:  # no layout at all, of any count, fits those clues and has a mine there
-            layouts = np.arange(1 << 20, dtype=np.uint32)
-            must, never = (
-                int((1 << np.flatnonzero(kind)).sum()) for kind in (shown == 13, shown <= 8)
-            )
-            layouts = layouts[(layouts & must == must) & (layouts & never == 0)]
-            for number, row, column in named:
-                near = sum(1 << 5 * r + c for r, c in neighbours(grid, (4, 5), row, column))
-                layouts = layouts[np.bitwise_count(layouts & near) == number]
-            assert layouts.size
-            assert not (layouts >> 5 * cell[0] + cell[1] & 1).any()
+        if "chance" in advice.reason:
+            guesses += 1
+        named = re.findall(r"the (\d) at \((\d), (\d)\)", advice.reason)
+        if named:
+            assert_clues_prove_safe(grid, shown, np.array(named, int).tolist(), cell)
             proofs += 1
-    assert min(proofs, guesses) >= 5
+    assert proofs >= 5
+    assert guesses >= 5
 
 
-@pytest.mark.parametrize(("start", "chance"), [("opening", 0), ("no-guess", 0), ("any", 30 / 168)])
-def test_the_first_hint_goes_by_the_promise(start, chance):
+@pytest.mark.parametrize(
+    ("start", "probability"), [("opening", 0), ("no-guess", 0), ("any", 30 / 168)]
+)
+def test_the_first_hint_goes_by_the_promise(start, probability):
     game = Game(start=start, backend="cpu")
-    assert (hint(game).mine_probability, game.status) == (chance, Status.READY)
+    assert hint(game).mine_probability == probability
+    assert game.status == Status.READY
 
 
 def test_following_local_hints_finishes_a_board(grid, monkeypatch):
-    monkeypatch.setattr(hints, "_MOST_CELLS_WHOLE", 0)
+    monkeypatch.setattr(hints, "_MAX_EXACT_CELLS", 0)
     game = Game(40, 70, "6%", grid=grid, seed=1, lives=None, backend="cpu")
-    while advice := hint(game):
+    advice = hint(game)
+    while advice is not None:
         assert game.reveal(advice.row, advice.column) or advice.mine_probability > 0
+        advice = hint(game)
     assert game.status == Status.WON
 
 
@@ -122,14 +141,37 @@ def test_a_hint_finds_the_frontier_in_a_far_corner_of_a_huge_board(backend, unch
     game = Game(9000, 9000, seed=4, backend=backend)
     game.reveal(8990, 5)
     advice = hint(game)
-    assert (advice.mine_probability, advice.row > 8900, advice.column < 100) == (0, True, True)
+    assert advice.mine_probability == 0
+    assert advice.row > 8900
+    assert advice.column < 100
     assert game.reveal(advice.row, advice.column)
 
 
-def test_a_hint_looks_past_stalled_pockets_to_a_live_front():
+def test_a_hint_looks_past_stalled_pockets_to_where_logic_can_go_on():
     game = Game(1500, 1500, "19%", seed=1, backend="cpu")
     Solver(game, guess=False).advance(rounds=22, steps=30)
-    assert (100_000 < game.revealed < 1_500_000, hint(game).mine_probability) == (True, 0)
+    assert 100_000 < game.revealed < 1_500_000
+    assert hint(game).mine_probability == 0
+
+
+@cache
+def wins_with_best_play(layouts):
+    """Count how many of these 4 x 5 layouts the best play wins, by trying every cell."""
+    if len(layouts) < 2:
+        return len(layouts)
+    return max(wins_after_revealing(layouts, cell) for cell in np.ndindex(4, 5))
+
+
+def wins_after_revealing(layouts, cell):
+    """Count the wins if this cell comes first. A cell that tells nothing is not a move."""
+    survivors = [layout for layout in layouts if cell not in layout.mines]
+    wins = 0
+    for number in range(9):
+        part = tuple(layout for layout in survivors if layout.number(cell) == number)
+        if part == layouts:
+            return 0
+        wins += wins_with_best_play(part)
+    return wins
 
 
 def test_the_endgame_guess_wins_as_many_layouts_as_any_could():
@@ -137,24 +179,15 @@ def test_the_endgame_guess_wins_as_many_layouts_as_any_could():
     for seed in range(150):
         game = small_position("square", 3 * seed + 1)
         solve(game)
-        layouts = (
-            [Reference(mask, "square") for mask in fitting_layouts(game)] if game.mines_left else []
-        )
+        if game.mines_left == 0:
+            continue
+        layouts = tuple(Reference(mask, "square") for mask in fitting_layouts(game))
         if not 1 < len(layouts) <= 14:
             continue
-
-        @cache
-        def wins(left, cell=None, layouts=tuple(layouts)):
-            if cell is None:
-                return len(left) if len(left) < 2 else max(wins(left, c) for c in np.ndindex(4, 5))
-            safe = [n for n in left if cell not in layouts[n].mines]
-            parts = [tuple(n for n in safe if layouts[n].number(cell) == k) for k in range(9)]
-            return 0 if left in parts else sum(map(wins, parts))
-
-        position, everything = position_of(game, range(4), range(5)), tuple(range(len(layouts)))
-        assert wins(everything, endgame.best_guess(position, position.exact(game.mines))) == wins(
-            everything
-        )
+        position = position_of(game, range(4), range(5))
+        guess = endgame.best_guess(position, position.exact(game.mines))
+        assert guess is not None
+        assert wins_after_revealing(layouts, guess) == wins_with_best_play(layouts)
         searched += 1
     assert searched > 10
 
