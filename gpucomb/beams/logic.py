@@ -1,112 +1,198 @@
-"""Solving by bounds: the least and the most that each beam can be.
+"""Solving a Beams puzzle by narrowing the bounds on the length of each beam.
 
-A beam is numbered 4 * emitter + way. A puzzle that the bounds alone settle has one solution.
+Each beam starts with a low bound of 0, and a high bound of the distance to the first obstacle or
+its emitter's energy. Three rules then tighten the bounds, until none of them changes anything:
+
+1. An emitter's four beams add up to its energy. So a beam is at least what the other three cannot
+   supply, and at most what they leave.
+2. If a beam surely covers a cell, every other beam stops short of that cell.
+3. If only one beam can still reach a cell, it must reach it.
+
+The rules never exclude a solution. So bounds that cross prove that there is none, and bounds that
+all meet prove that there is exactly one, which is how the generator knows a puzzle to be unique.
+Where they leave a choice, `Logic.solution` searches, and narrows again after each choice.
+
+Emitters are numbered in the order of the clues, and a beam's number is 4 * emitter + direction.
 """
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from gpucomb import progress
 from gpucomb.grid import Cell
 
+# A direction is an index into these two: its name, and its step in rows and columns.
 DIRECTIONS = ("up", "down", "left", "right")
 STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
-_MOST_WORK = 3_000_000  # in a search, as beams copied
+# A search gives up after this much work. A branch costs 1 for each beam copied, and an overhead.
+_MAX_WORK = 3_000_000
+_WORK_PER_BRANCH = 100
 
-Bounds = tuple[list[int], list[int]]
+# The beams that could cover one cell, each with the length at which it gets there.
+_Candidates = list[tuple[int, int]]
+
+
+class Bounds(NamedTuple):
+    """The least and the greatest length that each beam can have, by the beam's number."""
+
+    low: list[int]
+    high: list[int]
 
 
 class Logic:
+    """The constraints of one puzzle, and a solver for them. `clues` gives each emitter's energy."""
+
     def __init__(self, rows: int, columns: int, clues: Mapping[Cell, int]) -> None:
-        self.emitters, self._energies = list(clues), list(clues.values())
-        self._paths: list[list[list[tuple[int, int]]]] = []  # for each beam's cells, their rivals
-        self.rivals: dict[Cell, list[tuple[int, int]]] = {}  # each beam that reaches, and how far
+        self.emitters = list(clues)
+        self._energies = list(clues.values())
+        # For each beam, the candidates of each cell that it could cover, the nearest first.
+        self._paths: list[list[_Candidates]] = []
+        candidates_of: dict[Cell, _Candidates] = {}
         for (row, column), energy in clues.items():
             for down, across in STEPS:
-                beam, path = len(self._paths), []
+                beam = len(self._paths)
+                path = []
                 for distance in range(1, energy + 1):
                     cell = row + distance * down, column + distance * across
                     if cell in clues or not (0 <= cell[0] < rows and 0 <= cell[1] < columns):
                         break
-                    path.append(self.rivals.setdefault(cell, []))
-                    path[-1].append((beam, distance))
+                    candidates = candidates_of.setdefault(cell, [])
+                    candidates.append((beam, distance))
+                    path.append(candidates)
                 self._paths.append(path)
-        self._all_reached = len(self.rivals) + len(clues) == rows * columns
+        self._every_cell_is_reachable = len(candidates_of) + len(clues) == rows * columns
 
     def narrowed(
         self, least: list[int] | None = None, raised: list[int] | None = None
     ) -> Bounds | None:
-        """None if there is no solution. `raised` collects the beams as they are forced to grow."""
-        low, high = list(least or [0] * len(self._paths)), [len(path) for path in self._paths]
-        possible = self._all_reached and self._narrow(low, high, range(len(self.emitters)), raised)
-        return (low, high) if possible else None
+        """Narrow the bounds as far as the rules go. Return None if they show there is no solution.
+
+        `least` gives a length that each beam must at least have. Each time that a rule raises a
+        beam's low bound, the beam's number is appended to `raised`.
+        """
+        if not self._every_cell_is_reachable:
+            return None
+        low = list(least) if least else [0] * len(self._paths)
+        bounds = Bounds(low, [len(path) for path in self._paths])
+        is_possible = self._narrow(bounds, range(len(self.emitters)), raised)
+        return bounds if is_possible else None
 
     def solution(self, least: list[int] | None = None) -> list[int] | None:
-        """Any one whose beams are at least this long. RuntimeError if the search is too long."""
-        stack, work = list(filter(None, [self.narrowed(least)])), 0
+        """Find each beam's length in a solution with beams of at least these lengths, or None.
+
+        The search is depth first. It raises RuntimeError if it takes too long.
+        """
+        start = self.narrowed(least)
+        stack = [] if start is None else [start]
+        work = 0
         while stack:
-            low, high = stack.pop()
-            beam = next(
-                (b for b, (lo, hi) in enumerate(zip(low, high, strict=True)) if lo < hi), None
-            )
+            bounds = stack.pop()
+            beam = _first_undecided(bounds)
             if beam is None:
-                return low
-            if (work := work + 100 + len(low)) > _MOST_WORK:
+                return bounds.low
+            work += _WORK_PER_BRANCH + len(bounds.low)
+            if work > _MAX_WORK:
                 raise RuntimeError("this puzzle is too open to search")
-            progress.report("Searching", work, _MOST_WORK)
-            shorter, longer = (list(low), list(high)), (low, high)
-            shorter[1][beam] = low[beam]
-            longer[0][beam] += 1
-            stack += [branch for branch in (shorter, longer) if self._narrow(*branch, [beam // 4])]
+            progress.report("Searching", work, _MAX_WORK)
+            # Either the beam stops at its low bound, or it goes further.
+            stops = Bounds(list(bounds.low), list(bounds.high))
+            stops.high[beam] = bounds.low[beam]
+            goes_further = bounds
+            goes_further.low[beam] += 1
+            for branch in (stops, goes_further):
+                if self._narrow(branch, [beam // 4]):
+                    stack.append(branch)
         return None
 
     def _narrow(
-        self,
-        low: list[int],
-        high: list[int],
-        emitters: Iterable[int],
-        raised: list[int] | None = None,
+        self, bounds: Bounds, emitters: Iterable[int], raised: list[int] | None = None
     ) -> bool:
-        todo, raised = dict.fromkeys(emitters), [] if raised is None else raised
-        seen: dict[int, tuple[int, int]] = {}  # each beam's bounds when its cells were last checked
-        while todo:
-            emitter, _ = todo.popitem()
-            beams, energy = range(4 * emitter, 4 * emitter + 4), self._energies[emitter]
-            spare, slack = (
-                energy - sum(low[beams.start : beams.stop]),
-                sum(high[beams.start : beams.stop]) - energy,
-            )
-            if spare < 0 or slack < 0:
+        """Narrow bounds in place, from these emitters outward. Return False on a contradiction."""
+        narrowing = _Narrowing(self._energies, self._paths, bounds)
+        is_possible = narrowing.run(emitters)
+        if raised is not None:
+            raised += narrowing.raised
+        return is_possible
+
+
+class _Narrowing:
+    """One run of the three rules. Each method returns False if it finds a contradiction."""
+
+    def __init__(self, energies: list[int], paths: list[list[_Candidates]], bounds: Bounds) -> None:
+        self._energies = energies
+        self._paths = paths
+        self._bounds = bounds
+        self.raised: list[int] = []  # the beams whose low bounds rose, in that order
+        # The emitters with a beam that has changed. A dict serves as a stack with no duplicates.
+        self._worklist: dict[int, None] = {}
+        # Each beam's bounds when its cells were last checked.
+        self._checked: dict[int, tuple[int, int]] = {}
+
+    def run(self, emitters: Iterable[int]) -> bool:
+        """Apply the rules to these emitters, and to all that they affect, until nothing changes."""
+        low, high = self._bounds
+        self._worklist = dict.fromkeys(emitters)
+        while self._worklist:
+            emitter, _ = self._worklist.popitem()
+            if not self._apply_energy(emitter):
                 return False
-            for beam in beams:  # the four add up to the energy
-                least, most = max(low[beam], high[beam] - slack), min(high[beam], low[beam] + spare)
-                if least > most:
+            for beam in range(4 * emitter, 4 * emitter + 4):
+                has_changed = self._checked.get(beam) != (low[beam], high[beam])
+                if has_changed and not self._apply_coverage(beam):
                     return False
-                if least > low[beam]:
-                    raised.append(beam)
-                low[beam], high[beam] = least, most
-            for beam in beams:
-                path, bounds = self._paths[beam], (low[beam], high[beam])
-                if (before := seen.get(beam)) == bounds:
-                    continue
-                seen[beam] = bounds
-                changed = (
-                    [*range(before[0], bounds[0]), *range(bounds[1], before[1])]
-                    if before
-                    else range(len(path))
-                )
-                for place in changed:
-                    able = [rival for rival in path[place] if high[rival[0]] >= rival[1]]
-                    if not able:
-                        return False
-                    if low[beam] > place:  # the cell is taken, so the others stop short
-                        for other, far in able:
-                            if other != beam:
-                                high[other] = far - 1
-                                todo[other // 4] = None
-                    elif len(able) == 1 and low[able[0][0]] < able[0][1]:  # only one can cover it
-                        other, far = able[0]
-                        low[other] = far
-                        raised.append(other)
-                        todo[other // 4] = None
         return True
+
+    def _apply_energy(self, emitter: int) -> bool:
+        """Apply rule 1 to an emitter's four beams."""
+        low, high = self._bounds
+        first = 4 * emitter
+        energy = self._energies[emitter]
+        unspent = energy - sum(low[first : first + 4])
+        excess = sum(high[first : first + 4]) - energy
+        if unspent < 0 or excess < 0:
+            return False
+        for beam in range(first, first + 4):
+            least = max(low[beam], high[beam] - excess)
+            most = min(high[beam], low[beam] + unspent)
+            if least > most:
+                return False
+            if least > low[beam]:
+                self.raised.append(beam)
+            low[beam] = least
+            high[beam] = most
+        return True
+
+    def _apply_coverage(self, beam: int) -> bool:
+        """Apply rules 2 and 3 to the cells that a beam has taken or given up since last time."""
+        low, high = self._bounds
+        path = self._paths[beam]
+        indices: Iterable[int] = range(len(path))
+        if beam in self._checked:
+            old_low, old_high = self._checked[beam]
+            indices = [*range(old_low, low[beam]), *range(high[beam], old_high)]
+        self._checked[beam] = low[beam], high[beam]
+
+        for index in indices:
+            able = [(other, length) for other, length in path[index] if high[other] >= length]
+            if not able:
+                return False
+            if index < low[beam]:  # rule 2
+                for other, length in able:
+                    if other != beam:
+                        high[other] = length - 1
+                        self._worklist[other // 4] = None
+            elif len(able) == 1:  # rule 3
+                other, length = able[0]
+                if low[other] < length:
+                    low[other] = length
+                    self.raised.append(other)
+                    self._worklist[other // 4] = None
+        return True
+
+
+def _first_undecided(bounds: Bounds) -> int | None:
+    for beam, (low, high) in enumerate(zip(*bounds, strict=True)):
+        if low < high:
+            return beam
+    return None
