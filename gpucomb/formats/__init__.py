@@ -1,1 +1,1 @@
-"""Files: our own saves, and the layouts that players exchange. See docs/formats.md."""
+"""File formats: gpucomb's own saves, and the layouts that players exchange. See docs/formats.md."""

@@ -1,39 +1,67 @@
-"""A Beams puzzle in a .comb: for each emitter, its row, column and energy, and its four beams."""
+"""A Beams puzzle in a .comb: each emitter's row, column and energy, and its four beams' lengths."""
 
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb import memory, validate
 from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.errors import FormatError
 from gpucomb.formats import comb
+from gpucomb.grid import Shape
 
 _EMITTER = np.dtype([("cell", "<u4", 2), ("energy", "<u4"), ("lengths", "<u4", 4)])
-_BLOCK_EMITTERS = 1 << 16
+_CHUNK_EMITTERS = 1 << 16
+# Roughly how much larger an emitter is as Python objects than in the file.
+_MEMORY_FACTOR = 20
 
 
-def write_puzzle(file: BinaryIO, puzzle: Beams, notes: dict[str, Any]) -> None:
+def write_puzzle(file: BinaryIO, puzzle: Beams, metadata: dict[str, Any]) -> None:
+    """Write a puzzle and its beams, but not its history. `metadata` is stored with it."""
     state = state_of(puzzle)
+    records = []
     with state.lock:
         shape = state.shape
-        rows = [
-            (cell, energy, [state.lengths.get((cell, way), 0) for way in range(4)])
-            for cell, energy in state.energies.items()
-        ]
-    emitters = np.array(rows, _EMITTER)
-    header = {"kind": "beams", "rows": shape.rows, "columns": shape.columns, "emitters": len(rows)}
-    starts = range(0, len(rows), _BLOCK_EMITTERS)
-    comb.write(
-        file,
-        header | {"notes": notes},
-        (emitters[at:][:_BLOCK_EMITTERS].tobytes() for at in starts),
-    )
+        for cell, energy in state.energies.items():
+            lengths = [state.lengths.get((cell, direction), 0) for direction in range(4)]
+            records.append((cell, energy, lengths))
+    emitters = np.array(records, _EMITTER)
+    header = {
+        "kind": "beams",
+        "rows": shape.rows,
+        "columns": shape.columns,
+        "emitters": len(emitters),
+        "notes": metadata,
+    }
+    starts = range(0, len(emitters), _CHUNK_EMITTERS)
+    chunks = (emitters[start : start + _CHUNK_EMITTERS].tobytes() for start in starts)
+    comb.write(file, header, chunks)
 
 
 def read_puzzle(reader: comb.Reader) -> Beams:
-    header = reader.header
+    """Read a puzzle and its beams, or raise FormatError."""
+    shape, count = _checked_header(reader.header)
+    emitters = _read_emitters(reader, count)
+    _check_fit(emitters, shape)  # before a board of the size that the header claims is allocated
+
+    memory.require_on_host(8 * shape.cells, "this puzzle")
+    clues = np.full((shape.rows, shape.columns), -1)
+    rows, columns = emitters["cell"].T
+    clues[rows, columns] = emitters["energy"]
+    try:
+        puzzle = Beams.from_clues(clues)
+    except ValueError as error:
+        raise FormatError(f"the emitters, after the header, are wrong: {error}") from None
+    _stretch_beams(puzzle, emitters)
+    state_of(puzzle).done.clear()  # a save holds no history
+    return puzzle
+
+
+def _checked_header(header: dict[str, Any]) -> tuple[Shape, int]:
+    """The board's shape, and its number of emitters."""
     try:
         shape = validate.shape("square", header.get("rows"), header.get("columns"))
         count = validate.integer(
@@ -41,38 +69,39 @@ def read_puzzle(reader: comb.Reader) -> Beams:
         )
     except (TypeError, ValueError) as error:
         raise FormatError(f"the header, at byte 16, is wrong: {error}") from None
-    sizes = (
-        _EMITTER.itemsize * min(_BLOCK_EMITTERS, count - at)
-        for at in range(0, count, _BLOCK_EMITTERS)
-    )
-    blocks, cells = [], count
-    for block in reader.blocks(sizes, "Loading", count // _BLOCK_EMITTERS + 1):
-        blocks.append(np.frombuffer(block, _EMITTER))
-        cells += int(blocks[-1]["energy"].sum())
-        memory.require_on_host(20 * len(block), "this puzzle")
-    emitters = np.concatenate(blocks)
-    longest = shape.rows + shape.columns - 2
+    return shape, count
+
+
+def _read_emitters(reader: comb.Reader, count: int) -> NDArray[np.void]:
+    def sizes() -> Iterator[int]:
+        for start in range(0, count, _CHUNK_EMITTERS):
+            yield _EMITTER.itemsize * min(_CHUNK_EMITTERS, count - start)
+
+    arrays = []
+    for chunk in reader.chunks(sizes(), "Loading", total=count // _CHUNK_EMITTERS + 1):
+        arrays.append(np.frombuffer(chunk, _EMITTER))
+        memory.require_on_host(_MEMORY_FACTOR * len(chunk), "this puzzle")
+    return np.concatenate(arrays)
+
+
+def _check_fit(emitters: NDArray[np.void], shape: Shape) -> None:
+    """Raise FormatError unless the emitters are on the board, with just the energy to fill it."""
+    energies = emitters["energy"]
+    max_energy = shape.rows + shape.columns - 2
     if (
-        cells != shape.cells
-        or emitters["energy"].max() > longest
+        len(emitters) + int(energies.sum()) != shape.cells
+        or energies.max() > max_energy
         or (emitters["cell"] >= (shape.rows, shape.columns)).any()
     ):
         raise FormatError("the emitters, after the header, do not fit the board that it gives")
 
-    memory.require_on_host(8 * shape.cells, "this puzzle")
-    clues = np.full((shape.rows, shape.columns), -1)
-    clues[tuple(emitters["cell"].T)] = emitters["energy"]
-    try:
-        puzzle = Beams.from_clues(clues)
-    except ValueError as error:
-        raise FormatError(f"the emitters, after the header, are wrong: {error}") from None
-    for (row, column), lengths in zip(
-        emitters["cell"].tolist(), emitters["lengths"].tolist(), strict=True
-    ):
-        for way, length in zip(DIRECTIONS, lengths, strict=True):
-            if length and puzzle.stretch(row, column, way, length) != length:
+
+def _stretch_beams(puzzle: Beams, emitters: NDArray[np.void]) -> None:
+    """Play the stored beams as moves, so that the rules check them."""
+    cells = emitters["cell"].tolist()
+    for (row, column), lengths in zip(cells, emitters["lengths"].tolist(), strict=True):
+        for direction, length in zip(DIRECTIONS, lengths, strict=True):
+            if length and puzzle.stretch(row, column, direction, length) != length:
                 raise FormatError(
-                    f"the {way} beam of the emitter at ({row}, {column}) does not fit"
+                    f"the {direction} beam of the emitter at ({row}, {column}) does not fit"
                 )
-    state_of(puzzle).done.clear()  # a save holds no history
-    return puzzle

@@ -1,4 +1,9 @@
-"""The .comb container: a JSON header and compressed blocks, under one running checksum."""
+"""The .comb container: a magic number, a version, a JSON header, and then compressed chunks.
+
+The header and each chunk are stored as a record: a length, the bytes, and a checksum. That is a
+running CRC-32 of everything before it but the earlier checksums, so it also catches records that
+are swapped or missing. mines_save.py and beams_save.py say what the chunks hold.
+"""
 
 import json
 import struct
@@ -9,92 +14,132 @@ from typing import Any, BinaryIO, NoReturn
 from gpucomb import progress
 from gpucomb.errors import FormatError, require_known_version
 
-MAGIC, VERSION = b"\x89COMB\r\n\x1a", 1
-BLOCK_BYTES = 1 << 22
+MAGIC = b"\x89COMB\r\n\x1a"
+VERSION = 1
+# Before compression. It is part of the format, since a reader works out each chunk's size from it.
+CHUNK_BYTES = 1 << 22
 
-_NUMBER = struct.Struct("<I")
-_MOST_HEADER_BYTES = 1 << 16
-
-
-def write(file: BinaryIO, header: dict[str, Any], blocks: Iterable[bytes]) -> None:
-    checksum = 0
-
-    def put(lead: bytes, data: bytes) -> None:
-        nonlocal checksum
-        record = lead + _NUMBER.pack(len(data)) + data
-        checksum = zlib.crc32(record, checksum)
-        file.write(record + _NUMBER.pack(checksum))
-
-    put(MAGIC + _NUMBER.pack(VERSION), json.dumps(header, sort_keys=True).encode())
-    for block in blocks:
-        put(b"", zlib.compress(block, 1))
+_UINT32 = struct.Struct("<I")
+_MAX_HEADER_BYTES = 1 << 16
+# The fastest level, since a board may take gigabytes.
+_ZLIB_LEVEL = 1
 
 
-def is_comb(start: bytes) -> bool:
-    """Also if it is cut short, or one byte of its magic is damaged, so that the error says so."""
-    wrong = sum(ours != theirs for ours, theirs in zip(MAGIC, start, strict=False))
-    return bool(start) and wrong <= (len(start) >= len(MAGIC))
+def write(file: BinaryIO, header: dict[str, Any], chunks: Iterable[bytes]) -> None:
+    """Write a whole .comb, with only one chunk in memory at a time."""
+    start = MAGIC + _UINT32.pack(VERSION)
+    file.write(start)
+    header_bytes = json.dumps(header, sort_keys=True).encode()
+    checksum = _write_record(file, header_bytes, zlib.crc32(start))
+    for chunk in chunks:
+        checksum = _write_record(file, zlib.compress(chunk, _ZLIB_LEVEL), checksum)
+
+
+def _write_record(file: BinaryIO, data: bytes, checksum: int) -> int:
+    """Write one record, and return the running checksum after it."""
+    record = _UINT32.pack(len(data)) + data
+    checksum = zlib.crc32(record, checksum)
+    file.write(record + _UINT32.pack(checksum))
+    return checksum
+
+
+def resembles_comb(start: bytes) -> bool:
+    """Tell whether a file starts like a .comb, even one cut short or with one wrong magic byte.
+
+    Such a file is then reported as a damaged .comb, and not as an unknown format.
+    """
+    if len(start) < len(MAGIC):
+        return bool(start) and MAGIC.startswith(start)
+    wrong_bytes = sum(ours != theirs for ours, theirs in zip(MAGIC, start, strict=False))
+    return wrong_bytes <= 1
 
 
 class Reader:
+    """Reads a .comb from a seekable file. Creating one reads and checks its `header`.
+
+    Any damage raises FormatError, with the offset at which it was found.
+    """
+
     def __init__(self, file: BinaryIO) -> None:
-        self._file, self._checksum = file, 0
-        if self._take(len(MAGIC)) != MAGIC:
+        self._file = file
+        self._checksum = 0
+        if self._read(len(MAGIC)) != MAGIC:
             raise FormatError("its first 8 bytes are damaged")
-        if (version := self._number()) != VERSION:
+        version = self._read_uint32()
+        if version != VERSION:
             self._refuse_version(version)
-        text = self._record(_MOST_HEADER_BYTES)
+        self.header = self._read_header()
+        self._first_chunk_offset = file.tell()
+        self._header_checksum = self._checksum
+
+    def chunks(self, sizes: Iterable[int], task: str, total: int) -> Iterator[bytes]:
+        """Yield the chunks, which must have exactly these sizes, and must end the file.
+
+        Each call starts again from the first. Progress is reported as `task`, out of `total`.
+        """
+        self._file.seek(self._first_chunk_offset)
+        self._checksum = self._header_checksum
+        for done, size in enumerate(sizes):
+            progress.report(task, done, total)
+            yield self._read_chunk(size)
+        if self._file.read(1):
+            raise FormatError(f"there is more after its end, at byte {self._file.tell() - 1}")
+
+    def _read_header(self) -> dict[str, Any]:
+        data = self._read_record(_MAX_HEADER_BYTES)
         try:
-            header = json.loads(text.decode())
+            header = json.loads(data.decode())
         except (RecursionError, ValueError) as error:
             raise FormatError(f"the header, at byte 16, is not JSON ({error})") from None
         if not isinstance(header, dict):
             raise FormatError("the header, at byte 16, is not a JSON object")
-        self.header: dict[str, Any] = header
-        self._body = file.tell(), self._checksum
+        return header
 
-    def blocks(self, sizes: Iterable[int], task: str, total: int) -> Iterator[bytes]:
-        """Blocks of exactly these sizes, and then the end. They can be read more than once."""
-        position, self._checksum = self._body
-        self._file.seek(position)
-        for done, size in enumerate(sizes):
-            progress.report(task, done, total)
-            place, inflater = self._file.tell(), zlib.decompressobj()
-            try:
-                block = inflater.decompress(self._record(size + size // 100 + 100), size + 1)
-            except zlib.error as error:
-                raise FormatError(f"the block at byte {place} does not inflate ({error})") from None
-            if len(block) != size or not inflater.eof or inflater.unused_data:
-                raise FormatError(f"the block at byte {place} does not hold the {size} bytes due")
-            yield block
-        if self._file.read(1):
-            raise FormatError(f"there is more after its end, at byte {self._file.tell() - 1}")
+    def _read_chunk(self, size: int) -> bytes:
+        """Read and inflate a chunk, in memory bounded by `size` whatever the file claims."""
+        offset = self._file.tell()
+        # Data that does not compress grows a little.
+        compressed = self._read_record(max_size=size + size // 100 + 100)
+        inflater = zlib.decompressobj()
+        try:
+            chunk = inflater.decompress(compressed, max_length=size + 1)
+        except zlib.error as error:
+            raise FormatError(f"the block at byte {offset} does not inflate ({error})") from None
+        if len(chunk) != size or not inflater.eof or inflater.unused_data:
+            raise FormatError(f"the block at byte {offset} does not hold the {size} bytes due")
+        return chunk
 
     def _refuse_version(self, version: int) -> NoReturn:
-        """Tell a later release from damage: if the header's checksum is right for our own version,
-        then that is what was written."""
-        self._checksum = zlib.crc32(MAGIC + _NUMBER.pack(VERSION))
+        """Raise the right error for another version: a later release, or a damaged field.
+
+        If the header's checksum is right for our own version, then ours is what was written.
+        """
+        self._checksum = zlib.crc32(MAGIC + _UINT32.pack(VERSION))
         try:
-            self._record(_MOST_HEADER_BYTES)
+            self._read_record(_MAX_HEADER_BYTES)
         except FormatError:
             require_known_version("the format, at byte 8,", version, VERSION)
         raise FormatError(f"it is damaged at byte 8, which gives format version {version}")
 
-    def _record(self, most: int) -> bytes:
-        place = self._file.tell()
-        if (size := self._number()) > most:
-            raise FormatError(f"it is damaged at byte {place}: a length of {size} is too large")
-        data, expected = self._take(size), self._checksum
-        if self._number() != expected:
-            raise FormatError(f"the checksum of bytes {place} to {self._file.tell()} is wrong")
-        self._checksum = expected
+    def _read_record(self, max_size: int) -> bytes:
+        offset = self._file.tell()
+        size = self._read_uint32()
+        if size > max_size:
+            raise FormatError(f"it is damaged at byte {offset}: a length of {size} is too large")
+        data = self._read(size)
+        expected = self._checksum
+        if self._read_uint32() != expected:
+            raise FormatError(f"the checksum of bytes {offset} to {self._file.tell()} is wrong")
+        self._checksum = expected  # a stored checksum is not part of the next one
         return data
 
-    def _number(self) -> int:
-        return int(_NUMBER.unpack(self._take(_NUMBER.size))[0])
+    def _read_uint32(self) -> int:
+        return int(_UINT32.unpack(self._read(_UINT32.size))[0])
 
-    def _take(self, size: int) -> bytes:
-        if len(data := self._file.read(size)) < size:
+    def _read(self, size: int) -> bytes:
+        """Read exactly this many bytes, and add them to the running checksum."""
+        data = self._file.read(size)
+        if len(data) < size:
             raise FormatError(f"it is cut short, at byte {self._file.tell()}")
         self._checksum = zlib.crc32(data, self._checksum)
         return data

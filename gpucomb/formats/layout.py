@@ -1,4 +1,4 @@
-"""What an exchanged board holds."""
+"""The result of reading a format that holds only mines, and no game in progress."""
 
 from typing import NamedTuple
 
@@ -10,12 +10,14 @@ from gpucomb.grid import Cell
 
 
 class Layout(NamedTuple):
+    """Where a board's mines are, as an MBF, a game ID or a text grid gives them."""
+
     mines: NDArray[np.bool_]
     grid: str = "square"
-    first: Cell | None = None  # a click that comes with it
+    first: Cell | None = None  # a first reveal that comes with the layout
 
 
-def with_a_safe_cell(mines: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def require_safe_cell(mines: NDArray[np.bool_]) -> None:
+    """Raise FormatError if every cell is a mine."""
     if mines.all():
         raise FormatError(f"all {mines.size} cells of the board are mines")
-    return mines

@@ -1,7 +1,12 @@
-"""A whole game of Minesweeper in a .comb, streamed block by block."""
+"""A game of Minesweeper in a .comb, streamed band by band so that any size of board fits.
+
+Each band of words takes three chunks: the mine plane, the flag plane, and the flag plane XOR the
+unsure plane. An open cell is set in both of those planes, so the XOR leaves only the marked cells,
+which compresses far better.
+"""
 
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,72 +23,99 @@ from gpucomb.mines.game import Game, game_of, state_of
 from gpucomb.mines.params import STARTS, Params, Placement
 from gpucomb.mines.state import GameState
 
-_BLOCK_WORDS = comb.BLOCK_BYTES // 8
-_TERMS = ("grid", "rows", "columns", "mines", "seed", "start", "lives")
+_Words = NDArray[np.uint64]
+
+_WORD_BYTES = 8
+_CHUNK_WORDS = comb.CHUNK_BYTES // _WORD_BYTES
+_CHUNKS_PER_BAND = 3
+
+
+class _Band(NamedTuple):
+    """The same words of each plane, and the index of the first of them."""
+
+    start: int
+    mine: _Words
+    flag: _Words
+    unsure: _Words
 
 
 def write_game(file: BinaryIO, game: Game, metadata: dict[str, Any]) -> None:
     """Write a game, but not its history. `metadata` is stored with it, for whoever loads it."""
     state = state_of(game)
-    words = Tiling(state.shape).words
-    laid = state.placement.is_done
-
-    def read(plane: Plane, start: int) -> NDArray[np.uint64]:
-        band = state.read_words(plane, start, start + _BLOCK_WORDS)
-        return np.asarray(state.backend.to_host(band), "<u8")
-
-    def blocks() -> Iterator[bytes]:
-        for start in range(0, words, _BLOCK_WORDS):
-            progress.report("Saving", start, words)
-            flag = read(Plane.FLAG, start)
-            mine = read(Plane.MINE, start) if laid else np.zeros_like(flag)
-            yield mine.tobytes()
-            yield flag.tobytes()
-            yield (flag ^ read(Plane.UNSURE, start)).tobytes()
-
-    header = {name: getattr(game, name) for name in (*_TERMS, "elapsed")}
-    header |= {"kind": "mines", "laid": laid, "first": state.no_guess_start, "notes": metadata}
-    comb.write(file, header, blocks())
+    header = {
+        "kind": "mines",
+        "grid": game.grid,
+        "rows": game.rows,
+        "columns": game.columns,
+        "mines": game.mines,
+        "seed": game.seed,
+        "start": game.start,
+        "lives": game.lives,
+        "elapsed": game.elapsed,
+        "laid": state.placement.is_done,
+        "first": state.no_guess_start,
+        "notes": metadata,
+    }
+    comb.write(file, header, _chunks_of(state))
 
 
 def read_game(reader: comb.Reader, backend: Backend) -> Game:
-    header = reader.header
-    tiling = _checked_header(header)
-    # A first pass proves the file whole, before the board that it claims is allocated.
-    mines = 0
-    for start, mine, flag, unsure in _bands(reader, tiling, "Checking the file"):
-        mines += int(np.bitwise_count(mine).sum())
-        last_strip = slice(max(0, tiling.words - tiling.rows - start), None)
-        real = np.uint64(ALL_COLUMNS >> (-tiling.columns % STRIP_COLUMNS))
-        if ((mine | flag | unsure)[last_strip] & ~real).any():
-            raise FormatError(f"the planes have cells off the board, after word {start}")
-        if not header["laid"] and (flag & unsure).any():
-            raise FormatError(f"the planes have open cells but no mines, after word {start}")
-    if mines != header["mines"] * header["laid"]:
-        raise FormatError(f"the planes hold {mines} mines, which is not what the header says")
+    """Read a game onto a backend, or raise FormatError.
 
+    The file is read twice, so that all of it is checked before the board is allocated.
+    """
+    header = reader.header
+    _refuse_unknown_names(header)
+    tiling = _checked_header(header)
+    _check_planes(reader, tiling)
+
+    def planes() -> Iterator[tuple[Plane, int, _Words]]:
+        for band in _read_bands(reader, tiling, "Loading"):
+            yield Plane.MINE, band.start, band.mine
+            yield Plane.FLAG, band.start, band.flag
+            yield Plane.UNSURE, band.start, band.unsure
+
+    first_cell = None
+    if header["laid"] and header.get("first"):
+        row, column = header["first"]
+        first_cell = row, column
     params = Params(header["mines"], header["seed"], header["start"], header["lives"])
     state = GameState(backend, tiling.shape, params)
-    bands = (
-        (plane, start, words)
-        for start, *planes in _bands(reader, tiling, "Loading")
-        for plane, words in zip(Plane, planes, strict=True)
-    )
-    first = header.get("first")
-    first_cell = (first[0], first[1]) if first and header["laid"] else None
-    state.load(bands, Placement(header["laid"], first_cell))
+    state.load(planes(), Placement(header["laid"], first_cell))
     state.elapsed = float(header["elapsed"])
     return game_of(state)
 
 
-def _checked_header(header: dict[str, Any]) -> Tiling:
-    # The checksum was right, so a name that we do not know is no accident.
-    for key, known in (("kind", ("mines",)), ("grid", GRIDS), ("start", STARTS)):
-        if isinstance(name := header.get(key), str) and name not in known:
+def _chunks_of(state: GameState) -> Iterator[bytes]:
+    def read(plane: Plane, start: int) -> _Words:
+        words = state.read_words(plane, start, start + _CHUNK_WORDS)
+        return np.asarray(state.backend.to_host(words), "<u8")
+
+    total_words = Tiling(state.shape).words
+    for start in range(0, total_words, _CHUNK_WORDS):
+        progress.report("Saving", start, total_words)
+        flag = read(Plane.FLAG, start)
+        # Until the mines are placed, their plane may still hold a layout that was undone.
+        mine = read(Plane.MINE, start) if state.placement.is_done else np.zeros_like(flag)
+        yield mine.tobytes()
+        yield flag.tobytes()
+        yield (flag ^ read(Plane.UNSURE, start)).tobytes()
+
+
+def _refuse_unknown_names(header: dict[str, Any]) -> None:
+    """The checksum was right, so a name that we do not know comes from a later release."""
+    known_names = {"kind": ("mines",), "grid": GRIDS, "start": STARTS}
+    for key, known in known_names.items():
+        name = header.get(key)
+        if isinstance(name, str) and name not in known:
             raise LaterReleaseError(
                 f"the header, at byte 16, gives the {key} {name[:20]!r}, which this gpucomb "
                 "cannot play: it is from a newer gpucomb"
             )
+
+
+def _checked_header(header: dict[str, Any]) -> Tiling:
+    """Check every field of the header, and return the tiling of the board that it describes."""
     try:
         validate.instance("kind", header["kind"], str)
         shape = validate.shape(header["grid"], header["rows"], header["columns"])
@@ -106,11 +138,38 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
     return Tiling(shape)
 
 
-def _bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[tuple[Any, ...]]:
-    """Each band's first word, and its words of the mine, flag and unsure planes."""
-    starts = range(0, tiling.words, _BLOCK_WORDS)
-    sizes = (8 * min(_BLOCK_WORDS, tiling.words - start) for start in starts for _ in range(3))
-    blocks = reader.blocks(sizes, task, 3 * -(-tiling.words // _BLOCK_WORDS))
-    planes = (np.frombuffer(block, "<u8").astype(np.uint64, copy=False) for block in blocks)
-    for number, (mine, flag, marked) in enumerate(zip(planes, planes, planes, strict=True)):
-        yield number * _BLOCK_WORDS, mine, flag, flag ^ marked
+def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
+    """Read the whole file, and raise FormatError unless its planes agree with its header."""
+    has_layout = reader.header["laid"]
+    # The last strip of the board may be narrower than a word.
+    last_strip_start = tiling.words - tiling.rows
+    unused_columns = -tiling.columns % STRIP_COLUMNS
+    off_board = ~np.uint64(ALL_COLUMNS >> unused_columns)
+    mines = 0
+    for start, mine, flag, unsure in _read_bands(reader, tiling, "Checking the file"):
+        mines += int(np.bitwise_count(mine).sum())
+        last_strip = (mine | flag | unsure)[max(0, last_strip_start - start) :]
+        if (last_strip & off_board).any():
+            raise FormatError(f"the planes have cells off the board, after word {start}")
+        if not has_layout and (flag & unsure).any():
+            raise FormatError(f"the planes have open cells but no mines, after word {start}")
+    expected_mines = reader.header["mines"] if has_layout else 0
+    if mines != expected_mines:
+        raise FormatError(f"the planes hold {mines} mines, which is not what the header says")
+
+
+def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[_Band]:
+    def sizes() -> Iterator[int]:
+        for start in range(0, tiling.words, _CHUNK_WORDS):
+            size = _WORD_BYTES * min(_CHUNK_WORDS, tiling.words - start)
+            yield from [size] * _CHUNKS_PER_BAND
+
+    def as_words(chunk: bytes) -> _Words:
+        return np.frombuffer(chunk, "<u8").astype(np.uint64, copy=False)
+
+    band_count = (tiling.words + _CHUNK_WORDS - 1) // _CHUNK_WORDS
+    chunks = map(as_words, reader.chunks(sizes(), task, total=_CHUNKS_PER_BAND * band_count))
+    for index, mine in enumerate(chunks):
+        flag = next(chunks)
+        marked = next(chunks)
+        yield _Band(index * _CHUNK_WORDS, mine, flag, unsure=flag ^ marked)

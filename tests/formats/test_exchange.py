@@ -1,3 +1,5 @@
+"""The formats that players exchange: MBF, game IDs and text grids."""
+
 from contextlib import suppress
 
 import numpy as np
@@ -12,14 +14,15 @@ TEXT = "*...\n...*\n....\n"
 
 
 @pytest.fixture
-def opened(tmp_path):
-    def opened(content, **options):
-        (tmp_path / "board").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-        return load(tmp_path / "board", backend="cpu", **options)
+def load_content(tmp_path):
+    """A function that writes bytes or text to a file, and loads that file."""
+    path = tmp_path / "board"
 
-    return opened
+    def write_and_load(content, **options):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load(path, backend="cpu", **options)
+
+    return write_and_load
 
 
 @pytest.mark.parametrize(
@@ -47,17 +50,19 @@ def opened(tmp_path):
     ],
     ids=lambda content: repr(content)[:30],
 )
-def test_every_way_to_write_a_board_gives_that_board(opened, content):
-    game = opened(content)
-    assert (game.mine_mask().tolist(), game.grid, game.seed) == (MINES, "square", None)
+def test_every_way_to_write_a_board_gives_that_board(load_content, content):
+    game = load_content(content)
+    assert game.mine_mask().tolist() == MINES
+    assert game.grid == "square"
+    assert game.seed is None
 
 
-def test_a_game_id_is_unmasked_and_its_first_click_is_played(opened):
-    masked, plain = (
-        opened("9x9:7,8,mc0d6254bc6da9d1f40490\n"),
-        opened("9x9:7,8,u24001100200082a008000"),
-    )
-    assert (str(masked), masked.mines, masked.status) == (str(plain), 10, Status.PLAYING)
+def test_a_game_id_is_unmasked_and_its_first_click_is_played(load_content):
+    masked = load_content("9x9:7,8,mc0d6254bc6da9d1f40490\n")
+    plain = load_content("9x9:7,8,u24001100200082a008000")
+    assert str(masked) == str(plain)
+    assert masked.mines == 10
+    assert masked.status == Status.PLAYING
     assert masked.symbols()[8, 7] == 0
 
 
@@ -95,20 +100,17 @@ def test_a_game_id_is_unmasked_and_its_first_click_is_played(opened):
     ],
     ids=lambda value: repr(value)[:24],
 )
-def test_a_bad_file_is_refused_with_the_cause(opened, content, cause):
+def test_a_bad_file_is_refused_with_the_cause(load_content, content, cause):
     with pytest.raises(FormatError, match=cause):
-        opened(content)
+        load_content(content)
 
 
-def test_the_grid_is_the_file_s_or_the_caller_s_or_square(opened):
-    assert opened(TEXT, grid="hex").grid == "hex"
-    assert (
-        opened("# grid: square\n" + TEXT, grid="hex").grid
-        == opened(MBF, grid="hex").grid
-        == "square"
-    )
+def test_the_grid_is_the_file_s_or_the_caller_s_or_square(load_content):
+    assert load_content(TEXT, grid="hex").grid == "hex"
+    assert load_content("# grid: square\n" + TEXT, grid="hex").grid == "square"
+    assert load_content(MBF, grid="hex").grid == "square"
     with pytest.raises(FormatError, match="fit a hex grid"):
-        opened("10\n*1\n11")
+        load_content("10\n*1\n11")
 
 
 def test_exports_are_exact_and_refusals_write_nothing(tmp_path, backend):
@@ -128,9 +130,10 @@ def test_exports_are_exact_and_refusals_write_nothing(tmp_path, backend):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_fuzzed_files_open_or_raise_format_error(opened):
-    chance, loaded = np.random.default_rng(0), 0
-    seeds = [
+def test_fuzzed_files_open_or_raise_format_error(load_content):
+    rng = np.random.default_rng(0)
+    loaded = 0
+    originals = [
         MBF,
         MBF.hex(" ").encode(),
         b"4x3:1,0,m810",
@@ -139,26 +142,25 @@ def test_fuzzed_files_open_or_raise_format_error(opened):
     ]
     alphabet = list(b'0123489x:,;. *\n\t#mu"\0\xff\xc3')
     for turn in range(2500):
-        data = bytearray(seeds[turn % len(seeds)])
-        for _ in range(chance.integers(1, 4)):
-            at = chance.integers(len(data) + 1)
-            data[at : at + chance.integers(3)] = bytes(
-                chance.choice(alphabet, chance.integers(3)).tolist()
-            )
+        data = bytearray(originals[turn % len(originals)])
+        for _ in range(rng.integers(1, 4)):
+            start = rng.integers(len(data) + 1)
+            inserted = bytes(rng.choice(alphabet, rng.integers(3)).tolist())
+            data[start : start + rng.integers(3)] = inserted
         with suppress(FormatError):
-            loaded += opened(bytes(data)).status != Status.LOST
+            if load_content(bytes(data)).status != Status.LOST:
+                loaded += 1
     assert 100 < loaded < 2000
 
 
 def test_the_command_line_converts_opens_and_refuses_contradictions(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.mbf").write_bytes(MBF)
-    assert (main(["convert", "a.mbf", "b.comb"]), main(["convert", "b.comb"])) == (0, 0)
+    assert main(["convert", "a.mbf", "b.comb"]) == 0
+    assert main(["convert", "b.comb"]) == 0
     assert capsys.readouterr().out == "# grid: square\n" + TEXT
-    assert (
-        main(["render", "c.png", "--size", "32x32", "b.comb", "--rows", "3", "--backend", "cpu"])
-        == 0
-    )
+    render = ["render", "c.png", "--size", "32x32", "b.comb", "--rows", "3", "--backend", "cpu"]
+    assert main(render) == 0
     assert main(["solve", "a.mbf", "--guess", "--lives", "unlimited", "--backend", "cpu"]) == 0
     assert "Won 1," in capsys.readouterr().out
     for option in (

@@ -1,3 +1,5 @@
+"""Saves of Minesweeper as a .comb: round trips, old files, damage and failed writes."""
+
 import errno
 import io
 import json
@@ -16,11 +18,15 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def facts(game):
+    """Collect all that a save must keep, in the form that fixtures/v1.json has."""
     names = "rows columns mines grid seed start lives elapsed status revealed exploded mines_left"
-    return {name: getattr(game, name) for name in names.split()} | {"shown": str(game).splitlines()}
+    values = {name: getattr(game, name) for name in names.split()}
+    values["shown"] = str(game).splitlines()
+    return values
 
 
-def played(backend, started=True):
+def marked_game(backend, started=True):
+    """Make a game with both kinds of mark, a little narrower than one word."""
     game = Game(9, 64 - 3, "17%", seed=2**64 - 1, lives=3, start="safe", backend=backend)
     game.mark([0, 8], [0, 60], Symbol.FLAG)
     game.mark(1, 1, Symbol.UNSURE)
@@ -32,14 +38,17 @@ def played(backend, started=True):
 
 @pytest.mark.parametrize("started", [False, True])
 def test_a_save_is_the_same_from_both_backends_and_carries_on(tmp_path, monkeypatch, started):
-    monkeypatch.setattr(mines_save, "_BLOCK_WORDS", 4)
+    monkeypatch.setattr(mines_save, "_CHUNK_WORDS", 4)
     for name in ("cpu", "cuda"):
-        played(name, started).save(tmp_path / f"{name}.comb")
+        marked_game(name, started).save(tmp_path / f"{name}.comb")
     assert (tmp_path / "cpu.comb").read_bytes() == (tmp_path / "cuda.comb").read_bytes()
     for name in ("cpu", "cuda"):
-        game, loaded = played("cpu", started), load(tmp_path / "cpu.comb", "square", name)
-        assert (facts(loaded), loaded.undo()) == (facts(game), False)
-        assert (loaded.reveal(7, 50), facts(loaded)) == (game.reveal(7, 50), facts(game))
+        game = marked_game("cpu", started)
+        loaded = load(tmp_path / "cpu.comb", "square", name)
+        assert facts(loaded) == facts(game)
+        assert not loaded.undo()
+        assert loaded.reveal(7, 50) == game.reveal(7, 50)
+        assert facts(loaded) == facts(game)
 
 
 @pytest.mark.parametrize("name", ["ready", "playing", "lost", "given", "wide"])
@@ -53,22 +62,27 @@ def test_version_1_opens_whole(backend, name):
 
 
 def test_any_damage_is_refused_with_its_place(tmp_path):
-    data, path = (FIXTURES / "v1-playing.comb").read_bytes(), tmp_path / "damaged.comb"
-    flipped = [
-        data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :] for at in range(len(data))
-    ]
-    for damaged in [*flipped, *(data[:at] for at in range(len(data))), data + b"\0"]:
+    data = (FIXTURES / "v1-playing.comb").read_bytes()
+    path = tmp_path / "damaged.comb"
+    damaged_files = [data + b"\0"]
+    for offset in range(len(data)):
+        flipped = bytearray(data)
+        flipped[offset] ^= 1 << (offset % 8)
+        damaged_files.append(flipped)
+        damaged_files.append(data[:offset])
+    for damaged in damaged_files:
         path.write_bytes(damaged)
         with pytest.raises(FormatError, match=r"damaged\.comb: .*byte"):
             load(path, backend="cpu")
 
 
-def crafted(path, blocks=None, **changes):
+def write_altered_save(path, chunks=None, **changes):
+    """Write a fixture with other chunks or header fields, under checksums that are right."""
     with (FIXTURES / "v1-playing.comb").open("rb") as file:
         reader = comb.Reader(file)
-        blocks = blocks or list(reader.blocks([72] * 3, "", 3))
+        chunks = chunks or list(reader.chunks([72] * 3, task="", total=3))
     with path.open("wb") as file:
-        comb.write(file, reader.header | changes, blocks)
+        comb.write(file, reader.header | changes, chunks)
     return path
 
 
@@ -77,9 +91,9 @@ def crafted(path, blocks=None, **changes):
     [
         ({"rows": 10**6, "columns": 10**6}, "does not hold"),
         ({"rows": 10**40}, "does not hold"),
-        ({"blocks": [bytes(9000)]}, "does not hold"),
-        ({"blocks": [bytes(10**7)]}, "too large"),
-        ({"blocks": [b"\xff" * 72] * 3}, "off the board"),
+        ({"chunks": [bytes(9000)]}, "does not hold"),
+        ({"chunks": [bytes(10**7)]}, "too large"),
+        ({"chunks": [b"\xff" * 72] * 3}, "off the board"),
         ({"mines": 3}, "not what the header says"),
         ({"laid": False}, "open cells but no mines"),
         ({"rows": "9"}, "rows must be"),
@@ -90,7 +104,7 @@ def crafted(path, blocks=None, **changes):
     ids=lambda value: str(value)[:30],
 )
 def test_a_false_claim_is_refused_before_allocation(tmp_path, changes, cause):
-    path = crafted(tmp_path / "a.comb", **changes)
+    path = write_altered_save(tmp_path / "a.comb", **changes)
     tracemalloc.start()
     try:
         with pytest.raises(FormatError, match=cause):
@@ -103,7 +117,7 @@ def test_a_false_claim_is_refused_before_allocation(tmp_path, changes, cause):
 def test_a_newer_version_is_named(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(comb, "VERSION", 2)
-        played("cpu").save(tmp_path / "a.comb")
+        marked_game("cpu").save(tmp_path / "a.comb")
     with pytest.raises(FormatError, match=r"version 2.*newer"):
         load(tmp_path / "a.comb")
 
@@ -116,39 +130,55 @@ def test_a_large_game_streams(tmp_path):
         game.save(tmp_path / "a.comb")
         saving = tracemalloc.get_traced_memory()[1]
         loaded = load(tmp_path / "a.comb", backend="cpu")
-        loading = tracemalloc.get_traced_memory()[1] - 16_000**2 // 2
+        board_bytes = 16_000**2 // 2
+        loading = tracemalloc.get_traced_memory()[1] - board_bytes
     finally:
         tracemalloc.stop()
-    assert (max(saving, loading) < 60e6, loaded.mines_left) == (True, 999)
+    assert saving < 60e6
+    assert loading < 60e6
+    assert loaded.mines_left == 999
+
+
+def call_before_each_disk_operation(patch, callback):
+    """Make every write, fsync and rename call this function first."""
+    real_open = Path.open
+    real_replace = Path.replace
+
+    class WatchedFile(io.FileIO):
+        def write(self, data):
+            callback()
+            return super().write(data)
+
+    def watched_open(path, mode="r", **options):
+        if mode == "wb":
+            return WatchedFile(path, mode)
+        return real_open(path, mode, **options)
+
+    def watched_replace(path, target):
+        callback()
+        return real_replace(path, target)
+
+    patch.setattr(Path, "open", watched_open)
+    patch.setattr(Path, "replace", watched_replace)
+    patch.setattr(os, "fsync", lambda _: callback())
 
 
 @pytest.mark.parametrize("suffix", [".comb", ".txt", ".mbf"])
 def test_a_failure_at_any_write_leaves_the_old_file_whole(tmp_path, monkeypatch, suffix):
-    path, game = tmp_path / f"a{suffix}", Game(grid="square", seed=1, backend="cpu")
+    path = tmp_path / f"a{suffix}"
+    game = Game(grid="square", seed=1, backend="cpu")
     game.reveal(3, 4)
     path.write_bytes(b"old")
-    real_open, real_replace = Path.open, Path.replace
     for failing in count():
-        steps = count()
+        operations = count()
 
-        def step(steps=steps, failing=failing):
+        def check_and_maybe_fail(operations=operations, failing=failing):
             assert path.read_bytes() == b"old"  # which is what a kill here would leave
-            if next(steps) == failing:
+            if next(operations) == failing:
                 raise OSError(errno.ENOSPC, "No space left on device")
 
-        class File(io.FileIO):
-            def write(self, data, step=step):
-                step()
-                return super().write(data)
-
         with monkeypatch.context() as patch:
-            patch.setattr(
-                Path,
-                "open",
-                lambda p, mode="r", **k: File(p, mode) if mode == "wb" else real_open(p, mode, **k),
-            )
-            patch.setattr(os, "fsync", lambda _, step=step: step())
-            patch.setattr(Path, "replace", lambda p, to, step=step: step() or real_replace(p, to))
+            call_before_each_disk_operation(patch, check_and_maybe_fail)
             try:
                 game.save(path)
                 break
