@@ -1,4 +1,4 @@
-"""Checks of what a caller passes to Game. Each names the argument and what it accepts."""
+"""Checks of what a caller passes to Game. An error names the argument and what it accepts."""
 
 import math
 import re
@@ -17,6 +17,9 @@ from gpucomb.symbols import Symbol
 
 MARKS = (Symbol.HIDDEN, Symbol.FLAG, Symbol.UNSURE)
 
+# Such as "18%" or "20.6 %". The digits are limited so that no string takes long to convert.
+_PERCENTAGE = re.compile(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%\s*")
+
 
 def params(shape: Shape, mines: object, seed: object, start: object, life_count: object) -> Params:
     """Check all that a new game of this shape is made with."""
@@ -29,12 +32,13 @@ def params(shape: Shape, mines: object, seed: object, start: object, life_count:
 
 
 def mine_count(mines: object, cells: int) -> int:
+    """Turn a count, a density such as "18%", or None for the default density, into a count."""
     if mines is None:
         return LEVELS[DEFAULT_LEVEL].mines_for(cells)
     accepts = f'a count from 0 to {cells - 1:,} or a density such as "18%"'
     if not isinstance(mines, str):
         return validate.integer("mines", mines, accepts, 0, cells - 1)
-    match = re.fullmatch(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%\s*", mines)
+    match = _PERCENTAGE.fullmatch(mines)
     if match is None:
         raise ValueError(validate.error_text("mines", accepts, mines))
     count = nearest_count(Fraction(match[1]) / 100, cells)
@@ -46,36 +50,43 @@ def mine_count(mines: object, cells: int) -> int:
 
 
 def lives(value: object) -> int | None:
+    """Check a number of lives. None means no limit."""
     if value is None:
         return None
     return validate.integer("lives", value, "an integer of 1 or more, or None for no limit", 1)
 
 
 def mark(value: object) -> Symbol:
+    """Check the mark that `Game.mark` is to set."""
     accepts = "Symbol.HIDDEN, Symbol.FLAG, Symbol.UNSURE or None"
     return Symbol(validate.integer("to", value, accepts, min(MARKS), max(MARKS)))
 
 
 def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, Array]:
-    """Index arrays, broadcast together, as two flat int64 arrays on the backend's side."""
-    arrays = _indices("row", rows), _indices("column", columns)
+    """Broadcast index arrays together, into two flat int64 arrays on the backend's side."""
+    row_array = _indices("row", rows)
+    column_array = _indices("column", columns)
     try:
-        common = np.broadcast_shapes(arrays[0].shape, arrays[1].shape)
+        shape = np.broadcast_shapes(row_array.shape, column_array.shape)
     except ValueError:
         raise ValueError(
-            f"row and column must have matching shapes, not {arrays[0].shape} and {arrays[1].shape}"
+            "row and column must have matching shapes, "
+            f"not {row_array.shape} and {column_array.shape}"
         ) from None
-    count = math.prod(common)
-    backend.require_memory(
-        8 * count * sum(_is_copied(a, common, backend) for a in arrays), "a cell list"
-    )
-    here = (broadcast_to(backend.asarray(array, np.int64), common) for array in arrays)
-    down, across = (backend.asarray(array, np.int64).reshape(count) for array in here)
-    return down, across
+    count = math.prod(shape)
+    to_copy = [array for array in (row_array, column_array) if _needs_copy(array, shape, backend)]
+    backend.require_memory(8 * count * len(to_copy), "a cell list")
+
+    def flatten(array: Array) -> Array:
+        # Moving it before it is broadcast keeps the transfer small.
+        broadcast = broadcast_to(backend.asarray(array, np.int64), shape)
+        return backend.asarray(broadcast, np.int64).reshape(count)
+
+    return flatten(row_array), flatten(column_array)
 
 
 def layout(mask: object) -> Array:
-    """A mask of the right shape and type. Its values are checked as it is stored."""
+    """Check the shape and type of a mask of mines. Its values are checked as it is stored."""
     accepts = "a 2-D array of booleans, or of 0 and 1"
     array = _array("mask", mask, accepts)
     if array.dtype.kind not in "biuf":
@@ -88,6 +99,7 @@ def layout(mask: object) -> Array:
 
 
 def _indices(name: str, value: object) -> Array:
+    """Check one index, or many, and return an array of integers on the host or a card."""
     accepts = "an integer or an array of integers"
     array = _array(name, value, accepts)
     if isinstance(value, list | tuple | int):
@@ -111,7 +123,9 @@ def _array(name: str, value: object, accepts: str) -> Array:
         raise ValueError(validate.error_text(name, accepts, value)) from error
 
 
-def _is_copied(array: Array, common: tuple[int, ...], backend: Backend) -> bool:
-    same_side = isinstance(array, np.ndarray) != backend.is_cuda
-    ready = array.dtype == np.int64 and array.shape == common and array.flags.c_contiguous
-    return not (same_side and ready)
+def _needs_copy(array: Array, shape: tuple[int, ...], backend: Backend) -> bool:
+    """Whether the backend cannot use an index array just as it is."""
+    is_on_card = not isinstance(array, np.ndarray)
+    if is_on_card != backend.is_cuda:
+        return True
+    return not (array.dtype == np.int64 and array.shape == shape and array.flags.c_contiguous)

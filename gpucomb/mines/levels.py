@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 
 class Level(NamedTuple):
+    """A board's size, and its number of mines."""
+
     rows: int
     columns: int
     mines: int
 
     def mines_for(self, cells: int) -> int:
-        """The count that keeps this level's density on a board of another size."""
-        return min(nearest_count(Fraction(self.mines, self.rows * self.columns), cells), cells - 1)
+        """Return the number of mines that keeps this level's density on a board of another size."""
+        density = Fraction(self.mines, self.rows * self.columns)
+        return min(nearest_count(density, cells), cells - 1)
 
 
 LEVELS = {
@@ -24,5 +27,5 @@ DEFAULT_LEVEL = "comb"
 
 
 def nearest_count(density: Fraction, cells: int) -> int:
-    """Exact at any size, with halves rounded up."""
+    """Return the number of mines nearest to a density, exactly at any size. Halves round up."""
     return int(density * cells + Fraction(1, 2))

@@ -1,9 +1,12 @@
 """Turning a layout into one that logic alone can finish.
 
-A pass deduces from the first cell and, wherever that stalls, removes mines that are in the way.
-Those then go to random cells, and the next pass starts over. A pass that removed none is the proof.
+A pass deduces from the first cell and, wherever that stalls, removes mines that are in the way,
+until every safe cell is proved. The removed mines then go to random cells, to keep the count exact.
+That may block deduction somewhere else, so another pass starts from the beginning. The number of
+mines to move falls quickly, and a pass that removes none proves that the layout needs no guess.
 """
 
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
@@ -14,40 +17,57 @@ from gpucomb.compute.splitmix import random_word
 from gpucomb.compute.types import SafeZone
 from gpucomb.grid import Cell
 
-MOST_PASSES = 60
-# Below the limit of density, each pass removes a small share of what the last did. A small board
-# may still get lucky; one that keeps removing this many will not.
-_HOPELESS_MINES, _PASSES_COMPARED = 60, 4
+MAX_PASSES = 60
+
+# Where the mines are too dense, the number that a pass removes stops falling. The search gives up
+# early if a pass removes over this fraction of what was removed this many passes before.
+_HOPELESS_FRACTION = 0.7
+_PASSES_COMPARED = 4
+# A pass that removes no more than this is never hopeless, since the next may succeed by luck.
+_FEW_MINES = 60
 
 
 def remove_guesses(
     backend: Backend, board: Board, seed: int, first: Cell, opening: SafeZone
 ) -> None:
+    """Move mines until deduction from `first` clears the board, or raise ValueError."""
     keys = (random_word(random_word(seed, 1), index) for index in count())
-    start = [backend.asarray(np.array([at]), np.int64) for at in first]
-    history: list[int] = []
-    while len(history) < MOST_PASSES and not _is_hopeless(history):
-        deduction = backend.new_deduction(board)
-        removed = 0
-        with progress.renamed(f"Making a no-guess board, pass {len(history) + 1}"):
-            deduction.mark_known(*start)
-            deduction.deduce()
-            while deduction.unproved():
-                unproved_mines = deduction.remove_blocking_mines(False, next(keys))
-                removed += unproved_mines or deduction.remove_blocking_mines(True, next(keys))
-                deduction.deduce()
-            board.release()  # the next pass, or the first reveal, starts with nothing pending
+    removed_by_pass: list[int] = []
+    while len(removed_by_pass) < MAX_PASSES and not _is_hopeless(removed_by_pass):
+        with progress.renamed(f"Making a no-guess board, pass {len(removed_by_pass) + 1}"):
+            removed = _run_pass(backend, board, first, keys)
         if removed == 0:
             return
-        history.append(removed)
-        while removed:
-            removed -= board.place_remaining(opening, False, next(keys), removed)
+        removed_by_pass.append(removed)
+        missing = removed
+        while missing:
+            missing -= board.place_remaining(opening, invert=False, key=next(keys), draws=missing)
     raise ValueError(
-        f'start="no-guess" found no such board in {len(history)} passes: these mines are too dense '
-        "for logic alone (the limit is about 30%, and lower on a narrow board)"
+        f'start="no-guess" found no such board in {len(removed_by_pass)} passes: these mines are '
+        "too dense for logic alone (the limit is about 30%, and lower on a narrow board)"
     )
 
 
-def _is_hopeless(history: list[int]) -> bool:
-    earlier = history[:-_PASSES_COMPARED][-1:]
-    return bool(earlier) and history[-1] > max(_HOPELESS_MINES, 0.7 * earlier[0])
+def _run_pass(backend: Backend, board: Board, first: Cell, keys: Iterator[int]) -> int:
+    """Deduce the whole board, removing mines at each stall, and return how many were removed."""
+    deduction = backend.new_deduction(board)
+    rows, columns = (backend.asarray(np.array([index]), np.int64) for index in first)
+    deduction.mark_known(rows, columns)
+    deduction.deduce()
+    total = 0
+    while deduction.unproved():
+        removed = deduction.remove_blocking_mines(walls=False, key=next(keys))
+        if removed == 0:  # the cells that are left lie behind a wall of proved mines
+            removed = deduction.remove_blocking_mines(walls=True, key=next(keys))
+        total += removed
+        deduction.deduce()
+    board.release()  # the next pass, or the first reveal, starts with nothing pending
+    return total
+
+
+def _is_hopeless(removed_by_pass: list[int]) -> bool:
+    if len(removed_by_pass) <= _PASSES_COMPARED:
+        return False
+    latest = removed_by_pass[-1]
+    earlier = removed_by_pass[-1 - _PASSES_COMPARED]
+    return latest > max(_FEW_MINES, _HOPELESS_FRACTION * earlier)

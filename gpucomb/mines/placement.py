@@ -1,4 +1,4 @@
-"""Where the mines go: from a seed, or from a mask.
+"""Placing the mines, from a seed or from a mask.
 
 docs/seeds.md defines the layout of a seed. Nothing here may change it.
 """
@@ -20,56 +20,69 @@ def place_mines(backend: Backend, board: Board, params: Params, first: Cell) -> 
     """Fill the mine plane from a game's seed, keeping its promise to the first cell."""
     assert params.seed is not None
     safe_zone = _safe_zone(board.shape, params.mines, params.start, first)
-    _lay_evenly(board, params.mines, params.seed, safe_zone)
+    _place_uniformly(board, params.mines, params.seed, safe_zone)
     if params.start == "no-guess":
         remove_guesses(backend, board, params.seed, first, safe_zone)
 
 
-def _lay_evenly(board: Board, mines: int, seed: int, safe_zone: SafeZone) -> None:
+def _place_uniformly(board: Board, mines: int, seed: int, safe_zone: SafeZone) -> None:
+    """Place exactly this many mines outside the safe zone, with every layout equally likely.
+
+    A shuffle would be serial. Instead, each cell is first picked independently, at a density that
+    falls just short. The few picks that are missing are then drawn at random, in rounds, since a
+    draw may hit a cell that is already picked. Neither step favours any cell.
+    """
     allowed = board.shape.cells - safe_zone.cells.bit_count()
-    invert = 2 * mines > allowed  # picking the minority keeps the draws from colliding
+    # On a board that is mostly mines, it picks the safe cells, so that draws rarely collide.
+    invert = 2 * mines > allowed
     wanted = allowed - mines if invert else mines
     # Three standard deviations low, so that the scatter rarely picks too many.
-    density = (max(0, wanted - 3 * isqrt(wanted)) << DENSITY_DIGITS) // max(allowed, 1)
+    target = max(0, wanted - 3 * isqrt(wanted))
+    density = (target << DENSITY_DIGITS) // max(allowed, 1)
 
     for attempt in count():
         key = random_word(random_word(seed, 0), attempt)
         picked = board.scatter(safe_zone, invert, random_word(key, 0), density)
         if picked <= wanted:
             break
-    for round_ in count(1):
-        if picked == wanted:
-            return
-        picked += board.place_remaining(
-            safe_zone, invert, random_word(key, round_), wanted - picked
-        )
+    round_number = 1
+    while picked != wanted:
+        round_key = random_word(key, round_number)
+        picked += board.place_remaining(safe_zone, invert, round_key, wanted - picked)
+        round_number += 1
 
 
 def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
-    """Store a mask from either side, band by band, and count its mines."""
+    """Store a mask from the host or a card, band by band, and count its mines."""
     mines = 0
-    for down, across in bands(*mask.shape):
-        progress.report("Copying the mines", down.start, mask.shape[0])
-        band = mask[down, across]
+    for rows, columns in bands(*mask.shape):
+        progress.report("Copying the mines", rows.start, mask.shape[0])
+        band = mask[rows, columns]
         if band.dtype != bool:
             with backend.device_context():
                 band = backend.asarray(band, band.dtype.newbyteorder("="))
                 if not ((band == 0) | (band == 1)).all():
                     raise ValueError("mask must hold only booleans, or only 0 and 1")
-        mines += board.pack(down.start, across.start, backend.asarray(band, bool))
+        mines += board.pack(rows.start, columns.start, backend.asarray(band, bool))
     if mines == mask.size:
         raise ValueError("mask must leave at least one safe cell, but it is all mines")
     return mines
 
 
 def _safe_zone(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone:
-    cells = [] if start == "any" else [first]
-    fits = mines < shape.cells - len(shape.neighbours(*first))
-    if start == "no-guess" and not fits:
+    """The cells that `start` keeps free. With no room for an opening, only the first cell is."""
+    neighbours = shape.neighbours(*first)
+    has_room_for_opening = mines < shape.cells - len(neighbours)
+    if start == "no-guess" and not has_room_for_opening:
         raise ValueError(
             f'start="no-guess" needs an opening, and {mines} mines leave no room for one'
         )
-    if start in ("opening", "no-guess") and fits:
-        cells += shape.neighbours(*first)
-    top, left = first[0] - 1, first[1] - 1
-    return SafeZone(top, left, sum(1 << 3 * (row - top) + column - left for row, column in cells))
+    cells = [] if start == "any" else [first]
+    if start in ("opening", "no-guess") and has_room_for_opening:
+        cells += neighbours
+    top = first[0] - 1
+    left = first[1] - 1
+    bits = 0
+    for row, column in cells:
+        bits |= 1 << (3 * (row - top) + (column - left))
+    return SafeZone(top, left, bits)

@@ -1,43 +1,58 @@
-"""A board as text."""
+"""Showing a board as text, for print() and for play in a terminal."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-# By Symbol value.
+# Indexed by a Symbol's value.
 CHARACTERS = "012345678#F?*@X"
 LEGEND = "# hidden   F flag   ? unsure   * mine   @ exploded   X wrong flag"
 
-MOST_ROWS, MOST_COLUMNS = 64, 64
+# The largest board that is shown whole.
+MOST_ROWS = 64
+MOST_COLUMNS = 64
+
+# Longer column numbers are written downward, to keep the columns narrow.
+_MAX_LABEL_WIDTH = 2
 
 
 def board_text(symbols: NDArray[np.uint8], grid: str, top: int = 0, left: int = 0) -> str:
-    """Symbols with their row and column numbers.
+    """Lay out symbols under their column numbers. `top` and `left` number the first cell.
 
     On hex a row takes two lines, with its even columns on the lower one, so that a cell's
     neighbours are the six characters nearest to it.
     """
     rows, columns = symbols.shape
     margin = len(str(top + rows - 1))
-    labels = [str(left + column) for column in range(columns)]
-    width = min(len(labels[-1]), 2) + 1
-    if len(labels[-1]) <= 2:
-        header = [labels]
-    else:  # long numbers read downward
-        header = list(
-            map(list, zip(*(label.rjust(len(labels[-1])) for label in labels), strict=True))
-        )
+    header = _header_lines(range(left, left + columns))
+    cell_width = min(len(str(left + columns - 1)), _MAX_LABEL_WIDTH) + 1
 
     def line(label: object, cells: list[str]) -> str:
-        return (f"{label:>{margin}} " + "".join(cell.rjust(width) for cell in cells)).rstrip()
+        body = "".join(cell.rjust(cell_width) for cell in cells)
+        return f"{label:>{margin}} {body}".rstrip()
 
-    lines = [line("", digits) for digits in header]
-    lines.append(" " * (margin + 1) + "-" * (width * columns))
+    lines = [line("", labels) for labels in header]
+    lines.append(" " * (margin + 1) + "-" * (cell_width * columns))
     for row, values in enumerate(symbols, top):
         cells = [CHARACTERS[value] for value in values]
         if grid == "hex":
-            for parity in (1, 0):
-                half = [cell * (at % 2 == parity) for at, cell in enumerate(cells, left)]
-                lines += [line(row, half)] * any(half)
+            lines += [line(row, half) for half in _split_hex_row(cells, left)]
         else:
             lines.append(line(row, cells))
     return "\n".join(lines)
+
+
+def _header_lines(columns: range) -> list[list[str]]:
+    """The column numbers, as one line, or as one line for each digit."""
+    labels = [str(column) for column in columns]
+    digits = len(labels[-1])
+    if digits <= _MAX_LABEL_WIDTH:
+        return [labels]
+    padded = [label.rjust(digits) for label in labels]
+    return [[label[digit] for label in padded] for digit in range(digits)]
+
+
+def _split_hex_row(cells: list[str], left: int) -> list[list[str]]:
+    """A row's odd columns and then its even ones, with blanks between. An empty half is omitted."""
+    odd = [cell if column % 2 == 1 else "" for column, cell in enumerate(cells, left)]
+    even = [cell if column % 2 == 0 else "" for column, cell in enumerate(cells, left)]
+    return [half for half in (odd, even) if any(half)]

@@ -1,3 +1,5 @@
+"""Copying and pickling a game."""
+
 import copy
 import pickle
 
@@ -8,7 +10,7 @@ from gpucomb import Game
 
 
 @pytest.mark.parametrize(
-    "clone", [copy.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))]
+    "clone", [copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
 )
 @pytest.mark.parametrize("started", [False, True])
 def test_a_copy_plays_on_alone(backend, clone, started):
@@ -17,10 +19,14 @@ def test_a_copy_plays_on_alone(backend, clone, started):
     game.elapsed = 2.5
     if started:
         game.reveal(30, 30)
-    twin, before = clone(game), game.symbols()
-    assert (twin.backend, twin.seed, twin.lives, twin.elapsed) == (backend, 3, None, 2.5)
-    twin.reveal(np.arange(70), 66)
+    copied = clone(game)
+    before = game.symbols()
+    assert copied.backend == backend
+    assert copied.seed == 3
+    assert copied.lives is None
+    assert copied.elapsed == 2.5
+    copied.reveal(np.arange(70), 66)
     np.testing.assert_array_equal(game.symbols(), before)
     game.reveal(np.arange(70), 66)
-    np.testing.assert_array_equal(game.symbols(), twin.symbols())
-    assert repr(game) == repr(twin)
+    np.testing.assert_array_equal(game.symbols(), copied.symbols())
+    assert repr(game) == repr(copied)

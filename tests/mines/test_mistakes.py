@@ -1,3 +1,5 @@
+"""A caller's mistakes: each raises an error that names it, and changes nothing."""
+
 import numpy as np
 import pytest
 
@@ -81,11 +83,13 @@ def test_a_mistake_changes_nothing(backend, started):
     game = Game(seed=4, backend=backend)
     if started:
         game.reveal(3, 4)
-    before = repr(game), str(game)
+    summary = repr(game)
+    board = str(game)
     for method, arguments, error, message in MISTAKES:
         with pytest.raises(error, match=message):
             getattr(game, method)(*arguments)
-        assert (repr(game), str(game)) == before
+        assert repr(game) == summary
+        assert str(game) == board
 
 
 def test_there_is_no_layout_before_the_first_reveal(backend):
@@ -107,11 +111,16 @@ def test_a_missing_card_is_named():
 def test_numpy_integers_are_integers(backend):
     game = Game(np.int8(100), np.uint8(200), np.int16(3), seed=np.uint64(2**63), backend=backend)
     assert game.mark(np.uint64(99), np.uint8(199)) is Symbol.FLAG
-    assert (type(game.rows), game.seed) == (int, 2**63)
+    assert type(game.rows) is int
+    assert game.seed == 2**63
 
 
 def test_the_mask_and_the_results_are_copies(backend):
     mask = np.eye(3, dtype=bool)
     game = Game.from_mines(mask, backend=backend)
-    mask[:] = game.mine_mask()[:] = game.symbols()[:] = 0
-    assert (game.mine_mask().sum(), game.symbols().min(), game.seed) == (3, Symbol.HIDDEN, None)
+    mask[:] = 0
+    game.mine_mask()[:] = 0
+    game.symbols()[:] = 0
+    assert game.mine_mask().sum() == 3
+    assert game.symbols().min() == Symbol.HIDDEN
+    assert game.seed is None

@@ -1,3 +1,5 @@
+"""The rules of Minesweeper, on chosen layouts and against the plain reference."""
+
 import numpy as np
 import pytest
 
@@ -6,10 +8,12 @@ from tests.reference import Reference
 
 
 def layout(text):
-    return np.array([[dot == "*" for dot in line] for line in text.split()])
+    """Make a mask from rows of * and ., with spaces between the rows."""
+    return np.array([[cell == "*" for cell in row] for row in text.split()])
 
 
 def assert_same(game, reference):
+    """Check that a game shows and counts what the reference does."""
     for name in ("status", "revealed", "exploded", "mines_left"):
         assert getattr(game, name) == getattr(reference, name), name
     np.testing.assert_array_equal(game.symbols(), reference.symbols())
@@ -19,17 +23,21 @@ def assert_same(game, reference):
 def test_floods_across_many_tiles(backend, grid, density):
     mask = np.random.default_rng(1).random((150, 200)) < density
     mask[70:80, 120:135] = False
-    game, reference = Game.from_mines(mask, grid, backend=backend), Reference(mask, grid)
+    game = Game.from_mines(mask, grid, backend=backend)
+    reference = Reference(mask, grid)
     assert game.reveal(75, 127) == reference.reveal([(75, 127)])
     assert_same(game, reference)
 
 
-@pytest.mark.parametrize("turned", [False, True])
-def test_a_flood_follows_a_serpentine(backend, grid, turned):
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_flood_follows_a_serpentine(backend, grid, transposed):
     mask = np.zeros((70, 140), bool)
-    mask[5::12, :-6] = mask[11::12, 6:] = True
-    mask = mask.T if turned else mask
-    game, reference = Game.from_mines(mask, grid, backend=backend), Reference(mask, grid)
+    mask[5::12, :-6] = True
+    mask[11::12, 6:] = True
+    if transposed:
+        mask = mask.T
+    game = Game.from_mines(mask, grid, backend=backend)
+    reference = Reference(mask, grid)
     assert game.reveal(0, 0) == reference.reveal([(0, 0)]) == (~mask).sum()
     assert_same(game, reference)
 
@@ -52,7 +60,8 @@ def test_a_loss_outranks_a_win_in_the_same_move(backend):
 
 def test_the_symbols_of_each_ending(backend):
     mask = layout("***.*..")
-    lost, won = (Game.from_mines(mask, "square", n, backend) for n in (1, 2))
+    lost = Game.from_mines(mask, "square", lives=1, backend=backend)
+    won = Game.from_mines(mask, "square", lives=2, backend=backend)
     for game in (lost, won):
         game.mark([0, 0], [0, 5], Symbol.FLAG)
         game.mark([0, 0], [1, 6], Symbol.UNSURE)
@@ -61,28 +70,31 @@ def test_the_symbols_of_each_ending(backend):
     won.mark([0, 0], [5, 6], Symbol.HIDDEN)
     won.reveal([0, 0], [3, 6])
     assert won.symbols().tolist() == [[10, 10, 13, 2, 10, 1, 0]]
-    assert (won.status, won.mines_left) == ("won", 0)
+    assert won.status == "won"
+    assert won.mines_left == 0
 
 
-def test_a_marked_first_cell_lays_no_mines(backend):
+def test_a_marked_first_cell_places_no_mines(backend):
     game = Game(seed=1, backend=backend)
     game.mark(0, 0)
-    assert (game.reveal(0, 0), game.chord(0, 0), game.status) == (0, 0, Status.READY)
+    assert game.reveal(0, 0) == 0
+    assert game.chord(0, 0) == 0
+    assert game.status == Status.READY
     game.reveal(4, 10)
     assert game.symbols()[0, 0] == Symbol.FLAG
     assert game.mines_left == 29
 
 
 @pytest.mark.parametrize(
-    "window",
+    "slices",
     [np.s_[:, :], np.s_[3:, 60:70], np.s_[::-1, ::-3], np.s_[5:2, :], np.s_[-2:999, 1::64]],
     ids=str,
 )
-def test_slices_follow_numpy(backend, grid, window):
+def test_slices_follow_numpy(backend, grid, slices):
     game = Game(70, 140, "9%", grid=grid, seed=2, backend=backend)
     game.reveal(30, 64)
     for read in (game.symbols, game.mine_mask):
-        np.testing.assert_array_equal(read(*window), read()[window], strict=True)
+        np.testing.assert_array_equal(read(*slices), read()[slices], strict=True)
 
 
 def test_print_shows_a_small_board_and_sums_up_a_large_one(backend):
