@@ -153,14 +153,15 @@ class _Narrowing:
         if unspent < 0 or excess < 0:
             return False
         for beam in range(first, first + 4):
-            least = max(low[beam], high[beam] - excess)
-            most = min(high[beam], low[beam] + unspent)
-            if least > most:
-                return False
+            least = high[beam] - excess
+            most = low[beam] + unspent
             if least > low[beam]:
+                low[beam] = least
                 self.raised.append(beam)
-            low[beam] = least
-            high[beam] = most
+            if most < high[beam]:
+                high[beam] = most
+            if low[beam] > high[beam]:
+                return False
         return True
 
     def _apply_coverage(self, beam: int) -> bool:
