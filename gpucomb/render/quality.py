@@ -17,17 +17,17 @@ _SOFTWARE = (
 class Quality:
     name: str
     samples: int  # of MSAA; with none, the film has 8 bits a channel as well
-    bloom_shrink: int
+    bloom_downsample: int
     bloom_levels: int
-    sketches_ripples: bool  # see sketch.py
+    uses_point_sprites: bool  # see sketch.py
     # The most that each level of detail may draw, before the next takes over.
     block_cells: int
-    tiles: int
+    sprites: int
     bins: int
 
 
-FULL = Quality("full", 4, 2, 6, False, block_cells=12_000, tiles=400_000, bins=1_200_000)
-LIGHT = Quality("light", 0, 4, 4, True, block_cells=800, tiles=16_000, bins=200_000)
+FULL = Quality("full", 4, 2, 6, False, block_cells=12_000, sprites=400_000, bins=1_200_000)
+LIGHT = Quality("light", 0, 4, 4, True, block_cells=800, sprites=16_000, bins=200_000)
 
 
 def quality_for(renderer: str) -> Quality:

@@ -27,7 +27,7 @@ class CameraPose:
 
 
 @dataclass(frozen=True)
-class Glow:
+class BloomSettings:
     threshold: float
     intensity: float
     scatter: float
@@ -35,7 +35,7 @@ class Glow:
 
 @dataclass(frozen=True)
 class Theme:
-    lens: CameraPose
+    camera_pose: CameraPose
     background: Colour
     # The plain blocks of a cell, by its state, and how far an open cell sinks.
     hidden: Colour
@@ -57,7 +57,7 @@ class Theme:
     sun: float
     bevel: float  # how much darker a face is at its edge
     ripple_tint: Colour
-    glow: Glow
+    bloom: BloomSettings
     tone_map: str  # a function in shaders/tonemapping.glsl
     overview: Palette
     blank_zeros: bool = False
@@ -99,7 +99,7 @@ def raised_blocks(styles: NDArray[np.void]) -> NDArray[np.bool_]:
 
 
 NEON = Theme(
-    lens=CameraPose(up=101, back=20.5, pitch=78, field_of_view=43),
+    camera_pose=CameraPose(up=101, back=20.5, pitch=78, field_of_view=43),
     background=(0.001, 0.0013, 0.003),
     hidden=(0.11, 0.145, 0.25),
     marked=(0.045, 0.058, 0.10),
@@ -129,7 +129,7 @@ NEON = Theme(
     sun=1.1,
     bevel=0.42,
     ripple_tint=(0.07, 0.21, 0.434),
-    glow=Glow(threshold=0.7, intensity=0.6, scatter=0.6),
+    bloom=BloomSettings(threshold=0.7, intensity=0.6, scatter=0.6),
     tone_map="keep_hue",
     overview=Palette(
         open=(0.004, 0.022, 0.085),
@@ -142,7 +142,7 @@ NEON = Theme(
 )
 
 MINECOMB = Theme(
-    lens=CameraPose(up=80, back=15, pitch=80, field_of_view=60),
+    camera_pose=CameraPose(up=80, back=15, pitch=80, field_of_view=60),
     background=_BLACK,
     hidden=(0.5, 0.5, 0.5),
     marked=(0.5, 0.5, 0.5),
@@ -172,7 +172,7 @@ MINECOMB = Theme(
     sun=1,
     bevel=0,
     ripple_tint=_BLACK,
-    glow=Glow(threshold=0.9, intensity=1, scatter=0.7),
+    bloom=BloomSettings(threshold=0.9, intensity=1, scatter=0.7),
     tone_map="aces",
     overview=Palette(
         open=(0.45, 0.5, 0.8),
@@ -187,7 +187,7 @@ MINECOMB = Theme(
 FLAT = replace(
     NEON,
     # From far above, through a long lens, so that a block hides next to nothing.
-    lens=CameraPose(up=170, back=-4, pitch=90, field_of_view=27),
+    camera_pose=CameraPose(up=170, back=-4, pitch=90, field_of_view=27),
     background=(0.006, 0.007, 0.011),
     hidden=(0.2, 0.24, 0.34),
     marked=(0.2, 0.24, 0.34),
@@ -196,7 +196,7 @@ FLAT = replace(
     flag=(3, 0.05, 0.01),
     sink=0,
     bevel=0,
-    glow=Glow(threshold=1, intensity=0, scatter=0),
+    bloom=BloomSettings(threshold=1, intensity=0, scatter=0),
     blank_zeros=True,
 )
 

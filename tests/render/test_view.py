@@ -49,7 +49,7 @@ def test_no_click_inside_the_board_is_lost_and_none_outside_counts(grid):
 
 
 def test_the_far_corner_is_placed_and_picked_as_exactly_as_the_origin():
-    camera, pixels = Camera(VAST, NEON.lens, (1280, 720)), []
+    camera, pixels = Camera(VAST, NEON.camera_pose, (1280, 720)), []
     for row, column in [(0, 0), (VAST.rows - 2, VAST.columns - 2)]:
         camera.frame(row, column, 3)
         x, z = VAST.corner(row + 1, column + 1)
@@ -59,7 +59,7 @@ def test_the_far_corner_is_placed_and_picked_as_exactly_as_the_origin():
 
 
 def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell():
-    camera = Camera(VAST, NEON.lens, (1280, 720))
+    camera = Camera(VAST, NEON.camera_pose, (1280, 720))
     target = camera.point_at(700, 500)
     for _ in range(80):
         camera.zoom(1.3, 700, 500)
@@ -69,7 +69,7 @@ def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell
     assert len(camera.cells_in_view()[0]) <= 5
     for _ in range(80):
         camera.zoom(1 / 1.3, 100, 100)
-    assert camera.state == Camera(VAST, NEON.lens, (1280, 720)).state
+    assert camera.state == Camera(VAST, NEON.camera_pose, (1280, 720)).state
 
 
 @pytest.mark.parametrize("quality", [FULL, LIGHT], ids=["full", "light"])
@@ -77,7 +77,7 @@ def test_instances_are_bounded_by_the_window(quality):
     view, levels = MinesView(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720)), []
     for _ in range(40):
         rows, columns = view.camera.cells_in_view()
-        most = {Detail.BLOCKS: quality.block_cells, Detail.SPRITES: quality.tiles}
+        most = {Detail.BLOCKS: quality.block_cells, Detail.SPRITES: quality.sprites}
         assert len(rows) * len(columns) <= most.get(view.detail, 4000**2)
         levels.append(view.detail)
         view.camera.zoom(1.3, 640, 360)

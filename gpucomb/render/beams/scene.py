@@ -17,7 +17,7 @@ class BeamsScene(Scene[BeamsView]):
         tables = glyphs.styles(view.theme), view.theme.styles()
         self._styles = [backend.asarray(table, STYLE) for table in tables]
 
-    def _runs(self, now: float) -> list[GlyphBatch]:
+    def _batches(self, now: float) -> list[GlyphBatch]:
         return [
             GlyphBatch(
                 self._backend.asarray(glyphs, np.uint8), self._styles[is_lettering], sheet, ripples
@@ -25,5 +25,5 @@ class BeamsScene(Scene[BeamsView]):
             for glyphs, is_lettering, sheet, ripples in self._view.layers(now)
         ]
 
-    def _may_sketch(self) -> bool:
+    def _can_use_point_sprites(self) -> bool:
         return False  # a sketch's points are square, and these blocks are not

@@ -57,7 +57,7 @@ class BeamsView:
         shape = state_of(puzzle).shape
         self.energies = state_of(puzzle).energies
         self.camera: Camera = _WideCamera(
-            _Framed("square", shape.rows, shape.columns), theme.lens, size
+            _Framed("square", shape.rows, shape.columns), theme.camera_pose, size
         )
         self.ripples = RippleSet()
         self.cursor: Cell | None = None

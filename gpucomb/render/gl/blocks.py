@@ -58,7 +58,7 @@ class Blocks:
             self.instances["position"],
             self.instances["colour"],
         )
-        program["stage_to_clip"], program["eye"] = camera.matrix(), camera.eye
+        program["world_to_clip"], program["eye"] = camera.matrix(), camera.eye
         program.draw("triangles", self._triangles)
 
     def close(self) -> None:

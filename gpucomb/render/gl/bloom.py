@@ -4,15 +4,15 @@ from typing import Any
 
 from gpucomb.render.gl.target import Target, screen_pass
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import Glow
+from gpucomb.render.themes import BloomSettings
 
 # A taller picture is bloomed as if it were this tall, so the glow keeps its width on the board.
 _TALLEST = 720
 
 
 class Bloom:
-    def __init__(self, glow: Glow, quality: Quality) -> None:
-        self._glow, self._shrink_by = glow, quality.bloom_shrink
+    def __init__(self, glow: BloomSettings, quality: Quality) -> None:
+        self._glow, self._shrink_by = glow, quality.bloom_downsample
         self._gather, self._shrink, self._grow = (
             screen_pass("bloom", quality, **{step: 1}) for step in ("GATHER", "SHRINK", "GROW")
         )

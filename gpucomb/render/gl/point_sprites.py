@@ -20,20 +20,20 @@ from gpucomb.render.themes import Theme
 
 class PointSpriteRenderer:
     def __init__(self, canvas: Canvas, film: PostProcessor, theme: Theme, quality: Quality) -> None:
-        self._canvas, self._film = canvas, film
+        self._canvas, self._postprocessor = canvas, film
         self._program = shaders.program(
             "point_sprites", "point_sprites", quality, TONE_MAP=theme.tone_map
         )
         self._program["top_light"], self._program["bevel"] = theme.top_light, theme.bevel
-        self._program["intensity"] = theme.glow.intensity
+        self._program["intensity"] = theme.bloom.intensity
         self._backdrop = Target("rgba8")
         self._exposure = -1
 
     def draw(self, blocks: Blocks, camera: Camera) -> None:
         """Draw into the current framebuffer, which must have depth."""
         width, height = camera.size
-        if self._exposure != self._film.exposures:
-            self._develop_backdrop(width, height)
+        if self._exposure != self._postprocessor.exposures:
+            self._tonemap_background(width, height)
         backdrop = self._canvas.gl_handle(self._backdrop.framebuffer)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, backdrop)
         GL.glBlitFramebuffer(
@@ -46,12 +46,12 @@ class PointSpriteRenderer:
             points = blocks.instances[field]
             points.divisor = None
             self._program[field] = points
-        self._program["stage_to_clip"], self._program["screen"] = camera.matrix(), camera.size
-        self._program["bloom"] = self._film.bloom
+        self._program["world_to_clip"], self._program["screen"] = camera.matrix(), camera.size
+        self._program["bloom"] = self._postprocessor.bloom
         self._program.draw("points")
         gloo.set_state(depth_test=False)
 
-    def _develop_backdrop(self, width: int, height: int) -> None:
+    def _tonemap_background(self, width: int, height: int) -> None:
         """Store it as a window is, in BGRA and top row first. Mesa then copies it with memcpy."""
         if self._backdrop.size != (width, height):
             self._backdrop.resize(width, height)
@@ -59,5 +59,5 @@ class PointSpriteRenderer:
             layout = GL.GL_RGBA, width, height, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE
             GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, *layout, None)
         with self._backdrop.framebuffer:
-            self._film.develop_backdrop()
-        self._exposure = self._film.exposures
+            self._postprocessor.tonemap_background()
+        self._exposure = self._postprocessor.exposures

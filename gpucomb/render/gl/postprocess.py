@@ -21,9 +21,9 @@ class PostProcessor:
         self._canvas, self._size = canvas, (0, 0)
         self._samples = min(quality.samples, int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES)))
         self._target = Target("rgba16f" if quality.samples else "rgba8")
-        self._bloom, self._glows = Bloom(theme.glow, quality), theme.glow.intensity > 0
+        self._bloom, self._glows = Bloom(theme.bloom, quality), theme.bloom.intensity > 0
         self._develop = screen_pass("tonemap", quality, TONE_MAP=theme.tone_map)
-        self._develop["intensity"] = theme.glow.intensity
+        self._develop["intensity"] = theme.bloom.intensity
         blank = np.array(theme.background) / (1 + max(theme.background))  # see shaders/hdr.glsl
         self._blank = (*(blank if quality.samples else np.sqrt(blank)).tolist(), 1.0)
         texel = np.array([[self._blank]], np.float32)
@@ -56,11 +56,11 @@ class PostProcessor:
         self.bloom = self._bloom.of(self._target) if self._glows else self._blank_texture
         self.exposures += 1
 
-    def develop(self) -> None:
+    def tonemap(self) -> None:
         """Draw the last exposure into the current framebuffer."""
         self._print(self._target.texture, upright=1)
 
-    def develop_backdrop(self) -> None:
+    def tonemap_background(self) -> None:
         """Draw only its background and its bloom, and upside down."""
         self._print(self._blank_texture, upright=-1)
 

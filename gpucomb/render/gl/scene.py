@@ -29,10 +29,10 @@ class Scene(ABC, Generic[Shown]):
     def __init__(self, canvas: Canvas, view: Shown, backend: Backend) -> None:
         canvas.set_current()
         self._canvas, self._view, self._backend = canvas, view, backend
-        self._film = PostProcessor(canvas, view.theme, view.quality)
-        self._film.resize(view.camera.size)
+        self._postprocessor = PostProcessor(canvas, view.theme, view.quality)
+        self._postprocessor.resize(view.camera.size)
         self._blocks = Blocks(backend, view.theme, view.quality)
-        self._sketch = PointSpriteRenderer(canvas, self._film, view.theme, view.quality)
+        self._point_sprites = PointSpriteRenderer(canvas, self._postprocessor, view.theme, view.quality)
         # What the film and the buffers were last made from.
         self._exposed: object = None
         self._written: object = None
@@ -60,25 +60,25 @@ class Scene(ABC, Generic[Shown]):
         if moment != self._written:
             self._written = None
             with progress.watched_by(None):  # a watcher may itself be drawing this frame
-                self._blocks.write(self._runs(now))
+                self._blocks.write(self._batches(now))
             self._written = moment
 
     def close(self) -> None:
         self._canvas.set_current()
         self._blocks.close()
-        self._film.close()
+        self._postprocessor.close()
         # VisPy leaves them enabled, and some drivers would read on from the deleted buffers.
         for attribute in range(_ATTRIBUTES):
             GL.glDisableVertexAttribArray(attribute)
 
     @abstractmethod
-    def _runs(self, now: float) -> list[GlyphBatch]:
+    def _batches(self, now: float) -> list[GlyphBatch]:
         """Bring any other buffers up to date, and give the glyphs that are drawn as blocks."""
 
     @abstractmethod
-    def _may_sketch(self) -> bool: ...
+    def _can_use_point_sprites(self) -> bool: ...
 
-    def _draw_on_film(self) -> None:
+    def _draw_geometry(self) -> None:
         self._blocks.draw(self._view.camera)
 
     @cached_property
@@ -89,11 +89,11 @@ class Scene(ABC, Generic[Shown]):
         view = self._view
         self.update(now)
         only_ripples_move = self._exposed == view.cache_key(now) and not view.ripples.is_idle(now)
-        if view.quality.sketches_ripples and only_ripples_move and self._may_sketch():
-            self._sketch.draw(self._blocks, view.camera)
+        if view.quality.uses_point_sprites and only_ripples_move and self._can_use_point_sprites():
+            self._point_sprites.draw(self._blocks, view.camera)
             return
         self._exposed = view.cache_key(now)
-        self._film.resize(view.camera.size)
-        with self._film.scene_pass():
-            self._draw_on_film()
-        self._film.develop()
+        self._postprocessor.resize(view.camera.size)
+        with self._postprocessor.scene_pass():
+            self._draw_geometry()
+        self._postprocessor.tonemap()

@@ -50,7 +50,7 @@ class Bins(NamedTuple):
         return Bins(widen(self.rows, shape.rows), widen(self.columns, shape.columns))
 
 
-class _Chart:
+class _BinTexture:
     def __init__(self, canvas: Canvas, view: MinesView, fragment: str) -> None:
         self._canvas, self._view = canvas, view
         self._backend = view.cells.backend
@@ -100,7 +100,7 @@ class _Chart:
         GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, 0)
 
 
-class Overview(_Chart):
+class Overview(_BinTexture):
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "overview")
 
@@ -137,7 +137,7 @@ class Overview(_Chart):
         return pixels < 1 or too_many
 
 
-class Minimap(_Chart):
+class Minimap(_BinTexture):
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "minimap")
         self._program["ink"] = np.array(view.theme.lettering) / max(view.theme.lettering)

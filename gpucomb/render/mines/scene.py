@@ -36,7 +36,7 @@ class MinesScene(Scene[MinesView]):
     def _detail(self) -> Detail | None:
         return None if self._view.paused else self._view.detail
 
-    def _runs(self, now: float) -> list[GlyphBatch]:
+    def _batches(self, now: float) -> list[GlyphBatch]:
         view, runs = self._view, []
         if self._detail is Detail.OVERVIEW:
             self._overview.write(now)
@@ -51,15 +51,15 @@ class MinesScene(Scene[MinesView]):
             self._minimap.write()
         return [*runs, *self._cursor(now), self._counter()]
 
-    def _may_sketch(self) -> bool:
+    def _can_use_point_sprites(self) -> bool:
         return self._view.detail is Detail.BLOCKS and not self._view.minimap
 
-    def _draw_on_film(self) -> None:
+    def _draw_geometry(self) -> None:
         if self._detail is Detail.OVERVIEW:
             self._overview.draw()
         elif self._detail is Detail.SPRITES:
             self._tiles.draw(self._view.camera)
-        super()._draw_on_film()
+        super()._draw_geometry()
         if self._view.minimap:
             self._minimap.draw()
 
@@ -106,5 +106,5 @@ class MinesScene(Scene[MinesView]):
         view = self._view
         glyphs = self._backend.asarray(np.array(view.lettering), np.uint8)
         return GlyphBatch(
-            glyphs, self._styles[not view.camera.fits], view.counter_sheet(), Ripples()
+            glyphs, self._styles[not view.camera.fits], view.counter_grid(), Ripples()
         )

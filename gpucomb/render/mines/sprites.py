@@ -37,7 +37,7 @@ class Sprites:
             self._program[field] = self._instances[field]
 
     def draw(self, camera: Camera) -> None:
-        self._program["stage_to_clip"] = camera.matrix()
+        self._program["world_to_clip"] = camera.matrix()
         self._program.draw("triangle_strip")
 
     def close(self) -> None:

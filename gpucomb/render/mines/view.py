@@ -60,7 +60,7 @@ class MinesView:
     def __init__(self, game: Game, theme: Theme, quality: Quality, size: tuple[int, int]) -> None:
         self.game, self.theme, self.quality = game, theme, quality
         self.cells: CellSource = state_of(game)
-        self.camera = Camera(self.cells.shape, theme.lens, size)
+        self.camera = Camera(self.cells.shape, theme.camera_pose, size)
         self.ripples = RippleSet()
         self.overlay: Overlay | None = None
         self.pressed: Overlay | None = None
@@ -77,7 +77,7 @@ class MinesView:
         # A small board keeps its blocks in however small a window.
         if cells <= self.quality.block_cells and (pixels >= _LEAST_FOR_BLOCKS or cells <= 500):
             return Detail.BLOCKS
-        if cells <= self.quality.tiles and pixels >= _LEAST_FOR_TILES:
+        if cells <= self.quality.sprites and pixels >= _LEAST_FOR_TILES:
             return Detail.SPRITES
         return Detail.OVERVIEW
 
@@ -118,7 +118,7 @@ class MinesView:
     def is_idle(self, now: float) -> bool:
         return self.ripples.is_idle(now)
 
-    def counter_sheet(self) -> GlyphGrid:
+    def counter_grid(self) -> GlyphGrid:
         """Above the board, or at the top of the frame where the board goes beyond it."""
         camera, width = self.camera, len(self.lettering) * LETTER_PITCH + 1
         scale = min(1, camera.frame_width / width)
@@ -160,7 +160,7 @@ class MinesView:
         return pick_flat(self.camera, x, y)
 
     def _counter_box(self) -> Box:
-        sheet = self.counter_sheet()
+        sheet = self.counter_grid()
         x, y, z = sheet.origin
         half, y = sheet.scale / 2, y + sheet.scale / 2
         top_left = self.camera.pixel_of((x - half, y, z - half))

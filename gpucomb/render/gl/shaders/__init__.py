@@ -13,7 +13,7 @@ _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 
 def program(vertex: str, fragment: str, quality: Quality, **macros: object) -> Any:
     """The program of VERTEX.vert.glsl and FRAGMENT.frag.glsl."""
-    macros["EIGHT_BIT_FILM"] = int(quality.samples == 0)
+    macros["EIGHT_BIT_TARGET"] = int(quality.samples == 0)
     head = "#version 120\n" + "".join(f"#define {name} {value}\n" for name, value in macros.items())
     return gloo.Program(head + _read(f"{vertex}.vert.glsl"), head + _read(f"{fragment}.frag.glsl"))
 

@@ -9,5 +9,5 @@ varying vec2 face;
 void main() {
   vec2 edge = min(face * face, 1.0);  // MSAA may sample outside the face
   edge *= edge;
-  gl_FragColor = to_film(light * (1.0 - bevel * max(edge.x, edge.y)));
+  gl_FragColor = encode_hdr(light * (1.0 - bevel * max(edge.x, edge.y)));
 }

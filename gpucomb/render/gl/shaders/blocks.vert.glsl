@@ -8,7 +8,7 @@ attribute vec2 on_face;  // from -1 to 1
 attribute vec4 position;  // the centre, and the length of an edge
 attribute vec4 colour;  // linear RGB, and how much of it is the block's own light
 
-uniform mat4 stage_to_clip;
+uniform mat4 world_to_clip;
 uniform vec3 eye;
 uniform vec3 to_sun;
 uniform float ambient;
@@ -24,5 +24,5 @@ void main() {
   float glowing = 0.06 + 0.94 * facing.y;  // dim sides keep a symbol's outline crisp
   light = colour.rgb * mix(lit, glowing, colour.a);
   face = on_face;
-  gl_Position = stage_to_clip * vec4(position.xyz + corner * mirror * position.w, 1.0);
+  gl_Position = world_to_clip * vec4(position.xyz + corner * mirror * position.w, 1.0);
 }

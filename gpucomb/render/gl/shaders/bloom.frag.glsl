@@ -16,7 +16,7 @@ vec3 tap(vec2 offset) {
   vec4 texel = texture2D(source, here + offset);
 #ifdef GATHER
   // A soft knee, so that nothing pops as it crosses the threshold.
-  vec3 light = from_film(texel);
+  vec3 light = decode_hdr(texel);
   float peak = brightest(light), knee = 0.5 * threshold;
   float soft = clamp(peak - threshold + knee, 0.0, 2.0 * knee);
   return light * max(peak - threshold, soft * soft / (4.0 * knee)) / max(peak, 1e-4);

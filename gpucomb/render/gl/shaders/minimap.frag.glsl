@@ -22,5 +22,5 @@ float outline(vec2 least, vec2 greatest) {
 void main() {
   vec3 light = texture2D(bins, share * covered / texture_size).rgb;
   light = mix(light, vec3(0.5), outline(vec2(0.0), vec2(1.0)));
-  gl_FragColor = to_film(mix(light, ink, outline(in_view.xy - 2.0 * line, in_view.zw + 2.0 * line)));
+  gl_FragColor = encode_hdr(mix(light, ink, outline(in_view.xy - 2.0 * line, in_view.zw + 2.0 * line)));
 }

@@ -15,5 +15,5 @@ void main() {
   // Blend two bins only within a pixel of their border: crisp when large, smooth when small.
   vec2 border = floor(at + 0.5);
   at = border + clamp((at - border) / per_pixel, -0.5, 0.5);
-  gl_FragColor = to_film(texture2D(bins, at / texture_size).rgb);
+  gl_FragColor = encode_hdr(texture2D(bins, at / texture_size).rgb);
 }

@@ -4,7 +4,7 @@
 attribute vec4 position;  // as in blocks.vert.glsl
 attribute vec4 colour;
 
-uniform mat4 stage_to_clip;
+uniform mat4 world_to_clip;
 uniform vec2 screen;
 uniform float top_light;
 uniform float bevel;
@@ -13,7 +13,7 @@ varying vec3 light;
 varying vec3 rim;
 
 vec4 on_top(vec2 offset) {
-  return stage_to_clip * vec4(position.xyz + vec3(offset.x, 0.5, offset.y) * position.w, 1.0);
+  return world_to_clip * vec4(position.xyz + vec3(offset.x, 0.5, offset.y) * position.w, 1.0);
 }
 
 void main() {
@@ -25,6 +25,6 @@ void main() {
   if (position.w == 0.0) gl_Position.z = 2.0 * gl_Position.w;  // a point is never less than a pixel
 
   vec3 top = colour.rgb * mix(top_light, 1.0, colour.a);
-  light = developed(top, here * 0.5 + 0.5);
-  rim = developed(top * (1.0 - bevel), here * 0.5 + 0.5);
+  light = tonemap(top, here * 0.5 + 0.5);
+  rim = tonemap(top * (1.0 - bevel), here * 0.5 + 0.5);
 }

@@ -11,5 +11,5 @@ void main() {
   vec4 block = texture2D(atlas, in_atlas);
   // Squeezed like the film, so that filtering does not fatten the bright strokes.
   vec3 light = block.rgb / max(1.0 - brightest(block.rgb), 0.01);
-  gl_FragColor = to_film(light * ripple.x + tint * ripple.y * block.a);
+  gl_FragColor = encode_hdr(light * ripple.x + tint * ripple.y * block.a);
 }

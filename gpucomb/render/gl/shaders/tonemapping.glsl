@@ -18,8 +18,8 @@ vec3 aces(vec3 light) {
   return clamp(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), 0.0, 1.0);
 }
 
-vec3 to_screen(vec3 linear) {
-#if EIGHT_BIT_FILM
+vec3 to_srgb(vec3 linear) {
+#if EIGHT_BIT_TARGET
   // Close to sRGB, without the power that a software renderer is slow at.
   vec3 root = sqrt(linear);
   return root * (1.15 - 0.135 * root) - 0.015;
@@ -29,6 +29,6 @@ vec3 to_screen(vec3 linear) {
 #endif
 }
 
-vec3 developed(vec3 light, vec2 on_screen) {
-  return to_screen(TONE_MAP(light + intensity * texture2D(bloom, on_screen).rgb));
+vec3 tonemap(vec3 light, vec2 on_screen) {
+  return to_srgb(TONE_MAP(light + intensity * texture2D(bloom, on_screen).rgb));
 }
