@@ -1,15 +1,22 @@
-"""What a cell can show, and the 5 x 7 pictures of those symbols and of the lettering."""
+"""The glyphs: pictures of 5 x 7 blocks, for the symbols, the overlays and the lettering.
+
+A glyph is an index into BITMAPS, and a bitmap tells which of the 35 blocks are raised.
+"""
 
 from gpucomb.symbols import Symbol
 
+GLYPH_BLOCKS = 35
+LETTER_PITCH = 4  # in blocks; neighbouring letters share their blank edge column
+
 
 def bitmaps_of(art: str) -> list[int]:
-    """Pictures drawn side by side, each as an integer with bit 5 * row + column."""
-    pictures = zip(*(line.split() for line in art.strip().splitlines()), strict=True)
-    return [
-        sum(1 << block for block, dot in enumerate("".join(rows)) if dot == "#")
-        for rows in pictures
-    ]
+    """Read pictures that are drawn side by side, each as an integer with bit 5 * row + column."""
+    lines = [line.split() for line in art.strip().splitlines()]
+    bitmaps = []
+    for picture_rows in zip(*lines, strict=True):
+        dots = "".join(picture_rows)
+        bitmaps.append(sum(1 << block for block, dot in enumerate(dots) if dot == "#"))
+    return bitmaps
 
 
 _DIGITS = bitmaps_of("""
@@ -54,10 +61,13 @@ _EXTRAS = bitmaps_of("""
     ..... ..... ..... ##.## .....
 """)
 
-_ALPHABET, _CLOCK_FACE = "0123456789-ACEFILRSUDP ", ":0123456789"
+# The characters of the counter and of the clock, in the order of their glyphs.
+_ALPHABET = "0123456789-ACEFILRSUDP "
+_CLOCK_ALPHABET = ":0123456789"
+_MAX_HOURS = 9999
 
-# The solver's front, a hint that is safe, one that is a guess, and a pressed cell.
-_AIDS = bitmaps_of("""
+# The solver's frontier, a hint that is safe, one that is a guess, and a pressed cell.
+_OVERLAYS = bitmaps_of("""
     ..... ##### #.#.# .....
     ..... #...# ..... .....
     .###. #...# #...# .....
@@ -67,24 +77,35 @@ _AIDS = bitmaps_of("""
     ..... ##### #.#.# .....
 """)
 
-# A chance is a gauge that fills from the bottom, a block for every thirty-fifth begun.
-_GAUGES = [(1 << 35) - (1 << 35 - blocks) for blocks in range(1, 36)]
+# A probability is a gauge that fills from the bottom, with a block for each 1/35 or part of it.
+_ALL_BLOCKS = (1 << GLYPH_BLOCKS) - 1
+_GAUGES = [_ALL_BLOCKS ^ (_ALL_BLOCKS >> filled) for filled in range(1, GLYPH_BLOCKS + 1)]
 
-# A glyph is an index into BITMAPS: the symbols by their values, the aids, and then the lettering.
-BITMAPS = (*_DIGITS[:9], *_MARKS, *_AIDS, *_GAUGES, *_DIGITS, *_LETTERS, *_EXTRAS, *_DIGITS)
-FRONTIER, SAFE, GUESS, PRESSED, FIRST_GAUGE = range(len(Symbol), len(Symbol) + 5)
-CELL_GLYPHS = FIRST_GAUGE + len(_GAUGES)
-CURSOR = CELL_GLYPHS + len(_ALPHABET)  # the clock's glyphs follow it
-GLYPH_BLOCKS = 35
-LETTER_PITCH = 4
+# A symbol's glyph is its own value. The digits appear three times, since each use has its colour.
+_CELL_BITMAPS = (*_DIGITS[:9], *_MARKS, *_OVERLAYS, *_GAUGES)
+BITMAPS = (*_CELL_BITMAPS, *_DIGITS, *_LETTERS, *_EXTRAS, *_DIGITS)
+
+FRONTIER = len(Symbol)
+SAFE = FRONTIER + 1
+GUESS = FRONTIER + 2
+PRESSED = FRONTIER + 3
+FIRST_GAUGE = FRONTIER + 4
+CELL_GLYPHS = len(_CELL_BITMAPS)  # how many glyphs a cell can show; the lettering follows them
+CURSOR = CELL_GLYPHS + len(_ALPHABET)
+_FIRST_CLOCK_GLYPH = CURSOR + 1
 
 
 def spell(text: str) -> list[int]:
-    """The glyphs of a line of lettering."""
+    """Return the glyphs of a line of lettering."""
     return [CELL_GLYPHS + _ALPHABET.index(character) for character in text]
 
 
 def spell_time(seconds: int) -> list[int]:
-    minutes, hours = seconds // 60, min(seconds // 3600, 9999)
-    face = f"{hours}:{minutes % 60:02}" if hours else str(minutes)
-    return [CURSOR + 1 + _CLOCK_FACE.index(character) for character in f"{face}:{seconds % 60:02}"]
+    """Return the clock's glyphs for a time, as m:ss or h:mm:ss."""
+    minutes, seconds = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        text = f"{min(hours, _MAX_HOURS)}:{minutes:02}:{seconds:02}"
+    else:
+        text = f"{minutes}:{seconds:02}"
+    return [_FIRST_CLOCK_GLYPH + _CLOCK_ALPHABET.index(character) for character in text]

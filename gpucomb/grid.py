@@ -1,4 +1,8 @@
-"""The two grids: which cells touch, and where each lies."""
+"""The two grids: which cells touch, and where each lies.
+
+Both are stored as rows and columns. On the hex grid, the even columns lie half a row lower, so a
+cell touches two cells of each neighbouring column. On the square grid it touches three.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +12,14 @@ from numpy.typing import NDArray
 
 GRIDS = ("hex", "square")
 
-# In blocks: a cell, and the distance from one cell to the next.
-CELL_WIDTH, CELL_DEPTH = 5, 7
-COLUMN_PITCH, ROW_PITCH = 6, 8
+# The size of a cell, in blocks.
+CELL_WIDTH = 5
+CELL_DEPTH = 7
+# The distance from one cell to the next, which leaves a gap of one block.
+COLUMN_PITCH = 6
+ROW_PITCH = 8
 
-Cell = tuple[int, int]
+Cell = tuple[int, int]  # a row and a column
 
 
 @dataclass(frozen=True)
@@ -25,27 +32,35 @@ class Shape:
 
     @property
     def cells(self) -> int:
+        """How many cells the board has."""
         return self.rows * self.columns
 
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.rows and 0 <= cell[1] < self.columns
 
     def neighbours(self, row: int, column: int) -> list[Cell]:
-        """The cells on the board that touch this one."""
-        slants = (-1, 1) if self.grid == "square" else (-1,) if column % 2 else (1,)
+        """List the cells on the board that touch this one."""
+        if self.grid == "square":
+            side_rows = [row, row - 1, row + 1]
+        elif column % 2:
+            side_rows = [row, row - 1]
+        else:
+            side_rows = [row, row + 1]
         cells = [(row - 1, column), (row + 1, column)]
-        cells += [(row + down, column + side) for down in (0, *slants) for side in (-1, 1)]
+        for side_row in side_rows:
+            cells += [(side_row, column - 1), (side_row, column + 1)]
         return [cell for cell in cells if cell in self]
 
     def column_offset(self, column: int) -> int:
-        """How many blocks lower a column is drawn."""
+        """Return how many blocks lower a column is drawn."""
         return ROW_PITCH // 2 if self.grid == "hex" and column % 2 == 0 else 0
 
     def corner(self, row: int, column: int) -> tuple[int, int]:
-        """A cell's top left corner, in blocks right of and below the board's."""
+        """Return a cell's top left corner, in blocks right of and below the board's."""
         return column * COLUMN_PITCH, row * ROW_PITCH + self.column_offset(column)
 
     def centre(self, row: int, column: int) -> tuple[float, float]:
+        """Return a cell's centre, in blocks right of and below the board's top left corner."""
         x, z = self.corner(row, column)
         return x + CELL_WIDTH / 2, z + CELL_DEPTH / 2
 
@@ -58,13 +73,17 @@ class Shape:
 
 
 def neighbour_sums(grid: str, values: NDArray[Any]) -> NDArray[Any]:
-    """The sum over each cell's neighbours, in a window that starts on an even column."""
+    """Sum the values of each cell's neighbours, in an area that starts on an even column."""
     rows, columns = values.shape
-    padded = np.zeros((rows + 2, columns + 2), np.int8 if values.dtype == bool else values.dtype)
+    dtype = np.int8 if values.dtype == bool else values.dtype
+    padded = np.zeros((rows + 2, columns + 2), dtype)
     padded[1:-1, 1:-1] = values
-    sides = padded[:, :-2] + padded[:, 2:]
+    sides = padded[:, :-2] + padded[:, 2:]  # left plus right, for every row
     total = padded[:-2, 1:-1] + padded[2:, 1:-1] + sides[1:-1]
-    up, down = (np.s_[1::2], np.s_[::2]) if grid == "hex" else (np.s_[:], np.s_[:])
-    total[:, up] += sides[:-2, up]
-    total[:, down] += sides[2:, down]
+    if grid == "hex":
+        total[:, 1::2] += sides[:-2, 1::2]  # an odd column touches the row above at its sides
+        total[:, ::2] += sides[2:, ::2]  # and an even one the row below
+    else:
+        total += sides[:-2]
+        total += sides[2:]
     return np.asarray(total)

@@ -1,4 +1,4 @@
-"""What a cell can show."""
+"""The symbols that a Minesweeper cell can show."""
 
 from enum import IntEnum
 

@@ -21,7 +21,7 @@ DOT = np.dtype([("place", "f4", 2), ("level", "f4")])
 
 @pytest.fixture(autouse=True)
 def nothing_is_left_registered(monkeypatch):
-    monkeypatch.setattr(interop, "_explained", set())
+    monkeypatch.setattr(interop, "_warned_causes", set())
     yield
     assert not driver.state.resources
 

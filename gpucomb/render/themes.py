@@ -1,47 +1,86 @@
 """How the game looks. A theme is data: colours in linear RGB, where values above 1 glow."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gpucomb.compute.draw_types import STYLE, Colour, Palette
-from gpucomb.glyphs import BITMAPS, CELL_GLYPHS, CURSOR, FIRST_GAUGE, GLYPH_BLOCKS
+from gpucomb.glyphs import (
+    BITMAPS,
+    CELL_GLYPHS,
+    CURSOR,
+    FIRST_GAUGE,
+    FRONTIER,
+    GLYPH_BLOCKS,
+    GUESS,
+    PRESSED,
+    SAFE,
+)
+from gpucomb.symbols import Symbol
 
-_PITCH, _TURN = math.radians(40), math.radians(10)
-TO_SUN = (-math.cos(_PITCH) * math.sin(_TURN), math.sin(_PITCH), math.cos(_PITCH) * math.cos(_TURN))
+_SUN_ELEVATION = math.radians(40)
+_SUN_AZIMUTH = math.radians(10)  # to the left of the viewer
+# The unit vector towards the one directional light, in world space.
+TO_SUN = (
+    -math.cos(_SUN_ELEVATION) * math.sin(_SUN_AZIMUTH),
+    math.sin(_SUN_ELEVATION),
+    math.cos(_SUN_ELEVATION) * math.cos(_SUN_AZIMUTH),
+)
 
+# What all themes share.
 _BLACK = (0.0, 0.0, 0.0)
-_CURSOR_COLOUR, _CLOCK_COLOUR = (3.0, 3.0, 3.0), (0.5, 1.3, 1.8)
+_CURSOR_COLOUR = (3.0, 3.0, 3.0)
+_CLOCK_COLOUR = (0.5, 1.3, 1.8)
+_OVERLAY_COLOURS = {FRONTIER: (0.3, 3, 6), SAFE: (0.2, 5, 0.8), GUESS: (5, 3, 0.2)}
+_PRESSED_HEIGHT = -0.8
+
+
+class Style(NamedTuple):
+    """How one glyph is drawn. Its fields are those of Style in kernels/blocks.cu, in order."""
+
+    bitmap: int  # which of its blocks are raised
+    raised: ArrayLike  # the colour of those
+    plain: ArrayLike  # the colour of the others
+    height: float = 0  # of the whole glyph, in blocks
+    emissive: bool = True  # whether the raised blocks give their own light, or are lit
+    has_plain_blocks: bool = True
+    tint: ArrayLike = _BLACK  # that a ripple adds to the plain blocks
 
 
 @dataclass(frozen=True)
 class CameraPose:
-    """Where the eye is over the stage, and its angles in degrees."""
+    """Where the eye is in world space, and its angles in degrees."""
 
     up: float
     back: float
-    pitch: float
-    field_of_view: float
+    pitch: float  # down from the horizon
+    field_of_view: float  # vertical
 
 
 @dataclass(frozen=True)
 class BloomSettings:
-    threshold: float
-    intensity: float
-    scatter: float
+    """How bright blocks glow. See gl/bloom.py."""
+
+    threshold: float  # the brightness above which a pixel blooms
+    intensity: float  # how much of the bloom is added to the picture; 0 turns it off
+    scatter: float  # from 0 to 1, the weight of the blurrier levels
 
 
 @dataclass(frozen=True)
 class Theme:
+    """The camera, colours, lighting and post-processing of one look of the game."""
+
     camera_pose: CameraPose
     background: Colour
     # The plain blocks of a cell, by its state, and how far an open cell sinks.
     hidden: Colour
     marked: Colour
     open: Colour
-    scorched: Colour
+    scorched: Colour  # under an exploded mine
     pressed: Colour
     sink: float
     # The raised blocks: the numbers from 0 to 8, the other symbols, and the counter.
@@ -52,48 +91,79 @@ class Theme:
     exploded: Colour
     wrong_flag: Colour
     lettering: Colour
-    emissive: bool
-    ambient: float
-    sun: float
+    # Lighting and post-processing.
+    emissive: bool  # whether symbols give their own light
+    ambient: float  # the strength of the ambient light
+    sun: float  # the strength of the directional light
     bevel: float  # how much darker a face is at its edge
     ripple_tint: Colour
     bloom: BloomSettings
     tone_map: str  # a function in shaders/tonemapping.glsl
     overview: Palette
-    blank_zeros: bool = False
-
-    def styles(self, backed: bool = False) -> NDArray[np.void]:
-        """A style for each glyph. Lettering that lies over cells is `backed` with dark blocks."""
-        cell = self.emissive, 1, self.ripple_tint
-        looks = [(colour, self.open, -self.sink, *cell) for colour in self.numbers]
-        looks += [
-            (_BLACK, self.hidden, 0, *cell),
-            (self.flag, self.marked, 0, *cell),
-            (self.unsure, self.marked, 0, *cell),
-            (self.mine, self.open, -self.sink, *cell),
-            (self.exploded, self.scorched, -self.sink, *cell),
-            (self.wrong_flag, self.open, -self.sink, *cell),
-        ]
-        aids = [(0.3, 3, 6), (0.2, 5, 0.8), (5, 3, 0.2)]
-        looks += [(colour, self.marked, 0, True, 1, self.ripple_tint) for colour in aids]
-        looks.append((_BLACK, self.pressed, -0.8, *cell))
-        for risk in np.linspace(0, 1, CELL_GLYPHS - FIRST_GAUGE).tolist():  # from amber to red
-            looks.append(((0.9, 0.6 * (1 - risk) ** 2, 0.02), self.marked, 0, True, 1, _BLACK))
-        letters = [self.lettering] * (CURSOR - CELL_GLYPHS) + [_CURSOR_COLOUR]
-        letters += [_CLOCK_COLOUR] * (len(BITMAPS) - CURSOR - 1)
-        looks += [(colour, self.background, 0, True, backed, _BLACK) for colour in letters]
-        styles = np.array([(bits, *look) for bits, look in zip(BITMAPS, looks, strict=True)], STYLE)
-        styles["bitmap"][0] *= not self.blank_zeros
-        return styles
+    blank_zeros: bool = False  # whether an open cell with no mines around it shows no digit
 
     @property
     def top_light(self) -> float:
         """How brightly the top of a block is lit."""
         return self.ambient + self.sun * TO_SUN[1]
 
+    def styles(self, *, backed: bool = False) -> NDArray[np.void]:
+        """Return the block kernel's table of styles, indexed by glyph.
+
+        With `backed`, lettering has dark blocks behind it, so that it can be read over cells.
+        """
+        by_glyph = self._symbol_styles() | self._overlay_styles() | self._lettering_styles(backed)
+        return style_table(by_glyph[glyph] for glyph in range(len(BITMAPS)))
+
+    def _symbol_styles(self) -> dict[int, Style]:
+        # The raised colour, the plain colour and the height.
+        looks: dict[int, tuple[Colour, Colour, float]] = {
+            Symbol.HIDDEN: (_BLACK, self.hidden, 0),
+            Symbol.FLAG: (self.flag, self.marked, 0),
+            Symbol.UNSURE: (self.unsure, self.marked, 0),
+            Symbol.MINE: (self.mine, self.open, -self.sink),
+            Symbol.EXPLODED: (self.exploded, self.scorched, -self.sink),
+            Symbol.WRONG_FLAG: (self.wrong_flag, self.open, -self.sink),
+            PRESSED: (_BLACK, self.pressed, _PRESSED_HEIGHT),
+        }
+        for number, colour in enumerate(self.numbers):
+            looks[number] = colour, self.open, -self.sink
+        styles = {
+            glyph: Style(BITMAPS[glyph], *look, emissive=self.emissive, tint=self.ripple_tint)
+            for glyph, look in looks.items()
+        }
+        if self.blank_zeros:
+            styles[Symbol.ZERO] = styles[Symbol.ZERO]._replace(bitmap=0)
+        return styles
+
+    def _overlay_styles(self) -> dict[int, Style]:
+        styles = {
+            glyph: Style(BITMAPS[glyph], colour, self.marked, tint=self.ripple_tint)
+            for glyph, colour in _OVERLAY_COLOURS.items()
+        }
+        probabilities = np.linspace(0, 1, CELL_GLYPHS - FIRST_GAUGE).tolist()
+        for glyph, probability in enumerate(probabilities, FIRST_GAUGE):
+            colour = 0.9, 0.6 * (1 - probability) ** 2, 0.02  # from amber to red
+            styles[glyph] = Style(BITMAPS[glyph], colour, self.marked)
+        return styles
+
+    def _lettering_styles(self, backed: bool) -> dict[int, Style]:
+        colours = dict.fromkeys(range(CELL_GLYPHS, CURSOR), self.lettering)
+        colours[CURSOR] = _CURSOR_COLOUR
+        colours |= dict.fromkeys(range(CURSOR + 1, len(BITMAPS)), _CLOCK_COLOUR)
+        return {
+            glyph: Style(BITMAPS[glyph], colour, self.background, has_plain_blocks=backed)
+            for glyph, colour in colours.items()
+        }
+
+
+def style_table(styles: Iterable[Style]) -> NDArray[np.void]:
+    """Pack styles into the structured array that the block kernel reads."""
+    return np.array([tuple(style) for style in styles], STYLE)
+
 
 def raised_blocks(styles: NDArray[np.void]) -> NDArray[np.bool_]:
-    """Which of each style's 35 blocks are raised, along a new last axis."""
+    """Tell which of each style's 35 blocks are raised, along a new last axis."""
     bits = styles["bitmap"][..., None] >> np.arange(GLYPH_BLOCKS, dtype=np.uint64)
     return np.asarray(bits & 1, bool)
 
@@ -186,7 +256,7 @@ MINECOMB = Theme(
 
 FLAT = replace(
     NEON,
-    # From far above, through a long lens, so that a block hides next to nothing.
+    # From far above, with a narrow field of view, so that a block hides next to nothing.
     camera_pose=CameraPose(up=170, back=-4, pitch=90, field_of_view=27),
     background=(0.006, 0.007, 0.011),
     hidden=(0.2, 0.24, 0.34),

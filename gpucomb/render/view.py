@@ -19,10 +19,10 @@ class CellSource(Protocol):
     revision: int  # changes whenever a cell may have
 
     def symbols(self, rows: range, columns: range, show_frontier: bool = False) -> Array:
-        """What these cells show. See `Board.symbols`."""
+        """Return what these cells show. See `Board.symbols`."""
 
     def bin_counts(self, rows: range, columns: range) -> Array:
-        """What these bins of cells hold. See `Board.bin_counts`."""
+        """Return what these bins of cells hold. See `Board.bin_counts`."""
 
 
 class View(Protocol):
@@ -34,7 +34,7 @@ class View(Protocol):
     ripples: RippleSet
 
     def cache_key(self, now: float) -> object:
-        """Cache key for everything except the ripple animation."""
+        """Return a cache key for everything in a frame except the ripple animation."""
 
     def is_idle(self, now: float) -> bool:
-        """Whether the next frame would be the same."""
+        """Whether nothing is animating, so that the next frame would be the same."""

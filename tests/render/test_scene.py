@@ -74,7 +74,7 @@ def test_a_frame_copied_through_the_host_is_the_same(canvas, monkeypatch, name):
     view = SCENES[name][1]("cuda")
     shared = picture(canvas, view)
     monkeypatch.setitem(driver.state.failures, "cuGLGetDevices", 304)
-    monkeypatch.setattr(interop, "_explained", set())
+    monkeypatch.setattr(interop, "_warned_causes", set())
     with pytest.warns(RuntimeWarning, match="copying through the host") as said:
         assert (picture(canvas, view) == shared).all()
     assert len(said) == 1

@@ -1,15 +1,18 @@
-"""The glyphs of Beams, and their styles. A glyph is one byte, so there is room for 256."""
+"""The glyphs of Beams, and their styles.
+
+A glyph is an index into the table that `styles` returns. A style holds a colour, so each picture
+has one glyph for each colour. A glyph is one byte, so there is room for 256.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.draw_types import STYLE
 from gpucomb.glyphs import BITMAPS, bitmaps_of, spell
-from gpucomb.glyphs import CURSOR as _CORNERS
-from gpucomb.render.themes import Theme
+from gpucomb.glyphs import CURSOR as _MINES_CURSOR
+from gpucomb.render.themes import Style, Theme, style_table
 
 # The emitters' colours, then those of a hinted step and of a wrong beam.
-_LIGHTS = np.array(
+_PALETTE = np.array(
     [
         (0.1, 0.6, 2.6),
         (0.1, 2.2, 0.2),
@@ -21,8 +24,14 @@ _LIGHTS = np.array(
         (7, 0.02, 0.02),
     ]
 )
-COLOURS, HINTED, WRONG = 6, 6, 7
-LARGEST_NUMBER, GATE_STAGES = 19, 3
+EMITTER_COLOURS = 6
+HINTED = 6
+WRONG = 7
+_FLOOR_COLOUR = np.array((0.012, 0.016, 0.03))
+_GATE_EDGE_COLOUR = (0.05, 0.5, 1)
+
+LARGEST_NUMBER = 19  # that fits on an emitter's own glyph
+GATE_FRAMES = 3  # in the animation of the small gate that closes over a spent emitter
 
 # A beam going up, down, left and right; and then the tip of each.
 _BEAMS = bitmaps_of("""
@@ -34,8 +43,8 @@ _BEAMS = bitmaps_of("""
     ..#.. ..#.. ..... ..... ..#.. ..#.. ...#. .#...
     ..#.. ..#.. ..... ..... ..#.. ..... ..... .....
 """)
-# A small gate's stages; then the large gates' panel, and the edges at which they meet.
-*_SHUTTERS, _PANEL, _LEFT_EDGE, _RIGHT_EDGE = bitmaps_of("""
+# A small gate's frames; then the large gates' panel, and the edges at which they meet.
+_GATES = bitmaps_of("""
     ##### ##### ##### ..... ....# #....
     ..... ##### ##### .###. ....# #....
     ..... ..... ##### .###. ....# #....
@@ -44,38 +53,68 @@ _BEAMS = bitmaps_of("""
     ..... ##### ##### .###. ....# #....
     ##### ##### ##### ..... ....# #....
 """)
-_TENS = bitmaps_of("\n".join([".....", *["#...."] * 5, "....."]))[0]
+_SMALL_GATES = _GATES[:GATE_FRAMES]
+_PANEL, _LEFT_EDGE, _RIGHT_EDGE = _GATES[GATE_FRAMES:]
+
+(_LEADING_ONE,) = bitmaps_of("""
+    .....
+    #....
+    #....
+    #....
+    #....
+    #....
+    .....
+""")
 _DIGITS = [BITMAPS[digit] for digit in spell("0123456789")]
-# A digit moves one block right to make room for the 1. The last face is blank, for larger numbers.
-_FACES = [*_DIGITS, *(_TENS | digit << 1 for digit in _DIGITS), 0]
+# From 10 to 19, the digit moves one block right to make room for the 1.
+_TEENS = [_LEADING_ONE | (digit << 1) for digit in _DIGITS]
+_NUMBERS = [*_DIGITS, *_TEENS, 0]  # the last is blank, for any larger number
 
-FLOOR, FRAME, CURSOR, GATE, GATE_LEFT_EDGE, GATE_RIGHT_EDGE, _FIRST_BEAM = 0, 2, 3, 4, 5, 6, 7
-_FIRST_EMITTER = _FIRST_BEAM + len(_LIGHTS) * len(_BEAMS)
+FLOOR = 0  # and 1, for the two shades of a chessboard
+BORDER = 2
+CURSOR = 3
+GATE = 4
+GATE_LEFT_EDGE = 5
+GATE_RIGHT_EDGE = 6
+_FIRST_BEAM = 7
+_FIRST_EMITTER = _FIRST_BEAM + len(_PALETTE) * len(_BEAMS)
 
 
-def beam(colour: int, way: int, is_tip: bool) -> int:
-    return _FIRST_BEAM + colour * len(_BEAMS) + 4 * is_tip + way
+def beam(colour: int, direction: int, *, is_tip: bool) -> int:
+    """Return the glyph of one cell of a beam."""
+    first = _FIRST_BEAM + colour * len(_BEAMS)
+    if is_tip:
+        first += len(_BEAMS) // 2
+    return first + direction
 
 
-def emitter(colour: int, energy: int, gate_stage: int) -> int:
-    face = len(_FACES) + gate_stage - 1 if gate_stage else min(energy, LARGEST_NUMBER + 1)
-    return _FIRST_EMITTER + colour * (len(_FACES) + GATE_STAGES) + face
+def emitter(colour: int, energy: int, gate_frame: int) -> int:
+    """Return an emitter's glyph. Its gate is open at frame 0, and shut at GATE_FRAMES."""
+    first = _FIRST_EMITTER + colour * (len(_NUMBERS) + GATE_FRAMES)
+    if gate_frame == 0:
+        return first + min(energy, LARGEST_NUMBER + 1)
+    return first + len(_NUMBERS) + gate_frame - 1
 
 
 def styles(theme: Theme) -> NDArray[np.void]:
-    floor, metal, tint = np.array((0.012, 0.016, 0.03)), np.array(theme.hidden), theme.overview.tint
-    looks: list[tuple[object, ...]] = [
-        (0, floor, shade * floor, -0.5, 0, 1, tint) for shade in (1, 2.2)
+    """Return the block kernel's table of styles for Beams, indexed by glyph."""
+    floor = _FLOOR_COLOUR
+    metal = np.array(theme.hidden)
+    table = [
+        Style(0, floor, floor, height=-0.5, emissive=False),  # FLOOR
+        Style(0, floor, 2.2 * floor, height=-0.5, emissive=False),
+        Style(0, metal, 0.5 * metal, height=0.3, emissive=False),  # BORDER
+        Style(BITMAPS[_MINES_CURSOR], _PALETTE[HINTED], floor, height=0.7, has_plain_blocks=False),
+        Style(_PANEL, 0.45 * metal, 0.3 * metal, emissive=False),  # GATE
+        Style(_LEFT_EDGE, _GATE_EDGE_COLOUR, 0.3 * metal),
+        Style(_RIGHT_EDGE, _GATE_EDGE_COLOUR, 0.3 * metal),
     ]
-    looks.append((0, metal, 0.5 * metal, 0.3, 0, 1, tint))
-    looks.append((BITMAPS[_CORNERS], _LIGHTS[HINTED], floor, 0.7, 1, 0, tint))
-    looks.append((_PANEL, 0.45 * metal, 0.3 * metal, 0, 0, 1, tint))
-    looks += [
-        (edge, (0.05, 0.5, 1), 0.3 * metal, 0, 1, 1, tint) for edge in (_LEFT_EDGE, _RIGHT_EDGE)
-    ]
-    for light in _LIGHTS:
-        looks += [(bitmap, light, floor + 0.008 * light, -0.5, 1, 1, tint) for bitmap in _BEAMS]
-    for light in _LIGHTS[:COLOURS]:
-        looks += [(face, 0.9 + 0.4 * light, 0.06 * light, 0.4, 1, 1, tint) for face in _FACES]
-        looks += [(shutter, 0.7 * metal, 1.2 * light, 0.4, 0, 1, tint) for shutter in _SHUTTERS]
-    return np.array(looks, STYLE)
+    for colour in _PALETTE:
+        for bitmap in _BEAMS:
+            table.append(Style(bitmap, colour, floor + 0.008 * colour, height=-0.5))
+    for colour in _PALETTE[:EMITTER_COLOURS]:
+        for bitmap in _NUMBERS:
+            table.append(Style(bitmap, 0.9 + 0.4 * colour, 0.06 * colour, height=0.4))
+        for bitmap in _SMALL_GATES:
+            table.append(Style(bitmap, 0.7 * metal, 1.2 * colour, height=0.4, emissive=False))
+    return style_table(style._replace(tint=theme.overview.tint) for style in table)

@@ -1,4 +1,4 @@
-"""A frame of Beams: its layers of glyphs, through the same block kernel and film as the mines."""
+"""Drawing a frame of Beams, with the same block kernel and post-processing as Minesweeper."""
 
 import numpy as np
 
@@ -12,18 +12,20 @@ from gpucomb.render.gl.scene import Scene
 
 
 class BeamsScene(Scene[BeamsView]):
+    """Draws each of a view's layers as one batch of blocks."""
+
     def __init__(self, canvas: Canvas, view: BeamsView, backend: Backend) -> None:
         super().__init__(canvas, view, backend)
-        tables = glyphs.styles(view.theme), view.theme.styles()
-        self._styles = [backend.asarray(table, STYLE) for table in tables]
+        self._puzzle_styles = backend.asarray(glyphs.styles(view.theme), STYLE)
+        self._lettering_styles = backend.asarray(view.theme.styles(), STYLE)
 
     def _batches(self, now: float) -> list[GlyphBatch]:
-        return [
-            GlyphBatch(
-                self._backend.asarray(glyphs, np.uint8), self._styles[is_lettering], sheet, ripples
-            )
-            for glyphs, is_lettering, sheet, ripples in self._view.layers(now)
-        ]
+        batches = []
+        for layer in self._view.layers(now):
+            layer_glyphs = self._backend.asarray(layer.glyphs, np.uint8)
+            styles = self._lettering_styles if layer.is_lettering else self._puzzle_styles
+            batches.append(GlyphBatch(layer_glyphs, styles, layer.grid, layer.ripples))
+        return batches
 
     def _can_use_point_sprites(self) -> bool:
-        return False  # a sketch's points are square, and these blocks are not
+        return False  # point sprites are square, and these blocks are not

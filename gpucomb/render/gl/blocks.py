@@ -16,50 +16,62 @@ from gpucomb.render.gl.buffers import buffer_for
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import TO_SUN, Theme
 
-_FACES = (1, 2, 0)  # by their axes; the top is first, since it hides most of the others
+# The mesh's three faces, by the axis of each one's normal. The top is first, since it hides most
+# of the others. See shaders/blocks.vert.glsl.
+_FACE_AXES = (1, 2, 0)
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
 _TWO_TRIANGLES = np.array([0, 1, 2, 0, 2, 3], np.uint16)
 
 
 class GlyphBatch(NamedTuple):
-    """The arguments of one launch of the block kernel, but for where it writes."""
+    """The inputs of one launch of the block kernel."""
 
     glyphs: Array
     styles: Array
-    sheet: GlyphGrid
+    grid: GlyphGrid
     ripples: Ripples
 
 
 class Blocks:
+    """The instance buffer that the block kernel writes, and the program that draws it."""
+
     def __init__(self, backend: Backend, theme: Theme, quality: Quality) -> None:
         self._backend = backend
         self.instances = buffer_for(backend, INSTANCE, divisor=1)
-        self._program = program = shaders.program("blocks", "blocks", quality)
-        program["corner"] = np.concatenate([np.insert(_SQUARE, axis, 1, 1) / 2 for axis in _FACES])
-        program["normal"] = np.eye(3, dtype=np.float32)[np.repeat(_FACES, 4)]
-        program["on_face"] = np.tile(_SQUARE, (3, 1))
-        program["to_sun"], program["sun"], program["ambient"] = TO_SUN, theme.sun, theme.ambient
-        program["bevel"] = theme.bevel
-        self._triangles = gloo.IndexBuffer(np.concatenate([_TWO_TRIANGLES + n for n in (0, 4, 8)]))
 
-    def write(self, runs: Sequence[GlyphBatch]) -> None:
-        """Have the kernel write these glyphs' blocks, one run after another, into the buffer."""
-        self.instances.resize(GLYPH_BLOCKS * sum(run.glyphs.size for run in runs))
+        faces = [np.insert(_SQUARE, axis, values=1, axis=1) / 2 for axis in _FACE_AXES]
+        program = shaders.program("blocks", "blocks", quality)
+        program["corner"] = np.concatenate(faces)
+        program["normal"] = np.eye(3, dtype=np.float32)[np.repeat(_FACE_AXES, 4)]
+        program["on_face"] = np.tile(_SQUARE, (3, 1))
+        program["to_sun"] = TO_SUN
+        program["sun"] = theme.sun
+        program["ambient"] = theme.ambient
+        program["bevel"] = theme.bevel
+        self._program = program
+
+        indices = [_TWO_TRIANGLES + first_vertex for first_vertex in (0, 4, 8)]
+        self._triangles = gloo.IndexBuffer(np.concatenate(indices))
+
+    def write(self, batches: Sequence[GlyphBatch]) -> None:
+        """Have the kernel write these glyphs' blocks into the buffer, one batch after another."""
+        self.instances.resize(GLYPH_BLOCKS * sum(batch.glyphs.size for batch in batches))
         with self.instances.map() as instances:
             start = 0
-            for run in runs:
-                end = start + GLYPH_BLOCKS * run.glyphs.size
-                self._backend.draw.blocks(*run, instances[start:end])
+            for glyphs, styles, grid, ripples in batches:
+                end = start + GLYPH_BLOCKS * glyphs.size
+                self._backend.draw.blocks(glyphs, styles, grid, ripples, instances[start:end])
                 start = end
 
     def draw(self, camera: Camera) -> None:
+        """Draw the blocks that were last written into the current framebuffer."""
         program = self._program
-        program["position"], program["colour"] = (
-            self.instances["position"],
-            self.instances["colour"],
-        )
-        program["world_to_clip"], program["eye"] = camera.matrix(), camera.eye
+        program["position"] = self.instances["position"]
+        program["colour"] = self.instances["colour"]
+        program["world_to_clip"] = camera.matrix()
+        program["eye"] = camera.eye
         program.draw("triangles", self._triangles)
 
     def close(self) -> None:
+        """Release the instance buffer."""
         self.instances.close()

@@ -13,7 +13,10 @@ from gpucomb.interop import SharedBuffer
 
 
 class HostBuffer(gloo.VertexBuffer):  # type: ignore[misc]
-    """SharedBuffer's twin for NumPy. Unlike there, a program must bind it again after a resize."""
+    """The NumPy backend's twin of SharedBuffer, which uploads its array after each map.
+
+    Unlike a SharedBuffer, it must be bound to a program again after a resize.
+    """
 
     def __init__(self, size: int, dtype: DTypeLike, divisor: int | None) -> None:
         self._array = np.zeros(size, dtype)
@@ -21,27 +24,30 @@ class HostBuffer(gloo.VertexBuffer):  # type: ignore[misc]
 
     @contextmanager
     def map(self) -> Iterator[NDArray[Any]]:
+        """Lend the array for writing inside a `with`, and then upload it."""
         yield self._array
         self.set_subdata(self._array)
 
     def resize(self, size: int) -> None:
+        """Change how many elements it holds. If that does change, the contents are lost."""
         if size != len(self._array):
             self._array = np.empty((size, *self._array.shape[1:]), self._array.dtype)
             self.resize_bytes(self._array.nbytes)
 
     def close(self) -> None:
+        """Delete the OpenGL buffer."""
         self.delete()
 
     def __getitem__(self, field: str) -> Any:
         view = super().__getitem__(field)
-        view.divisor = self.divisor
+        view.divisor = self.divisor  # VisPy's views forget it
         return view
 
 
 def buffer_for(
     backend: Backend, dtype: DTypeLike, divisor: int | None = None
 ) -> HostBuffer | SharedBuffer:
-    """A buffer whose every map rewrites it all."""
+    """Create a buffer that this backend's kernels can write. Every map must rewrite all of it."""
     if not backend.is_cuda:
         return HostBuffer(1, dtype, divisor)
     with backend.device_context():

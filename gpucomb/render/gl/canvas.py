@@ -1,4 +1,4 @@
-"""An OpenGL context that someone else made, as a canvas that VisPy draws in."""
+"""The adapter that lets VisPy draw in an OpenGL context made by Qt or by EGL."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,35 +11,45 @@ from gpucomb.errors import GraphicsError
 
 
 class Canvas(gloo.context.FakeCanvas):  # type: ignore[misc]
+    """A VisPy canvas over an existing context, which `make_current` makes current."""
+
     def __init__(self, make_current: Callable[[], object]) -> None:
-        gloo.gl.use_gl("gl+")
+        gloo.gl.use_gl("gl+")  # instancing needs desktop OpenGL
         self._make_current = make_current
         make_current()
         self.renderer = GL.glGetString(GL.GL_RENDERER).decode()
         self.version = GL.glGetString(GL.GL_VERSION).decode()
-        self._require_features()
+        self._require_instancing()
         super().__init__()
 
     def set_current(self) -> None:
+        """Make this the current context, both for OpenGL and for VisPy."""
         self._make_current()
         gloo.context.set_current_canvas(self)
 
-    def gl_handle(self, thing: Any) -> int:
-        """OpenGL's name for a VisPy object. Queued commands are run, so raw calls may follow."""
-        self.context.glir.associate(thing.glir)
+    def gl_handle(self, gloo_object: Any) -> int:
+        """Return OpenGL's name for a VisPy object.
+
+        This runs the commands that VisPy has queued, so raw OpenGL calls may follow it.
+        """
+        self.context.glir.associate(gloo_object.glir)
         self.context.flush_commands()
-        return int(self.context.shared.parser.get_object(thing.id).handle)
+        return int(self.context.shared.parser.get_object(gloo_object.id).handle)
 
     def close(self) -> None:
+        """Make VisPy forget this canvas. The context is left to its owner."""
         gloo.context.forget_canvas(self)
 
-    def _require_features(self) -> None:
-        version = self.version.split()[0].split(".")[:2]
-        if version < ["3", "3"]:  # macOS stops at 2.1, and has instancing as extensions
-            if not (instanced_arrays.glInitInstancedArraysARB() and GL.glBlitFramebuffer):
-                raise GraphicsError(
-                    f"OpenGL {self.version} ({self.renderer}) is too old: it has no instancing"
-                )
-            gloo.gl.glVertexAttribDivisor = instanced_arrays.glVertexAttribDivisorARB
-            gloo.gl.glDrawArraysInstanced = draw_instanced.glDrawArraysInstancedARB
-            gloo.gl.glDrawElementsInstanced = draw_instanced.glDrawElementsInstancedARB
+    def _require_instancing(self) -> None:
+        """Before OpenGL 3.3, point VisPy at the instancing extensions, or raise GraphicsError."""
+        major_and_minor = self.version.split()[0].split(".")[:2]
+        if major_and_minor >= ["3", "3"]:
+            return
+        # macOS stops at 2.1, but has the extensions.
+        if not (instanced_arrays.glInitInstancedArraysARB() and GL.glBlitFramebuffer):
+            raise GraphicsError(
+                f"OpenGL {self.version} ({self.renderer}) is too old: it has no instancing"
+            )
+        gloo.gl.glVertexAttribDivisor = instanced_arrays.glVertexAttribDivisorARB
+        gloo.gl.glDrawArraysInstanced = draw_instanced.glDrawArraysInstancedARB
+        gloo.gl.glDrawElementsInstanced = draw_instanced.glDrawElementsInstancedARB

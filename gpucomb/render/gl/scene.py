@@ -1,4 +1,4 @@
-"""A frame: kernels bring the buffers up to date, if anything has changed, and VisPy draws them."""
+"""Drawing one frame: kernels rewrite the buffers, if anything has changed, and VisPy draws them."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -17,82 +17,98 @@ from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
 from gpucomb.render.view import View
 
-_ATTRIBUTES = 8  # more than any program here has
+_MAX_ATTRIBUTES = 8  # more than any program here has
+
+ViewT = TypeVar("ViewT", bound=View)
 
 
-Shown = TypeVar("Shown", bound=View)
+class Scene(ABC, Generic[ViewT]):
+    """Draws a view of either game in a canvas. Close it before the canvas.
 
+    Every `now` is the time in seconds, on the clock that the view's animations were started by.
+    """
 
-class Scene(ABC, Generic[Shown]):
-    """Draws a view of either game in a canvas. Close it before the canvas."""
-
-    def __init__(self, canvas: Canvas, view: Shown, backend: Backend) -> None:
+    def __init__(self, canvas: Canvas, view: ViewT, backend: Backend) -> None:
         canvas.set_current()
-        self._canvas, self._view, self._backend = canvas, view, backend
+        self._canvas = canvas
+        self._view = view
+        self._backend = backend
         self._postprocessor = PostProcessor(canvas, view.theme, view.quality)
         self._postprocessor.resize(view.camera.size)
         self._blocks = Blocks(backend, view.theme, view.quality)
-        self._point_sprites = PointSpriteRenderer(canvas, self._postprocessor, view.theme, view.quality)
-        # What the film and the buffers were last made from.
-        self._exposed: object = None
-        self._written: object = None
+        self._point_sprites = PointSpriteRenderer(
+            canvas, self._postprocessor, view.theme, view.quality
+        )
+        # The cache keys of the last scene pass, and of what the vertex buffers hold.
+        self._scene_pass_key: object = None
+        self._buffers_key: object = None
 
     def draw(self, now: float) -> None:
-        """Draw into the window."""
+        """Draw a frame into the window."""
         self._canvas.set_current()
         self._draw(now)
 
     def draw_offscreen(self, now: float) -> None:
+        """Draw a frame into a texture, and do not read it back."""
         self._canvas.set_current()
-        self._print.resize(*self._view.camera.size)
-        with self._print.framebuffer:
+        self._offscreen.resize(*self._view.camera.size)
+        with self._offscreen.framebuffer:
             self._draw(now)
 
     def picture(self, now: float) -> NDArray[np.uint8]:
-        """Draw, and return the RGB rows from top to bottom."""
+        """Draw a frame offscreen, and return its RGB rows from top to bottom."""
         self.draw_offscreen(now)
-        with self._print.framebuffer:
-            return np.asarray(self._print.framebuffer.read(alpha=False))
+        with self._offscreen.framebuffer:
+            return np.asarray(self._offscreen.framebuffer.read(alpha=False))
 
     def update(self, now: float) -> None:
-        """The kernels' part of a frame. The canvas must be current."""
-        moment = self._view.cache_key(now), None if self._view.ripples.is_idle(now) else now
-        if moment != self._written:
-            self._written = None
-            with progress.watched_by(None):  # a watcher may itself be drawing this frame
-                self._blocks.write(self._batches(now))
-            self._written = moment
+        """Run the kernels of a frame, unless the buffers are up to date. It draws nothing.
+
+        The canvas must be current.
+        """
+        ripple_time = None if self._view.ripples.is_idle(now) else now
+        key = self._view.cache_key(now), ripple_time
+        if key == self._buffers_key:
+            return
+        self._buffers_key = None  # in case the write fails midway
+        with progress.watched_by(None):  # a watcher may itself be drawing this frame
+            self._blocks.write(self._batches(now))
+        self._buffers_key = key
 
     def close(self) -> None:
+        """Release the buffers, while the canvas still exists."""
         self._canvas.set_current()
         self._blocks.close()
         self._postprocessor.close()
-        # VisPy leaves them enabled, and some drivers would read on from the deleted buffers.
-        for attribute in range(_ATTRIBUTES):
+        # VisPy leaves attributes enabled, and some drivers would read on from the deleted buffers.
+        for attribute in range(_MAX_ATTRIBUTES):
             GL.glDisableVertexAttribArray(attribute)
 
     @abstractmethod
     def _batches(self, now: float) -> list[GlyphBatch]:
-        """Bring any other buffers up to date, and give the glyphs that are drawn as blocks."""
+        """Bring any other buffers up to date, and return the glyphs that are drawn as blocks."""
 
     @abstractmethod
-    def _can_use_point_sprites(self) -> bool: ...
+    def _can_use_point_sprites(self) -> bool:
+        """Whether the frame holds nothing but cubes, which is all that point sprites can show."""
 
     def _draw_geometry(self) -> None:
+        """Issue the draw calls of the scene pass."""
         self._blocks.draw(self._view.camera)
 
     @cached_property
-    def _print(self) -> Target:
+    def _offscreen(self) -> Target:
         return Target("rgba8", depth=True)
 
     def _draw(self, now: float) -> None:
         view = self._view
         self.update(now)
-        only_ripples_move = self._exposed == view.cache_key(now) and not view.ripples.is_idle(now)
+        key = view.cache_key(now)
+        only_ripples_move = key == self._scene_pass_key and not view.ripples.is_idle(now)
         if view.quality.uses_point_sprites and only_ripples_move and self._can_use_point_sprites():
             self._point_sprites.draw(self._blocks, view.camera)
             return
-        self._exposed = view.cache_key(now)
+        self._scene_pass_key = key
         self._postprocessor.resize(view.camera.size)
         with self._postprocessor.scene_pass():
             self._draw_geometry()

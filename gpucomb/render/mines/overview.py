@@ -1,4 +1,8 @@
-"""The far level of detail, and the minimap: a texture with one texel for a square bin of cells."""
+"""The far level of detail, and the minimap: a texture with one texel for a square bin of cells.
+
+The board counts what each bin holds, and the overview kernel turns those counts into colours. It
+writes them to a shared buffer, which OpenGL copies to the texture without leaving the card.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,43 +20,49 @@ from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.mines.view import MinesView
 
 _PITCH = np.array((COLUMN_PITCH, ROW_PITCH))
-_LONGEST_TEXTURE = 8192
-_THINNEST_PIXELS = 3.0
-_MINIMAP_BINS = 160
-_FRONT_GLOW = 8
+_MAX_TEXTURE_SIDE = 8192
+_MIN_BOARD_PIXELS = 3.0  # so that a board of one row cannot vanish between two rows of pixels
+_MINIMAP_BINS = 160  # at most, along the board's longer side
+_FRONTIER_BRIGHTNESS = 8  # how much brighter the edge of the open cells is with `show_frontier`
+_MARGIN_DIVISOR = 12  # each margin is a twelfth of the bins in view
 
 
 class Bins(NamedTuple):
-    """The first cells of a rectangle of bins. Both steps are a bin's side."""
+    """A rectangle of bins, as the first row and column of each. Both steps are a bin's side."""
 
     rows: range
     columns: range
 
     @classmethod
     def over(cls, rows: range, columns: range, side: int) -> "Bins":
-        return cls(
-            *(range(cells.start // side * side, cells.stop, side) for cells in (rows, columns))
-        )
+        """Return the bins of this side that cover a range of cells."""
+        top = rows.start // side * side
+        left = columns.start // side * side
+        return cls(range(top, rows.stop, side), range(left, columns.stop, side))
 
     def covers(self, other: "Bins") -> bool:
+        """Whether every one of the other bins is among these."""
         return all(
             ours.step == theirs.step and theirs[0] in ours and theirs[-1] in ours
             for ours, theirs in zip(self, other, strict=True)
         )
 
     def widened(self, shape: Shape) -> "Bins":
-        """With a margin, so that a pan does not count the board again in every frame."""
+        """Return these bins with a margin, so that a pan need not count again in every frame."""
 
         def widen(bins: range, size: int) -> range:
-            margin = len(bins) // 12 * bins.step
+            margin = len(bins) // _MARGIN_DIVISOR * bins.step
             return range(max(0, bins.start - margin), min(size, bins.stop + margin), bins.step)
 
         return Bins(widen(self.rows, shape.rows), widen(self.columns, shape.columns))
 
 
 class _BinTexture:
+    """What the overview and the minimap share: the counts, the texture, and a quad to show it."""
+
     def __init__(self, canvas: Canvas, view: MinesView, fragment: str) -> None:
-        self._canvas, self._view = canvas, view
+        self._canvas = canvas
+        self._view = view
         self._backend = view.cells.backend
         self._texels = buffer_for(self._backend, (np.float32, 4))
         self._texture = gloo.Texture2D(
@@ -61,102 +71,139 @@ class _BinTexture:
         self._program = shaders.program("overview", fragment, view.quality)
         self._program["corner"] = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.float32)
         self._program["bins"] = self._texture
+        # The last counts, and the bins and the revision that they are of.
+        self._fractions: Array = None
         self._bins = Bins(range(0), range(0))
         self._revision = -1
-        self._shares: Array = None
 
     def close(self) -> None:
+        """Release the buffer of texels."""
         self._texels.close()
 
     def _count(self, wanted: Bins) -> bool:
-        """Summarise the board, unless the last summary still serves. Tell whether it was new."""
+        """Count these bins, unless the last counts still serve. Tell whether it counted."""
         cells = self._view.cells
         revision = cells.revision
         if revision == self._revision and self._bins.covers(wanted):
             return False
         bins = wanted.widened(cells.shape)
-        self._shares, self._bins, self._revision = cells.bin_counts(*bins), bins, revision
+        self._fractions = cells.bin_counts(bins.rows, bins.columns)
+        self._bins = bins
+        self._revision = revision
         return True
 
-    def _paint(self, sheet: GlyphGrid, ripples: Ripples) -> None:
+    def _write_texture(self, grid: GlyphGrid, ripples: Ripples) -> None:
+        """Run the overview kernel on the last counts, and copy its texels to the texture."""
         palette = self._view.theme.overview
         if self._view.show_frontier:
-            red, green, blue = (_FRONT_GLOW * value for value in palette.boundary)
+            red, green, blue = (_FRONTIER_BRIGHTNESS * value for value in palette.boundary)
             palette = replace(palette, boundary=(red, green, blue))
-        self._texels.resize(sheet.rows * sheet.columns)
+        self._texels.resize(grid.rows * grid.columns)
         with self._texels.map() as texels:
-            self._backend.draw.overview(self._shares, palette, sheet, ripples, texels)
-        size = self._program["texture_size"] = sheet.columns, sheet.rows
-        if self._texture.shape[1::-1] != size:
-            self._texture.resize((*size[::-1], 4), internalformat="rgba16f")
-        # From the buffer to the texture, without leaving the card.
-        buffer, texture = (
-            self._canvas.gl_handle(self._texels),
-            self._canvas.gl_handle(self._texture),
-        )
+            self._backend.draw.overview(self._fractions, palette, grid, ripples, texels)
+        self._copy_to_texture(grid.columns, grid.rows)
+
+    def _copy_to_texture(self, width: int, height: int) -> None:
+        """Bind the texels as a pixel buffer object, so that the copy stays on the card."""
+        self._program["texture_size"] = width, height
+        if self._texture.shape[:2] != (height, width):
+            self._texture.resize((height, width, 4), internalformat="rgba16f")
+        buffer = self._canvas.gl_handle(self._texels)
+        texture = self._canvas.gl_handle(self._texture)
         GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
         GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, buffer)
-        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, *size, GL.GL_RGBA, GL.GL_FLOAT, None)
+        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, width, height, GL.GL_RGBA, GL.GL_FLOAT, None)
         GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, 0)
 
 
 class Overview(_BinTexture):
+    """Draws the cells in view as one textured quad, with bins about as small as a pixel."""
+
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "overview")
 
     def write(self, now: float) -> None:
-        # The front glows where a bin holds both open and closed cells, which one cell cannot.
-        camera, side = self._view.camera, 2 if self._view.show_frontier else 1
-        cells = camera.cells_in_view()
-        while self._too_fine(bins := Bins.over(*cells, side)):
-            side *= 2
-        self._count(bins)
-        sheet, ripples = self._view.sheet(*self._bins, now)
-        self._paint(sheet, ripples)
-
-        rows, columns = self._bins
-        least = np.array((columns.start, rows.start)) * _PITCH
-        greatest = np.minimum(
-            least + np.array((len(columns), len(rows))) * _PITCH * side, camera.extent
-        )
-        self._program["covered"] = (greatest - least) / (_PITCH * side)
-        self._program["drop"] = np.array(sheet.column_offset) / ROW_PITCH * (side == 1)
-        # A board of one row must not vanish between two rows of pixels.
-        padding = (_THINNEST_PIXELS / camera.pixels_per_block - (greatest - least)).clip(0) / 2
-        corners = np.array((least - padding, greatest + padding))
-        self._program["rectangle"] = ((corners - camera.focus) * camera.scale).ravel()
+        """Bring the texture and its place up to date with the board, the camera and the ripples."""
+        self._count(self._finest_bins())
+        grid, ripples = self._view.glyph_grid(self._bins.rows, self._bins.columns, now)
+        self._write_texture(grid, ripples)
+        self._place_quad(grid)
 
     def draw(self) -> None:
+        """Draw what was last written into the current framebuffer."""
         self._program["to_clip"] = self._view.camera.matrix()
         self._program.draw("triangle_strip")
 
-    def _too_fine(self, bins: Bins) -> bool:
-        rows, columns = map(len, bins)
-        pixels = bins.rows.step * COLUMN_PITCH * self._view.camera.pixels_per_block
-        too_many = rows * columns > self._view.quality.bins or max(rows, columns) > _LONGEST_TEXTURE
-        return pixels < 1 or too_many
+    def _finest_bins(self) -> Bins:
+        """The smallest bins over the cells in view that are worth drawing."""
+        rows, columns = self._view.camera.cells_in_view()
+        # The frontier glows where a bin holds both open and hidden cells, which one cell cannot.
+        side = 2 if self._view.show_frontier else 1
+        while self._is_too_fine(Bins.over(rows, columns, side)):
+            side *= 2
+        return Bins.over(rows, columns, side)
+
+    def _is_too_fine(self, bins: Bins) -> bool:
+        rows = len(bins.rows)
+        columns = len(bins.columns)
+        pixels_per_bin = bins.rows.step * COLUMN_PITCH * self._view.camera.pixels_per_block
+        return (
+            pixels_per_bin < 1
+            or rows * columns > self._view.quality.bins
+            or max(rows, columns) > _MAX_TEXTURE_SIDE
+        )
+
+    def _place_quad(self, grid: GlyphGrid) -> None:
+        """Set the uniforms that lay the texture over its part of the board."""
+        camera = self._view.camera
+        rows, columns = self._bins
+        side = rows.step
+        bin_size = _PITCH * side
+        least = np.array((columns.start, rows.start)) * _PITCH
+        greatest = np.minimum(least + np.array((len(columns), len(rows))) * bin_size, camera.extent)
+        self._program["covered"] = (greatest - least) / bin_size
+        # A larger bin holds both even and odd columns, so only single cells are staggered.
+        column_offset = grid.column_offset if side == 1 else (0, 0)
+        self._program["column_offset"] = np.array(column_offset) / ROW_PITCH
+        padding = (_MIN_BOARD_PIXELS / camera.pixels_per_block - (greatest - least)).clip(0) / 2
+        corners = np.array((least - padding, greatest + padding))
+        self._program["rectangle"] = ((corners - camera.focus) * camera.scale).ravel()
 
 
 class Minimap(_BinTexture):
+    """Draws the whole board in a corner of the picture, and outlines the part that is in view."""
+
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "minimap")
-        self._program["ink"] = np.array(view.theme.lettering) / max(view.theme.lettering)
+        self._program["outline_colour"] = np.array(view.theme.lettering) / max(view.theme.lettering)
 
     def write(self) -> None:
+        """Bring the texture up to date, if the board has changed."""
         shape = self._view.camera.shape
-        side = 1 << (max(shape.rows, shape.columns) // _MINIMAP_BINS).bit_length()
+        longer_side = max(shape.rows, shape.columns)
+        side = 1 << (longer_side // _MINIMAP_BINS).bit_length()  # the next power of two
         if self._count(Bins.over(range(shape.rows), range(shape.columns), side)):
-            self._paint(self._view.sheet(*self._bins, 0)[0], Ripples())
+            grid, _ = self._view.glyph_grid(self._bins.rows, self._bins.columns, now=0)
+            self._write_texture(grid, Ripples())
             self._program["covered"] = shape.columns / side, shape.rows / side
 
     def draw(self) -> None:
-        camera, box = self._view.camera, self._view.minimap
+        """Draw it in front of everything else. The view must have a minimap."""
+        camera = self._view.camera
+        box = self._view.minimap
         assert box is not None
         width, height = camera.size
+        # The quad's x and z are pixels here. The matrix is transposed, as OpenGL takes it.
         to_clip = np.zeros((4, 4), np.float32)
-        to_clip[0, 0], to_clip[2, 1], to_clip[3] = 2 / width, -2 / height, (-1, 1, -0.999, 1)
-        self._program["to_clip"], self._program["rectangle"] = to_clip, tuple(box)
-        line = max(1, height / 720) / np.array((box.right - box.left, box.bottom - box.top))
-        in_view = (np.array(camera.bounds()) / camera.extent).clip(2 * line, 1 - 2 * line)
-        self._program["line"], self._program["in_view"] = line, in_view.ravel()
+        to_clip[0, 0] = 2 / width
+        to_clip[2, 1] = -2 / height
+        to_clip[3] = -1, 1, -0.999, 1  # the top left corner, just behind the near plane
+        self._program["to_clip"] = to_clip
+        self._program["rectangle"] = tuple(box)
+
+        line_pixels = max(1, height / 720)
+        line_width = line_pixels / np.array((box.right - box.left, box.bottom - box.top))
+        in_view = np.array(camera.bounds()) / camera.extent
+        self._program["line_width"] = line_width
+        self._program["in_view"] = in_view.clip(2 * line_width, 1 - 2 * line_width).ravel()
         self._program.draw("triangle_strip")

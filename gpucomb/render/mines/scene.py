@@ -1,4 +1,4 @@
-"""A frame of Minesweeper, at whichever level of detail its view calls for."""
+"""Drawing a frame of Minesweeper, at whichever level of detail its view calls for."""
 
 from dataclasses import replace
 
@@ -14,42 +14,57 @@ from gpucomb.render.mines.overview import Minimap, Overview
 from gpucomb.render.mines.sprites import Sprites
 from gpucomb.render.mines.view import Detail, MinesView, Overlay
 
+_CURSOR_LIFT = 0.1  # in blocks, so that the cursor shows over a symbol's own raised blocks
+
 
 class MinesScene(Scene[MinesView]):
+    """Draws the board as blocks, sprites or an overview, with the cursor, counter and minimap."""
+
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
-        super().__init__(canvas, view, backend := view.cells.backend)
-        self._tiles = Sprites(backend, view.theme, view.quality)
-        self._overview, self._minimap = Overview(canvas, view), Minimap(canvas, view)
-        self._styles = {
-            backed: backend.asarray(view.theme.styles(backed), STYLE) for backed in (False, True)
-        }
-        self._read: object = None  # what the symbols were last read from
-        self._symbols: Array = None
+        backend = view.cells.backend
+        super().__init__(canvas, view, backend)
+        self._sprites = Sprites(backend, view.theme, view.quality)
+        self._overview = Overview(canvas, view)
+        self._minimap = Minimap(canvas, view)
+        self._styles = backend.asarray(view.theme.styles(), STYLE)
+        self._backed_styles = backend.asarray(view.theme.styles(backed=True), STYLE)
+        # The glyphs of the cells in view, which are kept while only ripples move.
+        self._glyphs: Array = None
+        self._glyphs_key: object = None
 
     def close(self) -> None:
+        """Release the buffers of every level of detail, while the canvas still exists."""
         self._canvas.set_current()
-        for part in (self._tiles, self._overview, self._minimap):
-            part.close()
+        self._sprites.close()
+        self._overview.close()
+        self._minimap.close()
         super().close()
 
     @property
     def _detail(self) -> Detail | None:
+        """The level of detail to draw, or None while a pause hides the board."""
         return None if self._view.paused else self._view.detail
 
     def _batches(self, now: float) -> list[GlyphBatch]:
-        view, runs = self._view, []
-        if self._detail is Detail.OVERVIEW:
+        view = self._view
+        detail = self._detail
+        batches = []
+        if detail is Detail.OVERVIEW:
             self._overview.write(now)
-        elif self._detail:
-            cells = view.camera.cells_in_view()
-            symbols, (sheet, ripples) = self._symbols_of(*cells), view.sheet(*cells, now)
-            if view.detail is Detail.SPRITES:
-                self._tiles.write(symbols, sheet, ripples)
+        elif detail is not None:
+            rows, columns = view.camera.cells_in_view()
+            glyphs = self._cell_glyphs(rows, columns)
+            grid, ripples = view.glyph_grid(rows, columns, now)
+            if detail is Detail.SPRITES:
+                self._sprites.write(glyphs, grid, ripples)
             else:
-                runs.append(GlyphBatch(symbols, self._styles[False], sheet, ripples))
+                batches.append(GlyphBatch(glyphs, self._styles, grid, ripples))
         if view.minimap:
             self._minimap.write()
-        return [*runs, *self._cursor(now), self._counter()]
+        if view.cursor is not None and not view.paused:
+            batches.append(self._cursor_batch(*view.cursor, now))
+        batches.append(self._counter_batch())
+        return batches
 
     def _can_use_point_sprites(self) -> bool:
         return self._view.detail is Detail.BLOCKS and not self._view.minimap
@@ -58,53 +73,47 @@ class MinesScene(Scene[MinesView]):
         if self._detail is Detail.OVERVIEW:
             self._overview.draw()
         elif self._detail is Detail.SPRITES:
-            self._tiles.draw(self._view.camera)
+            self._sprites.draw(self._view.camera)
         super()._draw_geometry()
         if self._view.minimap:
             self._minimap.draw()
 
-    def _symbols_of(self, rows: range, columns: range) -> Array:
+    def _cell_glyphs(self, rows: range, columns: range) -> Array:
+        """These cells' symbols with the overlays applied, on the backend's side."""
         view = self._view
         revision = view.cells.revision
-        wanted = revision, rows, columns, view.show_frontier, view.overlay, view.pressed
-        if wanted != self._read:
-            self._symbols = view.cells.symbols(rows, columns, view.show_frontier)
-            self._read = wanted
+        key = revision, rows, columns, view.show_frontier, view.overlay, view.pressed
+        if key != self._glyphs_key:
+            self._glyphs = view.cells.symbols(rows, columns, view.show_frontier)
+            self._glyphs_key = key
             for overlay in (view.overlay, view.pressed):
                 if overlay and overlay.revision == revision:
-                    self._lay_over(overlay, rows, columns)
-        return self._symbols
+                    self._apply_overlay(overlay, rows, columns)
+        return self._glyphs
 
-    def _lay_over(self, overlay: Overlay, rows: range, columns: range) -> None:
-        def part_of(first: range, second: range) -> slice:
-            return slice(max(0, second.start - first.start), max(0, second.stop - first.start))
-
-        glyphs = overlay.glyphs[part_of(overlay.rows, rows), part_of(overlay.columns, columns)]
+    def _apply_overlay(self, overlay: Overlay, rows: range, columns: range) -> None:
+        """Copy the part of an overlay that lies in these cells over their glyphs."""
+        glyphs = overlay.glyphs[_overlap(overlay.rows, rows), _overlap(overlay.columns, columns)]
         if glyphs.size:
-            covered = part_of(rows, overlay.rows), part_of(columns, overlay.columns)
+            covered = _overlap(rows, overlay.rows), _overlap(columns, overlay.columns)
             with self._backend.device_context():
-                self._symbols[covered] = self._backend.asarray(glyphs, np.uint8)
+                self._glyphs[covered] = self._backend.asarray(glyphs, np.uint8)
 
-    def _cursor(self, now: float) -> list[GlyphBatch]:
-        view = self._view
-        if view.cursor is None or view.paused:
-            return []
-        row, column = view.cursor
-        sheet, ripples = view.sheet(range(row, row + 1), range(column, column + 1), now)
-        x, y, z = sheet.origin
-        above = replace(sheet, origin=(x, y + 0.1 * sheet.scale, z))  # a symbol's own blocks
-        return [
-            GlyphBatch(
-                self._backend.asarray(np.array([CURSOR]), np.uint8),
-                self._styles[False],
-                above,
-                ripples,
-            )
-        ]
+    def _cursor_batch(self, row: int, column: int, now: float) -> GlyphBatch:
+        grid, ripples = self._view.glyph_grid(range(row, row + 1), range(column, column + 1), now)
+        x, y, z = grid.origin
+        lifted = replace(grid, origin=(x, y + _CURSOR_LIFT * grid.scale, z))
+        glyphs = self._backend.asarray(np.array([CURSOR]), np.uint8)
+        return GlyphBatch(glyphs, self._styles, lifted, ripples)
 
-    def _counter(self) -> GlyphBatch:
+    def _counter_batch(self) -> GlyphBatch:
         view = self._view
         glyphs = self._backend.asarray(np.array(view.lettering), np.uint8)
-        return GlyphBatch(
-            glyphs, self._styles[not view.camera.fits], view.counter_grid(), Ripples()
-        )
+        # Unless the board fits, the counter lies over cells, and needs a dark backing.
+        styles = self._styles if view.camera.fits else self._backed_styles
+        return GlyphBatch(glyphs, styles, view.counter_grid(), Ripples())
+
+
+def _overlap(indexed: range, other: range) -> slice:
+    """The slice of an array over `indexed` that `other` covers too."""
+    return slice(max(0, other.start - indexed.start), max(0, other.stop - indexed.start))

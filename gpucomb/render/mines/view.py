@@ -1,4 +1,4 @@
-"""What is where in the picture of a game: all that drawing and input share, with no OpenGL."""
+"""What is where in the picture of Minesweeper: all that drawing and input share. No OpenGL."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -19,19 +19,30 @@ from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
 from gpucomb.render.view import CellSource
 
-# Pixels a block, below which a level of detail would only be noise.
-_LEAST_FOR_BLOCKS, _LEAST_FOR_TILES = 2.0, 0.7
-# Zoomed out, a ripple's unit of distance is this long on the stage.
+# The pixels for each block below which a level of detail would only be noise.
+_MIN_PIXELS_FOR_BLOCKS = 2.0
+_MIN_PIXELS_FOR_SPRITES = 0.7
+_SMALL_BOARD_CELLS = 500  # this few are drawn as blocks, however small the picture is
+# Zoomed out, a ripple's unit of distance is this long in world space, so that it stays visible.
 _FAR_RIPPLE_UNIT = 0.6
-_COUNTER_RISE = 5.5
-# The counter hangs this far along the line from the eye, so that no block can cover it.
-_COUNTER_NEARNESS = 0.5
+_COUNTER_OFFSET = 5.5  # in blocks, from the board's top edge to the counter's middle
+# The counter is moved this far along the line from the eye, and shrunk to match. It looks the
+# same, but no block can cover it.
+_COUNTER_DISTANCE = 0.5
+# These are fractions of the picture's shorter side.
+_MINIMAP_SIZE = 0.22
+_MINIMAP_MARGIN = 0.02
+_MINIMAP_MAX_ASPECT = 8  # a thinner board is stretched, so that it can still be clicked
+
+_ENDINGS = {Status.WON: "SUCCESS", Status.LOST: "FAILURE"}
 
 
 class Detail(Enum):
-    BLOCKS = "blocks"
-    SPRITES = "tiles"
-    OVERVIEW = "overview"
+    """The levels of detail, from near to far."""
+
+    BLOCKS = "blocks"  # 35 cubes for each cell
+    SPRITES = "sprites"  # one quad for each cell
+    OVERVIEW = "overview"  # one texel for each bin of cells
 
 
 class Box(NamedTuple):
@@ -43,6 +54,7 @@ class Box(NamedTuple):
     bottom: float
 
     def holds(self, x: float, y: float) -> bool:
+        """Whether a pixel lies inside."""
         return self.left <= x < self.right and self.top <= y < self.bottom
 
 
@@ -53,18 +65,25 @@ class Overlay:
     rows: range
     columns: range
     glyphs: NDArray[np.uint8]
-    revision: int
+    revision: int  # of the board that they were made for
 
 
 class MinesView:
+    """The View of Minesweeper. Input sets its attributes, and a MinesScene draws it.
+
+    The renderer reads the board only through `cells`. It uses `game` only for the counter.
+    """
+
     def __init__(self, game: Game, theme: Theme, quality: Quality, size: tuple[int, int]) -> None:
-        self.game, self.theme, self.quality = game, theme, quality
+        self.game = game
+        self.theme = theme
+        self.quality = quality
         self.cells: CellSource = state_of(game)
         self.camera = Camera(self.cells.shape, theme.camera_pose, size)
         self.ripples = RippleSet()
-        self.overlay: Overlay | None = None
-        self.pressed: Overlay | None = None
-        self.cursor: Cell | None = None
+        self.overlay: Overlay | None = None  # a hint, or the probabilities
+        self.pressed: Overlay | None = None  # the cells that a mouse button holds down
+        self.cursor: Cell | None = None  # the keyboard's
         self.seconds: int | None = None  # on the clock, if there is one
         self.paused = False
         self.show_frontier = False  # the hidden cells that touch open ones
@@ -72,40 +91,19 @@ class MinesView:
 
     @property
     def detail(self) -> Detail:
+        """The finest level of detail that can be made out, and that the quality can afford."""
         rows, columns = self.camera.cells_in_view()
-        cells, pixels = len(rows) * len(columns), self.camera.pixels_per_block
-        # A small board keeps its blocks in however small a window.
-        if cells <= self.quality.block_cells and (pixels >= _LEAST_FOR_BLOCKS or cells <= 500):
+        cells = len(rows) * len(columns)
+        pixels = self.camera.pixels_per_block
+        blocks_are_worthwhile = pixels >= _MIN_PIXELS_FOR_BLOCKS or cells <= _SMALL_BOARD_CELLS
+        if cells <= self.quality.block_cells and blocks_are_worthwhile:
             return Detail.BLOCKS
-        if cells <= self.quality.sprites and pixels >= _LEAST_FOR_TILES:
+        if cells <= self.quality.sprites and pixels >= _MIN_PIXELS_FOR_SPRITES:
             return Detail.SPRITES
         return Detail.OVERVIEW
 
-    def sheet(self, rows: range, columns: range, now: float) -> tuple[GlyphGrid, Ripples]:
-        """Where these cells, or the bins that start at them, are drawn; and their ripples."""
-        shape, scale = self.camera.shape, self.camera.scale
-        x, z = columns.start * COLUMN_PITCH + 0.5, rows.start * ROW_PITCH + 0.5
-        pitch = COLUMN_PITCH * columns.step, ROW_PITCH * rows.step
-        drop = shape.column_offset(columns.start), shape.column_offset(columns.start + columns.step)
-        sheet = GlyphGrid(
-            len(rows), len(columns), pitch, drop, self.camera.to_world(x, 0, z), scale
-        )
-        unit = 1 if self.detail is Detail.BLOCKS else max(1, _FAR_RIPPLE_UNIT / scale)
-        return sheet, self.ripples.rings(now, (x, z), unit)
-
-    @property
-    def counter(self) -> str:
-        ending = {Status.WON: "SUCCESS", Status.LOST: "FAILURE"}
-        return "PAUSED" if self.paused else ending.get(self.game.status, str(self.game.mines_left))
-
-    @property
-    def lettering(self) -> list[int]:
-        clock = [] if self.seconds is None else spell("  ") + spell_time(self.seconds)
-        return spell(self.counter) + clock
-
     def cache_key(self, now: float) -> object:
-        """Stands for all of a frame but its ripples."""
-        dressing = (
+        ui_state = (
             self.overlay,
             self.pressed,
             self.cursor,
@@ -113,57 +111,103 @@ class MinesView:
             self.paused,
             self.show_frontier,
         )
-        return self.cells.revision, self.camera.state, dressing
+        return self.cells.revision, self.camera.state, ui_state
 
     def is_idle(self, now: float) -> bool:
         return self.ripples.is_idle(now)
 
+    def glyph_grid(self, rows: range, columns: range, now: float) -> tuple[GlyphGrid, Ripples]:
+        """Return where these cells, or the bins that start at them, are drawn, and the ripples."""
+        shape = self.camera.shape
+        scale = self.camera.scale
+        # The centre of the first block.
+        x = columns.start * COLUMN_PITCH + 0.5
+        z = rows.start * ROW_PITCH + 0.5
+        origin = self.camera.to_world(x, 0, z)
+        pitch = COLUMN_PITCH * columns.step, ROW_PITCH * rows.step
+        first_offset = shape.column_offset(columns.start)
+        second_offset = shape.column_offset(columns.start + columns.step)
+        grid = GlyphGrid(
+            len(rows), len(columns), pitch, (first_offset, second_offset), origin, scale
+        )
+        unit = 1 if self.detail is Detail.BLOCKS else max(1, _FAR_RIPPLE_UNIT / scale)
+        return grid, self.ripples.rings(now, (x, z), unit)
+
+    @property
+    def counter(self) -> str:
+        """The text above the board: the mines that are left, the ending, or "PAUSED"."""
+        if self.paused:
+            return "PAUSED"
+        return _ENDINGS.get(self.game.status, str(self.game.mines_left))
+
+    @property
+    def lettering(self) -> list[int]:
+        """The glyphs of the counter, followed by those of the clock if there is one."""
+        glyphs = spell(self.counter)
+        if self.seconds is not None:
+            glyphs += spell("  ") + spell_time(self.seconds)
+        return glyphs
+
     def counter_grid(self) -> GlyphGrid:
-        """Above the board, or at the top of the frame where the board goes beyond it."""
-        camera, width = self.camera, len(self.lettering) * LETTER_PITCH + 1
+        """Place the lettering above the board, or at the frame's top if the board does not fit."""
+        camera = self.camera
+        letters = len(self.lettering)
+        width = letters * LETTER_PITCH + 1
         scale = min(1, camera.frame_width / width)
         board_top = camera.to_world(0, 0, 0)[2] if camera.fits else -FRAME_DEPTH / 2
-        first_block = np.array(((1 - width) / 2, 0, -_COUNTER_RISE - (CELL_DEPTH - 1) / 2)) * scale
-        first_block[2] += board_top
-        x, y, z = (camera.eye + (first_block - camera.eye) * _COUNTER_NEARNESS).tolist()
-        return GlyphGrid(
-            1, len(self.lettering), (LETTER_PITCH, 0), (0, 0), (x, y, z), scale * _COUNTER_NEARNESS
-        )
+        left = (1 - width) / 2
+        top = -_COUNTER_OFFSET - (CELL_DEPTH - 1) / 2
+        first_block = np.array((left * scale, 0, top * scale + board_top))
+        x, y, z = (camera.eye + (first_block - camera.eye) * _COUNTER_DISTANCE).tolist()
+        pitch = LETTER_PITCH, 0
+        return GlyphGrid(1, letters, pitch, (0, 0), (x, y, z), scale * _COUNTER_DISTANCE)
 
     @property
     def minimap(self) -> Box | None:
-        """In the bottom right corner, while some of the board is out of the frame."""
-        if self.camera.fits or self.paused:
+        """The minimap's pixels, at the bottom right. It shows only while the board does not fit."""
+        camera = self.camera
+        if camera.fits or self.paused:
             return None
-        width, height = self.camera.size
-        room, margin = 0.22 * min(width, height), 0.02 * min(width, height)
-        across, down = (
-            (room * self.camera.extent / self.camera.extent.max()).clip(room / 8).tolist()
-        )
-        return Box(width - margin - across, height - margin - down, width - margin, height - margin)
+        width, height = camera.size
+        longer_side = _MINIMAP_SIZE * min(width, height)
+        sides = longer_side * camera.extent / camera.extent.max()
+        across, down = sides.clip(longer_side / _MINIMAP_MAX_ASPECT).tolist()
+        margin = _MINIMAP_MARGIN * min(width, height)
+        right = width - margin
+        bottom = height - margin
+        return Box(right - across, bottom - down, right, bottom)
 
     def point_on_minimap(self, x: float, y: float) -> Vector | None:
-        """The point of the board that a pixel stands for, as if the minimap had no edge."""
-        if (box := self.minimap) is None:
+        """Return the point of the board that a pixel stands for, as if the minimap had no edge."""
+        box = self.minimap
+        if box is None:
             return None
-        share = (x - box.left) / (box.right - box.left), (y - box.top) / (box.bottom - box.top)
-        return np.array(self.camera.extent * share)
+        across = (x - box.left) / (box.right - box.left)
+        down = (y - box.top) / (box.bottom - box.top)
+        return np.array(self.camera.extent * (across, down))
 
     def pick(self, x: float, y: float) -> Hit | None:
-        """The cell that is drawn at a pixel."""
+        """Find the cell that is drawn at a pixel, if there is one."""
         if not Box(0, 0, *self.camera.size).holds(x, y):
             return None
-        if (minimap := self.minimap) and (minimap.holds(x, y) or self._counter_box().holds(x, y)):
+        # While there is a minimap, both it and the counter cover cells.
+        minimap = self.minimap
+        if minimap and (minimap.holds(x, y) or self._counter_box().holds(x, y)):
             return None
         if self.detail is Detail.BLOCKS:
-            return pick_blocks(self.camera, self.game, self._styles, x, y)
+            return pick_blocks(self.camera, self.cells, self._styles, x, y)
         return pick_flat(self.camera, x, y)
 
     def _counter_box(self) -> Box:
-        sheet = self.counter_grid()
-        x, y, z = sheet.origin
-        half, y = sheet.scale / 2, y + sheet.scale / 2
-        top_left = self.camera.pixel_of((x - half, y, z - half))
-        return Box(
-            *top_left, *self.camera.pixel_of((half - x, y, z - half + CELL_DEPTH * sheet.scale))
-        )
+        """The pixels that the tops of the counter's blocks cover."""
+        grid = self.counter_grid()
+        x, y, z = grid.origin
+        half_block = grid.scale / 2
+        left = x - half_block
+        right = -left  # the counter is centred
+        top = z - half_block
+        bottom = top + CELL_DEPTH * grid.scale
+        height = y + half_block
+        top_left = self.camera.pixel_of((left, height, top))
+        bottom_right = self.camera.pixel_of((right, height, bottom))
+        return Box(*top_left, *bottom_right)

@@ -4,14 +4,14 @@
 uniform sampler2D bins;
 uniform vec2 texture_size;
 uniform vec2 covered;  // how many bins the rectangle spans; the last may be cut short
-uniform vec2 drop;     // how far even and odd columns of bins are moved down
+uniform vec2 column_offset;  // how far even and odd columns of bins are moved down
 
-varying vec2 share;
+varying vec2 uv;
 
 void main() {
-  vec2 at = share * covered;
+  vec2 at = uv * covered;  // in bins
   vec2 per_pixel = fwidth(at);
-  at.y -= mix(drop.x, drop.y, mod(floor(at.x), 2.0));
+  at.y -= mix(column_offset.x, column_offset.y, mod(floor(at.x), 2.0));
   // Blend two bins only within a pixel of their border: crisp when large, smooth when small.
   vec2 border = floor(at + 0.5);
   at = border + clamp((at - border) / per_pixel, -0.5, 0.5);

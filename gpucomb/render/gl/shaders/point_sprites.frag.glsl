@@ -1,4 +1,4 @@
-// The bevel of blocks.frag.glsl, on a point.
+// A point darkens towards its edges, as a face does in blocks.frag.glsl.
 
 varying vec3 light;
 varying vec3 rim;

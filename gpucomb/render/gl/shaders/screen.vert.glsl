@@ -2,11 +2,11 @@
 
 attribute vec2 corner;
 
-uniform float upright;  // -1 turns the picture over
+uniform float y_sign;  // 1, or -1 to turn the picture upside down
 
-varying vec2 here;
+varying vec2 uv;
 
 void main() {
-  here = corner * 0.5 + 0.5;
-  gl_Position = vec4(corner.x, corner.y * upright, 0.0, 1.0);
+  uv = corner * 0.5 + 0.5;
+  gl_Position = vec4(corner.x, corner.y * y_sign, 0.0, 1.0);
 }

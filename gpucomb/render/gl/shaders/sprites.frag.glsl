@@ -4,12 +4,12 @@
 uniform sampler2D atlas;
 uniform vec3 tint;
 
-varying vec2 in_atlas;
+varying vec2 atlas_uv;
 varying vec2 ripple;
 
 void main() {
-  vec4 block = texture2D(atlas, in_atlas);
-  // Squeezed like the film, so that filtering does not fatten the bright strokes.
+  vec4 block = texture2D(atlas, atlas_uv);
+  // The atlas is compressed as in hdr.glsl, so that filtering does not fatten bright strokes.
   vec3 light = block.rgb / max(1.0 - brightest(block.rgb), 0.01);
   gl_FragColor = encode_hdr(light * ripple.x + tint * ripple.y * block.a);
 }

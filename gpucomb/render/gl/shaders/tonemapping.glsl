@@ -1,4 +1,5 @@
-// From light to sRGB, with its bloom added. TONE_MAP names the theme's function below.
+// Tone mapping: from linear HDR light, with its bloom added, to sRGB.
+// The macro TONE_MAP names the theme's operator, which is one of the next two functions.
 #include "hdr.glsl"
 
 uniform sampler2D bloom;
@@ -7,9 +8,9 @@ uniform float intensity;
 // Compresses the largest channel and lets the others follow, whitening only the very bright.
 vec3 keep_hue(vec3 light) {
   float peak = max(brightest(light), 1e-5);
-  float shown = peak < 0.6 ? peak : 1.0 - 0.16 / (peak - 0.2);
-  float excess = peak - shown;
-  return mix(light * (shown / peak), vec3(shown), excess / (excess + 40.0));
+  float mapped = peak < 0.6 ? peak : 1.0 - 0.16 / (peak - 0.2);
+  float excess = peak - mapped;
+  return mix(light * (mapped / peak), vec3(mapped), excess / (excess + 40.0));
 }
 
 // Krzysztof Narkowicz's fit of the ACES curve.
@@ -29,6 +30,6 @@ vec3 to_srgb(vec3 linear) {
 #endif
 }
 
-vec3 tonemap(vec3 light, vec2 on_screen) {
-  return to_srgb(TONE_MAP(light + intensity * texture2D(bloom, on_screen).rgb));
+vec3 tonemap(vec3 light, vec2 uv) {
+  return to_srgb(TONE_MAP(light + intensity * texture2D(bloom, uv).rgb));
 }
