@@ -1,1 +1,1 @@
-"""Benchmarks against peers. docs/performance.md says how to run them."""
+"""Benchmarks against baselines and targets. docs/performance.md says how to run them."""

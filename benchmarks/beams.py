@@ -8,11 +8,11 @@ from gpucomb import Beams
 
 
 def main() -> None:
+    """Print the median and the worst time over 20 seeds, at two sizes."""
     for rows, columns in ((10, 10), (30, 53)):
         times = [seconds_of(partial(Beams, rows, columns, seed)) for seed in range(20)]
-        print(
-            f"{rows} x {columns}: median {statistics.median(times):.3f} s, worst {max(times):.3f} s"
-        )
+        median = statistics.median(times)
+        print(f"{rows} x {columns}: median {median:.3f} s, worst {max(times):.3f} s")
 
 
 if __name__ == "__main__":

@@ -18,18 +18,25 @@ from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 
 
+def peak_megabytes() -> float:
+    """Return the most resident memory that this process has had."""
+    status = Path("/proc/self/status").read_text()
+    kibibytes = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+    return kibibytes * 1024e-6
+
+
 def main(side: int = 70_000) -> None:
+    """Print the time of each step, and the peak memory after it."""
     began = time.perf_counter()
 
     def done(step: str) -> None:
         nonlocal began
-        peak = (
-            int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024e-6
-        )
-        print(f"{step:<24}{time.perf_counter() - began:8.2f} s, peak {peak:.0f} MB", flush=True)
+        seconds = time.perf_counter() - began
+        print(f"{step:<24}{seconds:8.2f} s, peak {peak_megabytes():.0f} MB", flush=True)
         began = time.perf_counter()
 
-    game, corner = Game(side, side, "5%", seed=1, backend="cpu"), (side - 1, side - 1)
+    corner = side - 1, side - 1
+    game = Game(side, side, "5%", seed=1, backend="cpu")
     done("New game")
     game.reveal(*corner)
     done("Laying and flood")
@@ -39,7 +46,9 @@ def main(side: int = 70_000) -> None:
     with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
         scene.picture(0)
     done("Drawing it whole")
-    print(f"{game!r}\nAllowed: 5 bits a cell and 300 MB, which is {side**2 * 5 / 8e6 + 300:.0f} MB")
+    allowed_megabytes = side**2 * 5 / 8e6 + 300
+    print(repr(game))
+    print(f"Allowed: 5 bits a cell and 300 MB, which is {allowed_megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

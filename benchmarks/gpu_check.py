@@ -1,4 +1,4 @@
-"""Everything that one visit to a card should bring back, in under 8 minutes: `make gpu-check`.
+"""Run the tests and benchmarks that need a real card, in under 8 minutes: `make gpu-check`.
 
 It needs no display, Qt or network. A step that fails, or runs out of its time, does not stop the
 others. This file uses only the standard library, so that it can report what else is missing.
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
+# All that a report's folder holds.
 _FILES = (
     "summary.md",
     "log.txt",
@@ -29,17 +30,27 @@ _FILES = (
     "peers.json",
     "peers.png",
 )
-_MOVES = """
+_QUOTED_LINES = 40  # from the end of a step's output, in the summary
+_REAL_CARD = "a real card"
+_GRAPHICS = ("vispy", "OpenGL", "cuda.bindings")
+
+# A short script that launches most kernels, for compute-sanitizer to watch.
+_SANITIZED_SCRIPT = """
 import gpucomb
 game = gpucomb.Game(300, 500, "5%", seed=1, backend="cuda")
-game.mark(0, 0), game.reveal(150, 250), game.chord(150, 250), game.symbols(), game.mine_mask()
+game.mark(0, 0)
+game.reveal(150, 250)
+game.chord(150, 250)
+game.symbols()
+game.mine_mask()
 game = gpucomb.Game(70, 130, "18%", seed=1, start="no-guess", backend="cuda")
-gpucomb.solve(game), gpucomb.hint(game)
+gpucomb.solve(game)
+gpucomb.hint(game)
 from gpucomb.bench.bandwidth import time_blocks
 time_blocks(gpucomb.mines.game.state_of(game).backend, 10**4, 10**9)
 """
 # A picture alone proves nothing, since the copy through the host draws the same one.
-_ZERO_COPY = """
+_ZERO_COPY_SCRIPT = """
 from gpucomb.interop import SharedBuffer
 from gpucomb.render.gl.headless import headless_canvas
 with headless_canvas(0) as canvas, SharedBuffer(1, "f4") as buffer:
@@ -49,70 +60,80 @@ with headless_canvas(0) as canvas, SharedBuffer(1, "f4") as buffer:
 
 
 class Step(NamedTuple):
+    """One command of the check."""
+
     name: str
-    seconds: int  # kept for it; it also gets what earlier steps leave
+    seconds: int  # reserved for it; it also gets what earlier steps leave
     command: list[str]
-    needs: tuple[str, ...] = ()  # modules, or programs
+    needs: tuple[str, ...] = ()  # modules or programs, without which it is skipped
 
 
 def steps(out: Path, emulated: bool) -> Iterator[Step]:
-    """In order of worth, since time may run out. A rehearsal takes them at small sizes."""
-    python = [sys.executable, *(["-m", "tests.simt", "--unchecked"] if emulated else [])]
-    gpucomb, cuda, graphics = (
-        [*python, "-m", "gpucomb"],
-        ["--backend", "cuda"],
-        ("vispy", "OpenGL", "cuda.bindings"),
-    )
+    """Yield the steps, the most valuable first, since time may run out.
+
+    A rehearsal on the stand-in takes the same steps at small sizes.
+    """
+    python = [sys.executable]
+    if emulated:
+        python += ["-m", "tests.simt", "--unchecked"]
+    gpucomb = [*python, "-m", "gpucomb"]
+    cuda = ["--backend", "cuda"]
+    bench = [*gpucomb, "bench", *cuda, "--json"]
 
     def sized(real: str, small: str) -> list[str]:
         return (small if emulated else real).split()
 
-    def tests(name: str, real: str, small: str, *needs: str) -> Step:
-        options = [
-            "-q",
-            "--tb=short",
-            "-p",
-            "no:cacheprovider",
-            "--continue-on-collection-errors",
-            "-m",
-        ]
-        chosen = [*options, "not needs_display", *sized(real, small)]
-        return Step(name, 60, [sys.executable, "-m", "pytest", *chosen], ("pytest", *needs))
-
     yield Step("What was found", 15, [*gpucomb, "info"])
+
     engine = "tests/mines tests/compute tests/solver/test_deduction.py -k not(cpu)"
     engine += " --ignore tests/compute/test_compilation.py"
-    yield tests("Tests of the engine", engine, "tests/compute/test_cards.py -k auto", "scipy")
-    bench = [*gpucomb, "bench", *cuda, "--json"]
+    chosen = sized(engine, "tests/compute/test_cards.py -k auto")
+    yield _pytest_step("Tests of the engine", chosen, needs=("scipy",))
+
     board = sized("--rows 1e5 --columns 1e5", "--rows 70 --columns 70")
     yield Step("Benchmark", 55, [*bench, str(out / "bench.json"), *board])
-    picture = sized("--size 1280x720", "--size 160x90")
-    render = [*gpucomb, "render", str(out / "frame.png"), *cuda, *picture]
+
+    size = sized("--size 1280x720", "--size 160x90")
+    render = [*gpucomb, "render", str(out / "frame.png"), *cuda, *size]
     ripple = ["--seed", "3", "--reveal", "3,4", "--time", "0.5"]
-    yield Step("Interop through EGL", 15, [*render, *ripple], graphics)
-    yield Step("Zero-copy interop", 10, [*python, "-c", _ZERO_COPY], graphics)
+    yield Step("Interop through EGL", 15, [*render, *ripple], _GRAPHICS)
+    yield Step("Zero-copy interop", 10, [*python, "-c", _ZERO_COPY_SCRIPT], _GRAPHICS)
     drawing = "tests/test_interop.py tests/render/test_scene.py"
-    yield tests("Tests of interop", drawing, "tests/test_interop.py -k drawn", *graphics, "PIL")
+    chosen = sized(drawing, "tests/test_interop.py -k drawn")
+    yield _pytest_step("Tests of interop", chosen, needs=(*_GRAPHICS, "PIL"))
+
     fill = sized("--fill 95%", "--fill 0.0001% --duration 0.1s")
     yield Step("A board that fills the card", 80, [*bench, str(out / "fill.json"), *fill])
+
     for tool in ("memcheck", "initcheck", "synccheck"):
         sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
-        command = [*sanitizer, *python, "-c", _MOVES]
-        yield Step(f"compute-sanitizer, {tool}", 15, command, ("a real card", sanitizer[0]))
-    peers = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
-    yield Step("Peers", 75, [*peers, *sized("1024 31623", "32")])
-    sweep = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
-    yield Step("Launch sizes", 30, sweep)
+        command = [*sanitizer, *python, "-c", _SANITIZED_SCRIPT]
+        yield Step(f"compute-sanitizer, {tool}", 15, command, (_REAL_CARD, "compute-sanitizer"))
+
+    compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
+    yield Step("Baselines", 75, [*compare, *sized("1024 31623", "32")])
+    launch_sizes = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
+    yield Step("Launch sizes", 30, launch_sizes)
+
+
+def _pytest_step(name: str, chosen: list[str], needs: tuple[str, ...]) -> Step:
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
+    command += ["--continue-on-collection-errors", "-m", "not needs_display", *chosen]
+    return Step(name, 60, command, ("pytest", *needs))
 
 
 def is_missing(need: str, emulated: bool) -> bool:
-    if need == "a real card":
+    """Whether this machine lacks a program, a module or a real card."""
+    if need == _REAL_CARD:
         return emulated
-    return not (shutil.which(need) or (find_spec(need.split(".")[0]) and find_spec(need)))
+    if shutil.which(need):
+        return False
+    package = need.split(".")[0]  # find_spec raises for a module whose package is missing
+    return not (find_spec(package) and find_spec(need))
 
 
 def run(command: list[str], seconds: float) -> tuple[str, str]:
-    """A verdict, and the output so far."""
+    """Run a command with no display and a time limit. Return its verdict and its output."""
     hidden = ("DISPLAY", "WAYLAND_DISPLAY")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     with tempfile.TemporaryFile() as output:
@@ -137,40 +158,62 @@ def run(command: list[str], seconds: float) -> tuple[str, str]:
         return verdict, output.read().decode(errors="replace")
 
 
-def check(out: Path, all_steps: list[Step], emulated: bool) -> bool:
-    out.mkdir(parents=True, exist_ok=True)
-    for name in _FILES:
-        (out / name).unlink(missing_ok=True)
-    title = "EMULATED on the CPU stand-in: no figure here is a GPU measurement"
-    table = [f"# GPU check: {title if emulated else 'on the card that the first step names'}\n"]
-    table += ["| Step | Result | Seconds |", "|---|---|---|"]
-    # A rehearsal has to build the stand-in too.
-    allowed = sum(step.seconds for step in all_steps) * (2 if emulated else 1)
-    quotes, deadline, passed = [], time.monotonic() + allowed, True
-    for number, step in enumerate(all_steps, 1):
-        began, output = time.monotonic(), ""
-        if missing := [need for need in step.needs if is_missing(need, emulated)]:
-            verdict = f"skipped: needs {', '.join(missing)}"
+class _Report:
+    """The summary and the log. Both are written after every step, in case the machine is lost."""
+
+    def __init__(self, out: Path, emulated: bool) -> None:
+        self._out = out
+        out.mkdir(parents=True, exist_ok=True)
+        for name in _FILES:
+            (out / name).unlink(missing_ok=True)
+        if emulated:
+            title = "EMULATED on the CPU stand-in: no figure here is a GPU measurement"
         else:
-            kept = sum(later.seconds for later in all_steps[number:])
-            verdict, output = run(step.command, max(deadline - began - kept, step.seconds))
-        passed &= not verdict.startswith("FAILED")
-        table.append(f"| {step.name} | {verdict} | {time.monotonic() - began:.0f} |")
-        print(table[-1], flush=True)
+            title = "on the card that the first step names"
+        self._table = [f"# GPU check: {title}\n", "| Step | Result | Seconds |", "|---|---|---|"]
+        self._quotes: list[str] = []
+
+    def add(self, step: Step, verdict: str, seconds: float, output: str) -> None:
+        """Record and print the outcome of a step."""
+        row = f"| {step.name} | {verdict} | {seconds:.0f} |"
+        print(row, flush=True)
+        self._table.append(row)
         if output:
-            quotes.append(
-                f"\n## {step.name}\n\n```\n" + "\n".join(output.splitlines()[-40:]) + "\n```"
-            )
-        # Written after every step, in case the machine is taken away.
-        (out / "summary.md").write_text("\n".join(table + quotes) + "\n", encoding="utf-8")
-        with (out / "log.txt").open("a", encoding="utf-8") as log:
+            tail = "\n".join(output.splitlines()[-_QUOTED_LINES:])
+            self._quotes.append(f"\n## {step.name}\n\n```\n{tail}\n```")
+        summary = "\n".join(self._table + self._quotes) + "\n"
+        (self._out / "summary.md").write_text(summary, encoding="utf-8")
+        with (self._out / "log.txt").open("a", encoding="utf-8") as log:
             log.write(f"=== {step.name}: {json.dumps(step.command)}\n{output}\n")
-    for draft in out.glob(".gpucomb-*.part"):  # of a step that was killed
-        draft.unlink()
+
+
+def check(out: Path, all_steps: list[Step], emulated: bool) -> bool:
+    """Run the steps, and write their report to a folder. Tell whether none of them failed."""
+    report = _Report(out, emulated)
+    allowed = sum(step.seconds for step in all_steps)
+    if emulated:
+        allowed *= 2  # a rehearsal has to build the stand-in too
+    deadline = time.monotonic() + allowed
+    passed = True
+    for index, step in enumerate(all_steps):
+        began = time.monotonic()
+        missing = [need for need in step.needs if is_missing(need, emulated)]
+        if missing:
+            verdict = f"skipped: needs {', '.join(missing)}"
+            output = ""
+        else:
+            reserved = sum(later.seconds for later in all_steps[index + 1 :])
+            verdict, output = run(step.command, max(deadline - began - reserved, step.seconds))
+        if verdict.startswith("FAILED"):
+            passed = False
+        report.add(step, verdict, time.monotonic() - began, output)
+    for temp_path in out.glob(".gpucomb-*.part"):  # left by a step that was killed
+        temp_path.unlink()
     return passed
 
 
 def main() -> int:
+    """Run the check, or its rehearsal, and return the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the report's folder")
     parser.add_argument("--rehearse", action="store_true", help="on the CPU stand-in")
@@ -181,13 +224,15 @@ def main() -> int:
     else:
         from scripts.cuda_extra import ask_driver
 
-        if not ask_driver()[1]:
+        _, cards = ask_driver()
+        if not cards:
             sys.exit("There is no NVIDIA card here. To rehearse: make gpu-check ARGS=--rehearse")
-    if missing := [need for need in ("numpy", "psutil") if not find_spec(need)]:
+    missing = [need for need in ("numpy", "psutil") if not find_spec(need)]
+    if missing:
         sys.exit(f"{sys.executable} lacks {' and '.join(missing)}, without which no step can run")
     passed = check(out, list(steps(out, options.rehearse)), options.rehearse)
     print(f"The report is in {out}")
-    return int(not passed)
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

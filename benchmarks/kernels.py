@@ -23,52 +23,74 @@ from tests.simt import machine
 from tests.simt.nvrtc import compile_cubin
 
 _SIDE = 1024
+_BLOCKS = 3500  # that one launch of the block kernel writes
+_MULTIPROCESSORS = 132  # as on an H100, since launch sizes depend on it
+# In nvdisasm's listing, an opcode follows its address and perhaps a predicate.
+_OPCODE = re.compile(r"\*/\s+(?:@!?U?P\d+\s+)?([A-Z][\w.]+)")
 
 
-def compiled() -> tuple[dict[str, int], dict[str, list[str]]]:
-    """Each kernel's registers, and its SASS opcodes."""
+def compile_kernels() -> tuple[dict[str, int], dict[str, list[str]]]:
+    """Return how many registers each kernel uses, and each kernel's SASS opcodes."""
     cubin, log = compile_cubin(kernel_source(), "sm_90", OPTIONS)
     used = re.findall(r"entry function '(\w+)'.*?Used (\d+) registers", log, re.DOTALL)
-    (tool,) = (f for f in metadata.files("nvidia-cuda-nvdisasm") or () if f.name == "nvdisasm")
+    registers = {name: int(count) for name, count in used}
+    # The split gives a header, and then each kernel's name and its code in turn.
+    parts = re.split(r"^\.text\.(\w+):$", _disassemble(cubin), flags=re.MULTILINE)
+    listings = zip(parts[1::2], parts[2::2], strict=True)
+    return registers, {name: _OPCODE.findall(code) for name, code in listings}
+
+
+def _disassemble(cubin: bytes) -> str:
+    files = metadata.files("nvidia-cuda-nvdisasm") or ()
+    (nvdisasm,) = (file for file in files if file.name == "nvdisasm")
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "kernels.cubin")).write_bytes(cubin)
-        listing = subprocess.check_output([str(tool.locate()), "-c", path], text=True)
-    _, *parts = re.split(r"^\.text\.(\w+):$", listing, flags=re.MULTILINE)
-    opcodes = (re.findall(r"\*/\s+(?:@!?U?P\d+\s+)?([A-Z][\w.]+)", code) for code in parts[1::2])
-    return {name: int(count) for name, count in used}, dict(zip(parts[::2], opcodes, strict=True))
+        path = Path(folder, "kernels.cubin")
+        path.write_bytes(cubin)
+        return subprocess.check_output([str(nvdisasm.locate()), "-c", path], text=True)
 
 
-def metered(work: Callable[[], object]) -> dict[str, Counter[str]]:
-    """Each kernel's launches, and the bytes that it read and wrote."""
+def count_traffic(work: Callable[[], object]) -> dict[str, Counter[str]]:
+    """Run some work on the stand-in. Return each kernel's launches, and the bytes that it moved."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    machine.meter, outer, machine.multiprocessors = counts, machine.multiprocessors, 132
+    usual_multiprocessors = machine.multiprocessors
+    machine.meter = counts
+    machine.multiprocessors = _MULTIPROCESSORS
     try:
         work()
     finally:
-        machine.meter, machine.multiprocessors = None, outer
+        machine.meter = None
+        machine.multiprocessors = usual_multiprocessors
     return counts
 
 
+def _traffic_text(counts: Counter[str], direction: str, units: int) -> str:
+    """The bytes "read" or "written" for each cell or block, and the share of them that is used."""
+    moved = counts[direction]
+    if not moved:
+        return "0"
+    used = counts[f"{direction}_used"]
+    return f"{moved / units:.2f} ({used / moved:.0%})"
+
+
 def main() -> None:
-    registers, opcodes = compiled()
+    """Print a Markdown table of the kernels of a first reveal, and of the block kernel."""
+    registers, opcodes = compile_kernels()
     game = Game(_SIDE, _SIDE, "5%", seed=1, backend="cuda")
-    counts = metered(lambda: game.reveal(_SIDE // 2, _SIDE // 2))
-    blocks = metered(lambda: time_blocks(state_of(game).backend, 3500, 10**9))["blocks"]
+    reveal = count_traffic(lambda: game.reveal(_SIDE // 2, _SIDE // 2))
+    blocks = count_traffic(lambda: time_blocks(state_of(game).backend, _BLOCKS, 10**9))["blocks"]
+
+    def print_row(name: str, counts: Counter[str], launches: int, units: int) -> None:
+        read = _traffic_text(counts, "read", units)
+        written = _traffic_text(counts, "written", units)
+        instructions = len(opcodes[name])
+        print(f"| {name} | {registers[name]} | {instructions} | {launches} | {read} | {written} |")
+
     print("| Kernel | Registers | Instructions | Launches | Read (used) | Written (used) |")
     print("|---|---|---|---|---|---|")
-    for name in ("scatter", "flood", "commit", "release", "blocks"):
-        seen = blocks if name == "blocks" else counts[name]
-        launches, units = seen["launches"], _SIDE**2
-        if name == "blocks":
-            launches, units = 1, launches * 3500
-        traffic = [
-            f"{seen[way] / units:.2f} ({seen[f'{way}_used'] / seen[way]:.0%})" if seen[way] else "0"
-            for way in ("read", "written")
-        ]
-        print(
-            "|", name, *(f"| {x}" for x in (registers[name], len(opcodes[name]), launches)), end=" "
-        )
-        print("|", " | ".join(traffic), "|")
+    for name in ("scatter", "flood", "commit", "release"):
+        print_row(name, reveal[name], reveal[name]["launches"], units=_SIDE**2)
+    # time_blocks repeats its one launch.
+    print_row("blocks", blocks, launches=1, units=blocks["launches"] * _BLOCKS)
 
 
 if __name__ == "__main__":

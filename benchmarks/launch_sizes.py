@@ -18,20 +18,20 @@ _THREADS_PER_MULTIPROCESSOR = (1024, 2048, 8192)
 
 
 def main(side: int = 50_000) -> None:
-    trial = BoardBenchmark(Game(side, side, "5%", seed=1, backend="cuda"))
-    backend = state_of(trial.game).backend
+    """Print one row for each size of thread block and each number of resident threads."""
+    benchmark = BoardBenchmark(Game(side, side, "5%", seed=1, backend="cuda"))
+    backend = state_of(benchmark.game).backend
     assert isinstance(backend, CudaBackend)
-    trial.flood()
+    benchmark.flood()
     print(f"{device_name(backend)}, {side:,} x {side:,} cells; medians in ms")
     print(f"{'a block':>8}{'an SM':>8}{'laying':>10}{'flood':>10}{'blocks':>10}")
-    for block, resident in product(_BLOCK_THREADS, _THREADS_PER_MULTIPROCESSOR):
-        backend.launcher.block_threads, backend.launcher.threads_per_multiprocessor = (
-            block,
-            resident,
-        )
+    for block_threads, resident_threads in product(_BLOCK_THREADS, _THREADS_PER_MULTIPROCESSOR):
+        backend.launcher.block_threads = block_threads
+        backend.launcher.threads_per_multiprocessor = resident_threads
         blocks = time_blocks(backend, side * side, backend.free_bytes())
-        medians = (timing.median for timing in (trial.time_laying(), trial.time_flood(), blocks))
-        print(f"{block:8}{resident:8}", *(f"{1000 * m:9.3f}" for m in medians), flush=True)
+        timings = benchmark.time_laying(), benchmark.time_flood(), blocks
+        medians = [f"{1000 * timing.median:9.3f}" for timing in timings]
+        print(f"{block_threads:8}{resident_threads:8}", *medians, flush=True)
 
 
 if __name__ == "__main__":

@@ -14,22 +14,26 @@ MINE = 9
 
 
 def compiled(function: _Function) -> _Function:
+    """Compile a function with Numba, and keep its signature for the type checker."""
     return cast(_Function, numba.njit(function))
 
 
 def steps_for(grid: str) -> NDArray[np.int64]:
-    """A cell's neighbours as (down, across), for even and for odd columns."""
+    """Return a cell's neighbours as (down, across), for even and for odd columns."""
     straight = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-    up, down = [(-1, -1), (-1, 1)], [(1, -1), (1, 1)]
-    slants = (down, up) if grid == "hex" else (up + down, up + down)
-    return np.array([straight + slant for slant in slants])
+    up = [(-1, -1), (-1, 1)]
+    down = [(1, -1), (1, 1)]
+    if grid == "hex":
+        return np.array([straight + down, straight + up])
+    return np.array([straight + up + down, straight + up + down])
 
 
 @compiled
 def shuffled(rows: int, columns: int, mines: int, row: int, column: int, seed: int) -> Bytes:
-    """Fisher and Yates's shuffle, as far as the mines go, sparing the cells around the first."""
+    """Lay mines by a partial Fisher-Yates shuffle, sparing the cells around the first."""
     np.random.seed(seed)  # noqa: NPY002  (this is Numba's own generator)
-    cells, count = np.empty(rows * columns, np.uint32), 0
+    cells = np.empty(rows * columns, np.uint32)
+    count = 0
     for r in range(rows):
         for c in range(columns):
             if abs(r - row) > 1 or abs(c - column) > 1:
@@ -38,13 +42,14 @@ def shuffled(rows: int, columns: int, mines: int, row: int, column: int, seed: i
     layout = np.zeros(rows * columns, np.uint8)
     for i in range(mines):
         j = np.random.randint(i, count)  # noqa: NPY002
-        layout[cells[j]], cells[j] = 1, cells[i]
+        layout[cells[j]] = 1
+        cells[j] = cells[i]
     return layout.reshape(rows, columns)
 
 
 @compiled
 def counted(layout: Bytes, steps: NDArray[np.int64]) -> Bytes:
-    """Each cell's number; MINE or more on a mine."""
+    """Return each cell's number, which is MINE or more on a mine."""
     rows, columns = layout.shape
     counts = np.zeros_like(layout)
     for row in range(rows):
@@ -52,7 +57,8 @@ def counted(layout: Bytes, steps: NDArray[np.int64]) -> Bytes:
             if layout[row, column]:
                 counts[row, column] += MINE
                 for k in range(steps.shape[1]):
-                    r, c = row + steps[column & 1, k, 0], column + steps[column & 1, k, 1]
+                    r = row + steps[column & 1, k, 0]
+                    c = column + steps[column & 1, k, 1]
                     if 0 <= r < rows and 0 <= c < columns:
                         counts[r, c] += 1
     return counts
@@ -60,16 +66,21 @@ def counted(layout: Bytes, steps: NDArray[np.int64]) -> Bytes:
 
 @compiled
 def flooded(counts: Bytes, steps: NDArray[np.int64], row: int, column: int) -> int:
-    """How many cells a click opens. A side may have up to 65,536 cells."""
+    """Return how many cells a click opens. A side may have up to 65,536 cells."""
     rows, columns = counts.shape
-    opened, stack = np.zeros_like(counts), np.empty(counts.size, np.uint32)
-    opened[row, column], stack[0] = 1, row << 16 | column
-    total, depth = 1, int(counts[row, column] == 0)
+    opened = np.zeros_like(counts)
+    opened[row, column] = 1
+    total = 1
+    stack = np.empty(counts.size, np.uint32)  # of open zeros, with the row in the high 16 bits
+    stack[0] = row << 16 | column
+    depth = 1 if counts[row, column] == 0 else 0
     while depth:
         depth -= 1
-        row, column = stack[depth] >> 16, stack[depth] & 0xFFFF
+        row = stack[depth] >> 16
+        column = stack[depth] & 0xFFFF
         for k in range(steps.shape[1]):
-            r, c = row + steps[column & 1, k, 0], column + steps[column & 1, k, 1]
+            r = row + steps[column & 1, k, 0]
+            c = column + steps[column & 1, k, 1]
             if 0 <= r < rows and 0 <= c < columns and not opened[r, c]:
                 opened[r, c] = 1
                 total += 1

@@ -1,4 +1,4 @@
-"""The NumPy backend against its targets, as ratios within one run.
+"""Time the NumPy backend against its targets, as ratios within one run.
 
 python -m benchmarks.targets
 """
@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import count, product
+from typing import NamedTuple
 
 from benchmarks import serial
 from gpucomb import Game
@@ -22,102 +23,138 @@ from gpucomb.render.quality import quality_for
 from gpucomb.render.themes import NEON
 
 Work = Callable[[], object]
-Row = tuple[str, tuple[float, float], str]
 
-_SIDE, _MIDDLE = 4096, (2048, 2048)
+_SIDE = 4096
+_MIDDLE = _SIDE // 2, _SIDE // 2
+_TEN_TIMES_SIDE = 12_953  # of a board with ten times the cells
 
 
-def alternately(first: Work, second: Work, runs: int = 7) -> tuple[float, float]:
-    """Their median seconds. Taking turns shares out the machine's slow spells."""
-    seconds: tuple[list[float], list[float]] = [], []
+class Row(NamedTuple):
+    """One comparison. Its target is for the ratio of the first time to the second."""
+
+    work: str
+    seconds: tuple[float, float]
+    target: str
+
+
+def time_alternately(first: Work, second: Work, runs: int = 7) -> tuple[float, float]:
+    """Return the median seconds of two pieces of work, after one run of each for warm-up.
+
+    They take turns, so that the machine's slow spells fall on both alike.
+    """
+    first_times = []
+    second_times = []
     for _ in range(runs + 1):
-        for work, times in zip((first, second), seconds, strict=True):
-            began = time.perf_counter()
-            work()
-            times.append(time.perf_counter() - began)
-    return statistics.median(seconds[0][1:]), statistics.median(seconds[1][1:])
+        first_times.append(_seconds_of(first))
+        second_times.append(_seconds_of(second))
+    return statistics.median(first_times[1:]), statistics.median(second_times[1:])
 
 
-def started(side: int, mines: str, grid: str) -> BoardBenchmark:
-    trial = BoardBenchmark(Game(side, side, mines, grid=grid, seed=1, lives=None, backend="cpu"))
-    trial.flood()
-    return trial
+def _seconds_of(work: Work) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
-def flood_again(trial: BoardBenchmark) -> None:
-    trial.game.restart()
-    trial.flood()
+def start_game(side: int, mines: str, grid: str) -> BoardBenchmark:
+    """Make a square game with endless lives, and reveal its middle cell."""
+    game = Game(side, side, mines, grid=grid, seed=1, lives=None, backend="cpu")
+    benchmark = BoardBenchmark(game)
+    benchmark.flood()
+    return benchmark
+
+
+def flood_again(benchmark: BoardBenchmark) -> None:
+    """Restart a game, and repeat its first reveal."""
+    benchmark.game.restart()
+    benchmark.flood()
 
 
 def against_serial(grid: str) -> Iterator[Row]:
-    steps, sparse = serial.steps_for(grid), started(_SIDE, "5%", grid)
+    """Compare a new game, and a flood, with the compiled textbook algorithm."""
+    steps = serial.steps_for(grid)
+    sparse = start_game(_SIDE, "5%", grid)
 
-    def textbook() -> None:
-        layout = serial.shuffled(_SIDE, _SIDE, _SIDE**2 * 18 // 100, *_MIDDLE, 1)
+    def serial_new_game() -> None:
+        layout = serial.shuffled(_SIDE, _SIDE, _SIDE**2 * 18 // 100, *_MIDDLE, seed=1)
         serial.flooded(serial.counted(layout, steps), steps, *_MIDDLE)
 
-    ours = partial(started, _SIDE, "18%", grid)
-    yield "New 4096² at 18% and a click: serial / ours", alternately(textbook, ours), "15 or more"
+    seconds = time_alternately(serial_new_game, partial(start_game, _SIDE, "18%", grid))
+    yield Row("New 4096² at 18% and a click: serial / ours", seconds, "15 or more")
+
     counts = serial.counted(sparse.game.mine_mask().view("u1"), steps)
-    fills = partial(serial.flooded, counts, steps, *_MIDDLE), partial(flood_again, sparse)
-    yield "Flood of 4096² at 5%: serial / ours", alternately(*fills), "1 or more; aim 2"
+    serial_flood = partial(serial.flooded, counts, steps, *_MIDDLE)
+    seconds = time_alternately(serial_flood, partial(flood_again, sparse))
+    yield Row("Flood of 4096² at 5%: serial / ours", seconds, "1 or more; aim 2")
 
 
 def growth(grid: str) -> Iterator[Row]:
-    large, small = (started(side, "5%", grid) for side in (12_953, _SIDE))
-    yield "Laying: 10 x the cells", alternately(large.lay, small.lay, 3), "13 or less"
-    floods = partial(flood_again, large), partial(flood_again, small)
-    yield "Flood: 10 x the cells", alternately(*floods, 3), "13 or less"
+    """Compare work on a whole board at two sizes. Its time should grow as the cells do."""
+    large = start_game(_TEN_TIMES_SIDE, "5%", grid)
+    small = start_game(_SIDE, "5%", grid)
+    seconds = time_alternately(large.lay, small.lay, runs=3)
+    yield Row("Laying: 10 x the cells", seconds, "13 or less")
+    seconds = time_alternately(partial(flood_again, large), partial(flood_again, small), runs=3)
+    yield Row("Flood: 10 x the cells", seconds, "13 or less")
 
 
 def small_work(grid: str, canvas: Canvas) -> Iterator[Row]:
-    giant, medium, small = (started(side, "18%", grid).game for side in (31_623, 3163, 1000))
-
-    def clicks(game: Game) -> Work:
-        cells = product(range(100, 400, 20), range(0, 800, 20))
-        return lambda: game.reveal(*next(cells))
-
-    yield (
-        "A small click: 10⁹ / 10⁶ cells",
-        alternately(clicks(giant), clicks(small), 400),
-        "2 or less",
-    )
-
-    for name, other, columns in (("close-up", small, 21), ("still, whole-board", medium, None)):
-        views = [
-            MinesView(g, NEON, quality_for(canvas.renderer), (1280, 720)) for g in (giant, other)
-        ]
-        with (
-            closing(MinesScene(canvas, views[0])) as first,
-            closing(MinesScene(canvas, views[1])) as second,
-        ):
-            frames = _frame(columns, views[0], first), _frame(columns, views[1], second)
-            size = "10⁶" if columns else "10⁷"
-            yield f"A {name} frame: 10⁹ / {size} cells", alternately(*frames, 15), "2 or less"
+    """Compare clicks and frames at two sizes of board. Their time should not grow."""
+    giant = start_game(31_623, "18%", grid).game
+    medium = start_game(3163, "18%", grid).game
+    small = start_game(1000, "18%", grid).game
+    seconds = time_alternately(_next_click(giant), _next_click(small), runs=400)
+    yield Row("A small click: 10⁹ / 10⁶ cells", seconds, "2 or less")
+    seconds = _time_frames(canvas, giant, small, columns=21)
+    yield Row("A close-up frame: 10⁹ / 10⁶ cells", seconds, "2 or less")
+    seconds = _time_frames(canvas, giant, medium, columns=None)
+    yield Row("A still, whole-board frame: 10⁹ / 10⁷ cells", seconds, "2 or less")
 
 
-def _frame(columns: int | None, view: MinesView, scene: MinesScene) -> Work:
-    steps = count()
+def _next_click(game: Game) -> Work:
+    """Work that reveals another cell each time."""
+    cells = product(range(100, 400, 20), range(0, 800, 20))
+    return lambda: game.reveal(*next(cells))
+
+
+def _time_frames(
+    canvas: Canvas, first: Game, second: Game, columns: int | None
+) -> tuple[float, float]:
+    """The seconds of a frame of each game, with this many columns in view, or else all."""
+    quality = quality_for(canvas.renderer)
+    first_view = MinesView(first, NEON, quality, (1280, 720))
+    second_view = MinesView(second, NEON, quality, (1280, 720))
+    with (
+        closing(MinesScene(canvas, first_view)) as first_scene,
+        closing(MinesScene(canvas, second_view)) as second_scene,
+    ):
+        draw_first = _next_frame(first_view, first_scene, columns)
+        draw_second = _next_frame(second_view, second_scene, columns)
+        return time_alternately(draw_first, draw_second, runs=15)
+
+
+def _next_frame(view: MinesView, scene: MinesScene, columns: int | None) -> Work:
+    """Work that draws a frame. A close-up pans each time, so that the board is read again."""
+    middle_columns = count(500)
 
     def draw() -> None:
-        if columns:  # a pan, so that the board is read again
-            view.camera.frame(500, 500 + next(steps), columns)
+        if columns:
+            view.camera.frame(500, next(middle_columns), columns)
         scene.picture(0)
 
     return draw
 
 
 def main() -> None:
+    """Print a Markdown table of every comparison."""
     print("| Work | Grid | Times, ms | Ratio | Target |\n|---|---|---|---|---|")
     with headless_canvas() as canvas:
         for group in (against_serial, growth, partial(small_work, canvas=canvas)):
             for grid in GRIDS:
                 for work, (first, second), target in group(grid):
                     times = f"{1000 * first:.1f} / {1000 * second:.1f}"
-                    print(
-                        f"| {work} | {grid} | {times} | {first / second:.1f} | {target} |",
-                        flush=True,
-                    )
+                    ratio = first / second
+                    print(f"| {work} | {grid} | {times} | {ratio:.1f} | {target} |", flush=True)
 
 
 if __name__ == "__main__":

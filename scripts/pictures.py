@@ -24,11 +24,13 @@ FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
 
 def save(view: MinesView, name: str) -> None:
+    """Draw a view of Minesweeper, and save it among the documentation's images."""
     with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
         Image.fromarray(scene.picture(0)).save(FOLDER / name, optimize=True)
 
 
 def board() -> None:
+    """Draw the default board, half played, with one ripple."""
     game = Game(mines=40, seed=137)
     game.reveal(4, 5)
     mines = game.mine_mask()[:, :13]
@@ -42,6 +44,7 @@ def board() -> None:
 
 
 def flood() -> None:
+    """Draw one flood over a billion cells, near the percolation threshold."""
     game = Game(23_717, 42_164, "11.555%", seed=4)
     game.reveal(11_858, 21_082)
     print(repr(game))
@@ -49,26 +52,32 @@ def flood() -> None:
 
 
 def solver() -> None:
+    """Animate the solver's frontier as it spreads over a board."""
     game = Game(54, 126, "17%", seed=2)
-    view, player, frames = MinesView(game, NEON, FULL, (800, 450)), Solver(game, guess=False), []
+    view = MinesView(game, NEON, FULL, (800, 450))
     view.show_frontier = True
+    player = Solver(game, guess=False)
+    frames = []
     with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
-        while True:
+        more = True
+        while more:
             more = player.advance(rounds=1, steps=4)
             frames.append(Image.fromarray(scene.picture(0)))
-            if not more:
-                break
+    # One palette for all frames, and no dithering, keep the GIF small.
     palette = frames[len(frames) // 2].quantize(96)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    pauses = [80] * len(rest) + [1500]
+    pauses = [80] * len(rest) + [1500]  # in milliseconds
     first.save(FOLDER / "solver.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
 def beams() -> None:
+    """Draw a Beams puzzle that is partly solved."""
     puzzle = Beams(8, 14, seed=3)
     for _ in range(58):
-        if hint := beam_hint(puzzle):
-            puzzle.stretch(*hint.beam[0], DIRECTIONS[hint.beam[1]], hint.length)
+        hint = beam_hint(puzzle)
+        if hint:
+            emitter, direction = hint.beam
+            puzzle.stretch(*emitter, DIRECTIONS[direction], hint.length)
     view = BeamsView(puzzle, NEON, FULL, (1280, 720))
     with headless_canvas() as canvas, closing(BeamsScene(canvas, view, CpuBackend())) as scene:
         Image.fromarray(scene.picture(0)).save(FOLDER / "beams.png", optimize=True)

@@ -1,3 +1,5 @@
+"""Installing the package, and the scripts that set a machine up for it."""
+
 import shutil
 import sys
 
@@ -30,23 +32,25 @@ def test_installed_from_git_it_plays_renders_and_finds_its_kernels(repository, t
     done = run(*pip, f"git+{repository.as_uri()}")
     assert done.returncode == 0, done.stderr
 
-    def installed(*words, typed=""):
+    def run_installed(*words, typed=""):
         done = run(*words, typed=typed, cwd=tmp_path, PYTHONPATH=str(site))
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     program = site / "bin" / "gpucomb"
-    assert installed(program, "--text", "--mines", "0", typed="r 0 0").endswith("SUCCESS\n")
-    installed(program, "render", "board.png", "--size", "64x48")
+    assert run_installed(program, "--text", "--mines", "0", typed="r 0 0").endswith("SUCCESS\n")
+    run_installed(program, "render", "board.png", "--size", "64x48")
     assert (tmp_path / "board.png").read_bytes().startswith(b"\x89PNG")
     code = "from gpucomb.compute.cuda.source import *; print(kernel_folder(), kernel_source())"
-    found = installed(sys.executable, "-c", code)
+    found = run_installed(sys.executable, "-c", code)
     assert found.startswith(str(site))
     assert "__global__ void flood" in found
 
 
 def test_set_up_names_the_one_command_that_it_could_not_run(repository, tmp_path):
-    for name, body in {"apt-get": "exit 1", "ldconfig": "true", "sudo": "exit 1"}.items():
+    # A machine that lacks every library, and on which nothing may be installed.
+    fake_programs = {"apt-get": "exit 1", "ldconfig": "true", "sudo": "exit 1"}
+    for name, body in fake_programs.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
         (tmp_path / name).chmod(0o755)
     done = run("sh", "scripts/setup.sh", "test", cwd=repository, PATH=f"{tmp_path}:/usr/bin:/bin")

@@ -5,38 +5,50 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from gpucomb.compute.draw_types import MAX_RIPPLES
 from gpucomb.compute.protocols import Backend
 
-_FEWEST_RUNS, _MOST_RUNS, _ENOUGH_SECONDS = 3, 9, 1.5
+# After the least number of timed runs, more follow until one of the other two limits is reached.
+_MIN_RUNS = 3
+_MAX_RUNS = 9
+_ENOUGH_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
 class Timing:
-    work: str
-    seconds: tuple[float, ...]
+    """One row of the benchmark's report."""
+
+    work: str  # the row's name
+    seconds: tuple[float, ...]  # of each run
     cells: int | None = None  # None where the work is a frame
     bytes_per_cell: float | None = None  # the least that any method must move
 
     @property
     def median(self) -> float:
+        """The median run's seconds."""
         return statistics.median(self.seconds)
 
     @property
     def spread(self) -> float:
-        """From the fastest run to the slowest, as a share of the median."""
+        """The gap from the fastest run to the slowest, as a fraction of the median."""
         return (max(self.seconds) - min(self.seconds)) / self.median
 
     @property
     def cells_per_second(self) -> float | None:
+        """The median run's rate, or None for a frame."""
         return None if self.cells is None else self.cells / self.median
 
     @property
     def bytes_per_second(self) -> float | None:
+        """The useful bandwidth of the median run, or None for a frame."""
         rate = self.cells_per_second
-        return rate and self.bytes_per_cell and rate * self.bytes_per_cell
+        if rate is None or self.bytes_per_cell is None:
+            return None
+        return rate * self.bytes_per_cell
 
 
 def stopwatch(backend: Backend, work: Callable[[], object]) -> float:
+    """Return the seconds that some work takes, including all that it queues on the backend."""
     backend.synchronize()
     began = time.perf_counter()
     work()
@@ -50,13 +62,25 @@ def measure(
     check: Callable[[], object],
     prepare: Callable[[], object] = lambda: None,
 ) -> tuple[float, ...]:
-    """The seconds of each run after a first, which warms up. Every run is checked."""
-    seconds: list[float] = []
-    began = time.perf_counter()
-    while len(seconds) <= _FEWEST_RUNS or (
-        len(seconds) <= _MOST_RUNS and time.perf_counter() - began < _ENOUGH_SECONDS
-    ):
+    """Run some work several times, and return the seconds of each run but a first, for warm-up.
+
+    `prepare` comes before every run and `check` after it. Neither is timed.
+    """
+
+    def run() -> float:
         prepare()
-        seconds.append(stopwatch(backend, work))
+        elapsed = stopwatch(backend, work)
         check()
-    return tuple(seconds[1:])
+        return elapsed
+
+    began = time.perf_counter()
+    run()
+    seconds = [run() for _ in range(_MIN_RUNS)]
+    while len(seconds) < _MAX_RUNS and time.perf_counter() - began < _ENOUGH_SECONDS:
+        seconds.append(run())
+    return tuple(seconds)
+
+
+def ripple_start_times() -> list[float]:
+    """Return start times that keep the most ripples running at time 0, each at a different age."""
+    return [-0.05 - 0.09 * index for index in range(MAX_RIPPLES)]

@@ -28,12 +28,14 @@ def lost_game(backend="cpu", grid="hex"):
 
 
 def large_game(backend="cpu"):
+    """A board that is large enough for every level of detail, after one ragged flood."""
     game = Game(300, 500, "11.5%", seed=4, backend=backend)
     game.reveal(150, 250)
     return game
 
 
-def rippling(game, theme=NEON, quality=FULL, columns=None):
+def rippling_view(game, theme=NEON, quality=FULL, columns=None):
+    """A view with one ripple under way at time 0, and this many columns in view, or else all."""
     view = MinesView(game, theme, quality, SIZE)
     if columns:
         view.camera.frame(game.rows // 2, game.columns // 2, columns)
@@ -42,10 +44,12 @@ def rippling(game, theme=NEON, quality=FULL, columns=None):
 
 
 def picture(canvas, view, now=0):
+    """One frame of a view, as signed integers so that frames can be subtracted."""
     with closing(MinesScene(canvas, view)) as scene:
         return scene.picture(now).astype(int)
 
 
 def pixel_of(view, cell, across=2.5, down=3.5, height=0.5):
+    """The pixel of a point of a cell, in blocks from its corner. The default is its middle."""
     x, z = view.camera.shape.corner(*cell)
     return view.camera.pixel_of(view.camera.to_world(x + across, height, z + down))

@@ -1,3 +1,5 @@
+"""Frames of Minesweeper, drawn through EGL."""
+
 import os
 from contextlib import closing
 from pathlib import Path
@@ -15,44 +17,53 @@ from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL, LIGHT, quality_for
 from gpucomb.render.themes import FLAT, MINECOMB, NEON
 from tests.hardware import gpucomb, stand_in_only
-from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling
+from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling_view
 from tests.simt import driver, machine
 from tests.simt.machine import Traffic
 
 SCREENSHOTS = Path(__file__).parent / "screenshots"
 
 
-def dressed(view):
-    view.seconds, view.cursor = 754, (2, 17)
+def with_clock_and_cursor(view):
+    view.seconds = 754
+    view.cursor = (2, 17)
     return view
 
 
+# By the name of its screenshot: a scene's level of detail, and what makes its view on a backend.
 SCENES = {
-    "neon": (Detail.BLOCKS, lambda on: rippling(lost_game(on))),
-    "minecomb": (Detail.BLOCKS, lambda on: rippling(lost_game(on, "square"), MINECOMB)),
-    "flat": (Detail.BLOCKS, lambda on: dressed(rippling(lost_game(on), FLAT))),
-    "light": (Detail.BLOCKS, lambda on: rippling(lost_game(on), quality=LIGHT)),
-    "close-up": (Detail.BLOCKS, lambda on: rippling(large_game(on), columns=12)),
-    "tiles": (Detail.SPRITES, lambda on: rippling(large_game(on), columns=70)),
-    "overview": (Detail.OVERVIEW, lambda on: rippling(large_game(on))),
+    "neon": (Detail.BLOCKS, lambda backend: rippling_view(lost_game(backend))),
+    "minecomb": (
+        Detail.BLOCKS,
+        lambda backend: rippling_view(lost_game(backend, "square"), MINECOMB),
+    ),
+    "flat": (
+        Detail.BLOCKS,
+        lambda backend: with_clock_and_cursor(rippling_view(lost_game(backend), FLAT)),
+    ),
+    "light": (Detail.BLOCKS, lambda backend: rippling_view(lost_game(backend), quality=LIGHT)),
+    "close-up": (Detail.BLOCKS, lambda backend: rippling_view(large_game(backend), columns=12)),
+    "tiles": (Detail.SPRITES, lambda backend: rippling_view(large_game(backend), columns=70)),
+    "overview": (Detail.OVERVIEW, lambda backend: rippling_view(large_game(backend))),
 }
 
 
-def patches(pixels):
+def downsampled(pixels):
     """Means of 4 x 4 pixels, which forgive a renderer for where it puts an edge."""
     return pixels.reshape(SIZE[1] // 4, 4, SIZE[0] // 4, 4, 3).mean(axis=(1, 3))
 
 
 def assert_alike(first, second, mean=1.5, worst=48):
-    difference = abs(patches(first) - patches(second))
+    difference = abs(downsampled(first) - downsampled(second))
     assert difference.mean() < mean
     assert difference.max() < worst
 
 
 @pytest.mark.parametrize("name", SCENES)
 def test_screenshot(canvas, name):
-    detail, make = SCENES[name]
-    view, path = make("cpu"), SCREENSHOTS / f"{name}.png"
+    detail, make_view = SCENES[name]
+    view = make_view("cpu")
+    path = SCREENSHOTS / f"{name}.png"
     assert view.detail is detail
     pixels = picture(canvas, view)
     if os.environ.get("GPUCOMB_RETAKE_SCREENSHOTS"):
@@ -64,38 +75,48 @@ def test_screenshot(canvas, name):
 @pytest.mark.filterwarnings("ignore:CUDA cannot write to OpenGL")  # on a card that cannot draw
 @pytest.mark.parametrize("name", SCENES)
 def test_a_cuda_frame_matches_the_numpy_frame(canvas, name):
-    cpu, cuda = (picture(canvas, SCENES[name][1](backend)) for backend in ("cpu", "cuda"))
+    _, make_view = SCENES[name]
+    cpu = picture(canvas, make_view("cpu"))
+    cuda = picture(canvas, make_view("cuda"))
     assert (abs(cpu - cuda) > 2).mean() < 1e-4
 
 
 @stand_in_only
 @pytest.mark.parametrize("name", ["close-up", "overview"])
 def test_a_frame_copied_through_the_host_is_the_same(canvas, monkeypatch, name):
-    view = SCENES[name][1]("cuda")
+    _, make_view = SCENES[name]
+    view = make_view("cuda")
     shared = picture(canvas, view)
     monkeypatch.setitem(driver.state.failures, "cuGLGetDevices", 304)
     monkeypatch.setattr(interop, "_warned_causes", set())
-    with pytest.warns(RuntimeWarning, match="copying through the host") as said:
+    with pytest.warns(RuntimeWarning, match="copying through the host") as warned:
         assert (picture(canvas, view) == shared).all()
-    assert len(said) == 1
+    assert len(warned) == 1
 
 
 @stand_in_only
 @pytest.mark.parametrize("columns", [None, 12, 70, 300])
 def test_a_frame_sends_under_4_kb_a_launch(canvas, monkeypatch, columns):
-    with closing(MinesScene(canvas, rippling(large_game("cuda"), columns=columns))) as scene:
-        monkeypatch.setattr(machine, "traffic", traffic := Traffic())
+    view = rippling_view(large_game("cuda"), columns=columns)
+    traffic = Traffic()
+    with closing(MinesScene(canvas, view)) as scene:
+        monkeypatch.setattr(machine, "traffic", traffic)
         scene.picture(0)
-    assert (traffic.to_host, traffic.to_card < 400 * traffic.launches) == (0, True)
+    assert traffic.to_host == 0
+    assert traffic.to_card < 400 * traffic.launches
 
 
 def test_all_blocks_and_lettering_are_one_instanced_draw(canvas, monkeypatch):
-    counts, draw = [], gloo.gl.glDrawElementsInstanced
-    monkeypatch.setattr(
-        gloo.gl, "glDrawElementsInstanced", lambda *a: counts.append(a[-1]) or draw(*a)
-    )
-    picture(canvas, rippling(lost_game()))
-    assert counts == [35 * (8 * 21 + len("FAILURE"))]
+    draw = gloo.gl.glDrawElementsInstanced
+    instance_counts = []
+
+    def counted_draw(*arguments):
+        instance_counts.append(arguments[-1])
+        return draw(*arguments)
+
+    monkeypatch.setattr(gloo.gl, "glDrawElementsInstanced", counted_draw)
+    picture(canvas, rippling_view(lost_game()))
+    assert instance_counts == [35 * (8 * 21 + len("FAILURE"))]
 
 
 @pytest.mark.parametrize("quality", [FULL, LIGHT], ids=["full", "light"])
@@ -112,25 +133,26 @@ def test_a_ripple_leaves_the_board_at_rest_and_then_nothing_is_recomputed(
         assert (scene.picture(2) == rest).all()
 
 
-def test_a_sketch_looks_like_an_exposure(canvas):
-    view = rippling(lost_game(), quality=LIGHT)
+def test_point_sprites_look_like_a_full_frame(canvas):
+    view = rippling_view(lost_game(), quality=LIGHT)
     with closing(MinesScene(canvas, view)) as scene:
-        exposed, sketched = scene.picture(0), scene.picture(0)
-    assert (exposed != sketched).any()
-    assert_alike(exposed, sketched, mean=2.5, worst=80)
+        full_frame = scene.picture(0)
+        point_sprites = scene.picture(0)  # nothing but ripples can have moved since
+    assert (full_frame != point_sprites).any()
+    assert_alike(full_frame, point_sprites, mean=2.5, worst=80)
 
 
 @pytest.mark.parametrize("columns", [None, 12, 70, 300])
 def test_a_move_shows_at_every_level_where_it_was_made(canvas, columns):
-    view = rippling(Game(300, 500, seed=1, backend="cpu"), columns=columns)
+    view = rippling_view(Game(300, 500, seed=1, backend="cpu"), columns=columns)
     with closing(MinesScene(canvas, view)) as scene:
         before = scene.picture(9).astype(int)
         view.game.mark(150, 247, Symbol.FLAG)
         redder = (scene.picture(9) - before)[70:250, :, 0]  # between the counter and the minimap
     y, x = np.nonzero(redder > 0.8 * redder.max())
-    assert view.pick(x.mean() + 0.5, y.mean() + 70.5).cell == pytest.approx(
-        (150, 247), abs=view.detail is Detail.OVERVIEW and 3
-    )
+    picked = view.pick(x.mean() + 0.5, y.mean() + 70.5).cell
+    tolerance = 3 if view.detail is Detail.OVERVIEW else 0  # there, a bin holds several cells
+    assert picked == pytest.approx((150, 247), abs=tolerance)
     assert (x.mean(), y.mean() + 70) == pytest.approx(pixel_of(view, (150, 247)), abs=3)
 
 
@@ -146,7 +168,9 @@ def test_the_board_fits_any_window(canvas, size, shape):
 
 
 def test_pause_hides_the_board(canvas):
-    for view in (rippling(lost_game()), rippling(large_game()), rippling(large_game(), columns=70)):
+    for name in ("neon", "overview", "tiles"):
+        _, make_view = SCENES[name]
+        view = make_view("cpu")
         view.paused = True
         assert picture(canvas, view)[100:].max() < 40
 

@@ -15,7 +15,7 @@ from gpucomb.render.themes import NEON, THEMES
 from gpucomb.symbols import Symbol
 from tests.render.scenes import lost_game, pixel_of
 
-VAST = Shape("hex", 316_228, 316_228)
+VAST = Shape("hex", 316_228, 316_228)  # 10^11 cells
 
 
 @pytest.mark.parametrize("theme", THEMES)
@@ -39,6 +39,12 @@ def test_a_raised_block_is_picked_where_it_overhangs_its_neighbour():
     assert view.pick(*pixel).cell == (4, 20)
 
 
+def test_picking_reads_the_board_only_through_the_cell_source():
+    view = MinesView(lost_game(), NEON, FULL, (1280, 720))
+    view.game = None
+    assert view.pick(*pixel_of(view, (3, 4))).cell == (3, 4)
+
+
 def test_no_click_inside_the_board_is_lost_and_none_outside_counts(grid):
     view = MinesView(lost_game(grid=grid), NEON, FULL, (1280, 720))
     for across, down in np.random.default_rng(0).random((300, 2)) * (125, 55):
@@ -49,7 +55,8 @@ def test_no_click_inside_the_board_is_lost_and_none_outside_counts(grid):
 
 
 def test_the_far_corner_is_placed_and_picked_as_exactly_as_the_origin():
-    camera, pixels = Camera(VAST, NEON.camera_pose, (1280, 720)), []
+    camera = Camera(VAST, NEON.camera_pose, (1280, 720))
+    pixels = []
     for row, column in [(0, 0), (VAST.rows - 2, VAST.columns - 2)]:
         camera.frame(row, column, 3)
         x, z = VAST.corner(row + 1, column + 1)
@@ -63,9 +70,8 @@ def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell
     target = camera.point_at(700, 500)
     for _ in range(80):
         camera.zoom(1.3, 700, 500)
-        assert camera.pixel_of(camera.to_world(target[0], 0.5, target[1])) == pytest.approx(
-            (700, 500), abs=0.01
-        )
+        pixel = camera.pixel_of(camera.to_world(target[0], 0.5, target[1]))
+        assert pixel == pytest.approx((700, 500), abs=0.01)
     assert len(camera.cells_in_view()[0]) <= 5
     for _ in range(80):
         camera.zoom(1 / 1.3, 100, 100)
@@ -74,7 +80,8 @@ def test_zoom_holds_the_point_under_the_pointer_from_the_whole_board_to_one_cell
 
 @pytest.mark.parametrize("quality", [FULL, LIGHT], ids=["full", "light"])
 def test_instances_are_bounded_by_the_window(quality):
-    view, levels = MinesView(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720)), []
+    view = MinesView(Game(4000, 4000, backend="cpu"), NEON, quality, (1280, 720))
+    levels = []
     for _ in range(40):
         rows, columns = view.camera.cells_in_view()
         most = {Detail.BLOCKS: quality.block_cells, Detail.SPRITES: quality.sprites}
@@ -90,11 +97,9 @@ def test_ten_ripples_run_at_once_and_an_eleventh_is_dropped():
         ripples.add(np.array((number, 0.0)), number / 100)
     assert ripples.rings(0.5, (0, 0), 1).rings[:, 0].tolist() == list(range(10))
     ripples.add(np.zeros(2), 1.005)
-    assert (ripples.rings(1.005, (0, 0), 1).count, ripples.is_idle(2), ripples.is_idle(2.01)) == (
-        10,
-        False,
-        True,
-    )
+    assert ripples.rings(1.005, (0, 0), 1).count == 10
+    assert not ripples.is_idle(2)
+    assert ripples.is_idle(2.01)
 
 
 def test_the_counter_counts_and_then_tells_the_ending():
