@@ -65,6 +65,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
     def __init__(
         self, size: int, dtype: DTypeLike, divisor: int | None = None, *, discard: bool = False
     ) -> None:
+        """Check the arguments. Nothing is registered with CUDA until the buffer is first used."""
         import cupy
 
         size = _checked_size(size)
