@@ -167,6 +167,16 @@ def test_the_board_fits_any_window(canvas, size, shape):
     assert not grey[:, [0, -1]].any()
 
 
+def test_the_minimap_dims_again_when_the_frontier_is_no_longer_shown(canvas):
+    view = rippling_view(large_game(), columns=12)
+    expected = picture(canvas, view)
+    view.show_frontier = True
+    with closing(MinesScene(canvas, view)) as scene:
+        scene.picture(0)
+        view.show_frontier = False
+        assert (scene.picture(0) == expected).all()
+
+
 def test_pause_hides_the_board(canvas):
     for name in ("neon", "overview", "tiles"):
         _, make_view = SCENES[name]

@@ -176,13 +176,16 @@ class Minimap(_BinTexture):
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "minimap")
         self._program["outline_colour"] = np.array(view.theme.lettering) / max(view.theme.lettering)
+        self._shows_frontier = False  # as the texture was last written
 
     def write(self) -> None:
-        """Bring the texture up to date, if the board has changed."""
+        """Bring the texture up to date, if the board or `show_frontier` has changed."""
         shape = self._view.camera.shape
         longer_side = max(shape.rows, shape.columns)
         side = 1 << (longer_side // _MINIMAP_BINS).bit_length()  # the next power of two
-        if self._count(Bins.over(range(shape.rows), range(shape.columns), side)):
+        counted = self._count(Bins.over(range(shape.rows), range(shape.columns), side))
+        if counted or self._shows_frontier != self._view.show_frontier:
+            self._shows_frontier = self._view.show_frontier
             grid, _ = self._view.glyph_grid(self._bins.rows, self._bins.columns, now=0)
             self._write_texture(grid, Ripples())
             self._program["covered"] = shape.columns / side, shape.rows / side
