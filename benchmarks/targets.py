@@ -139,7 +139,7 @@ def _next_frame(view: MinesView, scene: MinesScene, columns: int | None) -> Work
 
     def draw() -> None:
         if columns:
-            view.camera.frame(500, next(middle_columns), columns)
+            view.camera.centre_on(500, next(middle_columns), columns)
         scene.picture(0)
 
     return draw

@@ -27,7 +27,7 @@ def time_frames(canvas: Canvas, game: Game) -> Iterator[Timing]:
     for columns in _COLUMNS_IN_VIEW:
         view = MinesView(game, NEON, FULL, SIZE)
         if columns:
-            view.camera.frame(game.rows // 2, game.columns // 2, min(columns, game.columns))
+            view.camera.centre_on(game.rows // 2, game.columns // 2, min(columns, game.columns))
         if view.detail not in timed_levels:
             timed_levels.add(view.detail)
             with closing(MinesScene(canvas, view)) as scene:

@@ -34,8 +34,8 @@ _DEFAULT_MINES = "5%"
 _DEFAULT_SEED = 1
 _TABLE_ROW = "{:<28}{:>10}{:>8}{:>6}{:>10}{:>12}{:>9}"
 _BURN_IN_LINES = 20
-_MOST_SECONDS_A_LINE = 30
-_MOST_NUMPY_SOLVER_SIDE = 2048  # NumPy would take minutes over the default board
+_MAX_SECONDS_A_LINE = 30
+_MAX_NUMPY_SOLVER_SIDE = 2048  # NumPy would take minutes over the default board
 
 
 def run_bench(
@@ -163,7 +163,7 @@ class _Bench:
             benchmark.time_round()  # warms up, and gives the checksums that all others must match
         self.report["board"]["checksum"] = benchmark.checksums
 
-        seconds_a_line = min(duration / _BURN_IN_LINES, _MOST_SECONDS_A_LINE)
+        seconds_a_line = min(duration / _BURN_IN_LINES, _MAX_SECONDS_A_LINE)
         began = time.monotonic()
         elapsed = 0.0
         rounds = 0
@@ -188,9 +188,9 @@ class _Bench:
 
     def _time_solver(self, benchmark: BoardBenchmark) -> None:
         shape = self._board.shape
-        if not self._backend.is_cuda and shape.cells > _MOST_NUMPY_SOLVER_SIDE**2:
-            rows = min(shape.rows, _MOST_NUMPY_SOLVER_SIDE)
-            columns = min(shape.columns, _MOST_NUMPY_SOLVER_SIDE)
+        if not self._backend.is_cuda and shape.cells > _MAX_NUMPY_SOLVER_SIDE**2:
+            rows = min(shape.rows, _MAX_NUMPY_SOLVER_SIDE)
+            columns = min(shape.columns, _MAX_NUMPY_SOLVER_SIDE)
             smaller = self._board._replace(rows=rows, columns=columns, mines=0)
             benchmark = BoardBenchmark(smaller.make_game(self._backend))
         try:

@@ -63,5 +63,5 @@ def _framed_view(game: Game, framing: Framing, theme: str) -> MinesView:
     if framing.centre or framing.columns:
         centre = framing.centre or (game.rows // 2, game.columns // 2)
         validate.cell(view.camera.shape, *centre)
-        view.camera.frame(*centre, framing.columns or _CLOSE_UP_COLUMNS)
+        view.camera.centre_on(*centre, framing.columns or _CLOSE_UP_COLUMNS)
     return view

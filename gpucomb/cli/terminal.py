@@ -111,7 +111,7 @@ class _Terminal:
         rows = slice(0, game.rows)
         columns = slice(0, game.columns)
         print()
-        if game.rows > text.MOST_ROWS or game.columns > text.MOST_COLUMNS:
+        if game.rows > text.MAX_ROWS or game.columns > text.MAX_COLUMNS:
             rows = _around(self._focus[0], _SHOWN_ROWS, game.rows)
             columns = _around(self._focus[1], _SHOWN_COLUMNS, game.columns)
             print(f"Part of {game.rows:,} x {game.columns:,} cells; {game.revealed:,} are open.")

@@ -243,7 +243,7 @@ class Game:
         )
 
     def __str__(self) -> str:
-        if self.rows > text.MOST_ROWS or self.columns > text.MOST_COLUMNS:
+        if self.rows > text.MAX_ROWS or self.columns > text.MAX_COLUMNS:
             return repr(self)
         return text.board_text(self.symbols(), self.grid)
 

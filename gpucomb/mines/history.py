@@ -12,7 +12,7 @@ from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Array, Snapshot
 from gpucomb.mines.params import Placement
 
-MOST_BYTES = 128_000_000
+MAX_BYTES = 128_000_000
 _OVERHEAD_BYTES = 1024  # of a snapshot's two arrays, beyond their contents
 
 
@@ -50,7 +50,7 @@ class Step:
 
 
 class History:
-    """The steps that are done and undone, in MOST_BYTES. The next to take is the last of each."""
+    """The steps that are done and undone, in MAX_BYTES. The next to take is the last of each."""
 
     def __init__(self, done: Iterable[Step] = (), undone: Iterable[Step] = ()) -> None:
         self.done = deque(done)
@@ -78,7 +78,7 @@ class History:
         else:
             self.done.append(Step([before], placement, group))
         self._size += _size_of(before)
-        while self._size > MOST_BYTES:
+        while self._size > MAX_BYTES:
             self._size -= self.done.popleft().size
         if not self.done:
             self._dropped_group = group
@@ -102,7 +102,7 @@ def take_snapshot(backend: Backend, board: Board) -> Snapshot | None:
     """Copy the tiles that the move under way has touched. None if there is no room for that."""
     count = board.touched_tiles()
     height = min(TILE_ROWS, board.shape.rows)
-    if 8 * count * (1 + 2 * height) > MOST_BYTES:
+    if 8 * count * (1 + 2 * height) > MAX_BYTES:
         return None
     try:
         tiles = backend.empty(count, np.int64)

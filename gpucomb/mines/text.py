@@ -8,8 +8,8 @@ CHARACTERS = "012345678#F?*@X"
 LEGEND = "# hidden   F flag   ? unsure   * mine   @ exploded   X wrong flag"
 
 # The largest board that is shown whole.
-MOST_ROWS = 64
-MOST_COLUMNS = 64
+MAX_ROWS = 64
+MAX_COLUMNS = 64
 
 # Longer column numbers are written downward, to keep the columns narrow.
 _MAX_LABEL_WIDTH = 2

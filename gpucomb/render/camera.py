@@ -29,7 +29,7 @@ Vector = NDArray[np.float64]
 # picture, which is that of the default board at scale 1.
 FRAME_WIDTH = 125.0
 FRAME_DEPTH = 67.0
-SURFACE = 0.5  # the height of a hidden cell's top, in blocks
+SURFACE_HEIGHT = 0.5  # the height of a hidden cell's top, in blocks
 
 _LARGEST_FITTING_SCALE = 2.5  # so that a tiny board is not blown up to fill the picture
 _LARGEST_SCALE = FRAME_DEPTH / CELL_DEPTH  # one cell fills the frame
@@ -106,7 +106,7 @@ class Camera:
         if self._keep_fitted or self.scale <= self.fitting_scale:
             self.fit()
 
-    def frame(self, row: int, column: int, columns: float) -> None:
+    def centre_on(self, row: int, column: int, columns: float) -> None:
         """Put a cell in the middle, with this many columns across the frame."""
         self.focus = np.array(self.shape.centre(row, column))
         self.scale = min(self.frame_width / (columns * COLUMN_PITCH - 1), _LARGEST_SCALE)
@@ -156,7 +156,7 @@ class Camera:
     def point_at(self, x: float, y: float) -> Vector:
         """Return the point of the board's surface that is under a pixel."""
         eye, direction = self.ray(x, y)
-        point: Vector = eye + direction * (SURFACE - eye[1]) / direction[1]
+        point: Vector = eye + direction * (SURFACE_HEIGHT - eye[1]) / direction[1]
         return point[::2]  # x and z
 
     def pixel_of(self, world: tuple[float, float, float]) -> tuple[float, float]:

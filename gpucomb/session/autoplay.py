@@ -9,7 +9,7 @@ from gpucomb.solver.play import Solver
 # A step takes the frontier about one cell on. At speed 1 it crosses the view in this long.
 _SECONDS_TO_CROSS = 8
 _FEWEST_STEPS_A_SECOND = 5
-_MOST_TICKS_A_SECOND = 25
+_MAX_TICKS_A_SECOND = 25
 _STEPS_A_ROUND = 30
 _LONGEST_TICK_SECONDS = 0.1
 
@@ -28,7 +28,7 @@ class Autoplay:
     @property
     def interval(self) -> float:
         """The seconds from one tick to the next."""
-        return 1 / min(self._steps_a_second, _MOST_TICKS_A_SECOND)
+        return 1 / min(self._steps_a_second, _MAX_TICKS_A_SECOND)
 
     def forget(self) -> None:
         """Let go of the game, which may be huge."""

@@ -12,7 +12,7 @@ from gpucomb.session.base import Session, next_seed
 # A difficulty is the number of cells along the window's shorter side.
 DEFAULT_DIFFICULTY = 8
 DIFFICULTIES = range(2, 61)
-_MOST_ASPECT_RATIO = 4
+_MAX_ASPECT_RATIO = 4
 _SAVED_BYTES_AN_EMITTER = 28
 
 Point = tuple[float, float]  # a row and a column, with their fractions
@@ -35,7 +35,7 @@ class _Drag(NamedTuple):
 
 def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
     """The rows and columns of a puzzle that fills a window of this size."""
-    aspect_ratio = min(max(width, height) / min(width, height), _MOST_ASPECT_RATIO)
+    aspect_ratio = min(max(width, height) / min(width, height), _MAX_ASPECT_RATIO)
     longer = round(difficulty * aspect_ratio)
     return (difficulty, longer) if width >= height else (longer, difficulty)
 

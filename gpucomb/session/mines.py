@@ -19,7 +19,7 @@ from gpucomb.symbols import Symbol
 # Clicks are ignored for this long after the end, so that a hasty one cannot wipe the result.
 _GRACE_SECONDS = 1.0
 # A board of more cells is not given up without a question.
-_MOST_CELLS_UNASKED = 10_000
+_MAX_CELLS_UNASKED = 10_000
 
 
 class ClickAction(Enum):
@@ -221,7 +221,7 @@ class MinesSession(Session[Game, Move]):
     @property
     def is_large(self) -> bool:
         """Whether the board is too large to give up without a question."""
-        return self.state.shape.cells > _MOST_CELLS_UNASKED
+        return self.state.shape.cells > _MAX_CELLS_UNASKED
 
     @property
     def title(self) -> str:

@@ -71,7 +71,7 @@ class Mouse:
         self._pressed_at = when
         self._mode = _DragMode.CLICK
         minimap = self._view.minimap
-        if minimap and minimap.holds(*at):
+        if minimap and minimap.contains(*at):
             self._mode = _DragMode.MINIMAP
             self.move(at)
         elif button is Button.MIDDLE or self._down >= {Button.LEFT, Button.RIGHT}:

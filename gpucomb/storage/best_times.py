@@ -18,7 +18,7 @@ from gpucomb.session.mines import MinesSession
 from gpucomb.storage.paths import data_folder
 
 VERSION = 1
-_MOST_CELLS_RATED = 10**7  # counting the 3BV of more would hold up the end of a game
+_MAX_CELLS_RATED = 10**7  # counting the 3BV of more would hold up the end of a game
 _BEST_KEPT = 10
 
 
@@ -47,7 +47,7 @@ class Result(NamedTuple):
     def of(cls, session: MinesSession) -> "Result":
         """The result of a session's game, which has just ended."""
         game = session.game
-        is_rated = game.rows * game.columns <= _MOST_CELLS_RATED
+        is_rated = game.rows * game.columns <= _MAX_CELLS_RATED
         return cls(
             datetime.now().astimezone().isoformat(timespec="seconds"),
             *category_of(game),

@@ -60,7 +60,7 @@ def test_a_move_that_changes_nothing_keeps_redo():
 
 
 def test_old_steps_go_first_and_a_larger_move_clears_history(backend, unchecked, monkeypatch):
-    monkeypatch.setattr(history, "MOST_BYTES", 7000)  # three tiles, each a step
+    monkeypatch.setattr(history, "MAX_BYTES", 7000)  # three tiles, each a step
     game = Game(300, 300, 5, seed=1, backend=backend)
     for column in range(5):
         game.mark(0, column)
@@ -71,7 +71,7 @@ def test_old_steps_go_first_and_a_larger_move_clears_history(backend, unchecked,
 
 
 def test_a_solve_too_large_for_history_is_not_kept_in_part(monkeypatch):
-    monkeypatch.setattr(history, "MOST_BYTES", 9000)
+    monkeypatch.setattr(history, "MAX_BYTES", 9000)
     game = Game(30, 30, "24%", seed=1, lives=None, backend="cpu")
     assert solve(game, guess=True).guesses > 4
     assert not game.undo()

@@ -91,7 +91,7 @@ def test_running_out_of_memory_in_any_move_loses_nothing(backend, monkeypatch, m
 @pytest.mark.parametrize("move", ["mark", "solve"])
 def test_a_move_too_large_to_take_back_is_finished(backend, monkeypatch, move):
     game, untroubled = half_open(backend), half_open(backend)
-    monkeypatch.setattr(history, "MOST_BYTES", 0)
+    monkeypatch.setattr(history, "MAX_BYTES", 0)
     fail_after(monkeypatch, game, "commit")
     for each in (game, untroubled):
         MOVES[move](each)
@@ -104,7 +104,7 @@ def test_with_no_room_for_a_snapshot_a_move_that_changes_nothing_keeps_the_histo
     game = half_open(backend)
     solve(game)
     with monkeypatch.context() as patch:
-        patch.setattr(history, "MOST_BYTES", 0)
+        patch.setattr(history, "MAX_BYTES", 0)
         game.mark(69, 5, Symbol.HIDDEN)
         solve(game)
     assert game.undo()

@@ -52,7 +52,7 @@ def injected(fault, game):
     stack = ExitStack()
     match fault:
         case ("no room for a snapshot",):
-            stack.enter_context(mock.patch.object(history, "MOST_BYTES", 0))
+            stack.enter_context(mock.patch.object(history, "MAX_BYTES", 0))
         case ("ctrl+c", line):
             stack.enter_context(ctrl_c_enabled())
             stack.enter_context(at_line(line, press_ctrl_c))
@@ -106,7 +106,7 @@ class Play(RuleBasedStateMachine):
         return place[0] % self.shape[0], place[1] % self.shape[1]
 
     def lay(self, model, first):
-        """test_layout.py holds a seed to its layout, so here a new game may tell it."""
+        """test_placement.py holds a seed to its layout, so here a new game may tell it."""
         other = Game(*self.shape, backend="cpu", **self.options)
         other.reveal(*first)
         model.mines = set(map(tuple, np.argwhere(other.mine_mask()).tolist()))

@@ -38,7 +38,7 @@ def rippling_view(game, theme=NEON, quality=FULL, columns=None):
     """A view with one ripple under way at time 0, and this many columns in view, or else all."""
     view = MinesView(game, theme, quality, SIZE)
     if columns:
-        view.camera.frame(game.rows // 2, game.columns // 2, columns)
+        view.camera.centre_on(game.rows // 2, game.columns // 2, columns)
     view.ripples.add(view.camera.point_at(400, 200), -0.4)
     return view
 

@@ -32,7 +32,7 @@ def test_a_raised_block_is_picked_where_it_overhangs_its_neighbour():
     game.mark(4, 20)
     game.reveal(0, 0)  # the wrong flag's blocks, at the cell's edge, rise
     view = MinesView(game, THEMES["minecomb"], FULL, (1280, 720))
-    view.camera.frame(4, 10, 21)
+    view.camera.centre_on(4, 10, 21)
     view.camera.look_at(np.array((60.0, 36.0)))
     pixel = pixel_of(view, (4, 20), 4.95, 3, height=1)
     assert view.camera.point_at(*pixel)[0] > 125.2
@@ -58,7 +58,7 @@ def test_the_far_corner_is_placed_and_picked_as_exactly_as_the_origin():
     camera = Camera(VAST, NEON.camera_pose, (1280, 720))
     pixels = []
     for row, column in [(0, 0), (VAST.rows - 2, VAST.columns - 2)]:
-        camera.frame(row, column, 3)
+        camera.centre_on(row, column, 3)
         x, z = VAST.corner(row + 1, column + 1)
         pixels.append(camera.pixel_of(camera.to_world(x - 0.49, 0.5, z + 0.1)))
         assert pick_flat(camera, *pixels[-1]).cell == (row + 1, column + 1)

@@ -77,7 +77,7 @@ def test_a_chord_on_a_hidden_cell_does_nothing(buttons):
 def test_zoomed_in_a_drag_pans_and_never_reveals_but_a_slip_still_clicks():
     player = Player(Game(500, 500, backend="cpu"))
     camera = player.view.camera
-    camera.frame(250, 250, 20)
+    camera.centre_on(250, 250, 20)
     held = camera.point_at(600, 300)
     player.drag((600, 300), (700, 420))
     assert camera.point_at(700, 420) == pytest.approx(held)
@@ -88,7 +88,7 @@ def test_zoomed_in_a_drag_pans_and_never_reveals_but_a_slip_still_clicks():
 
 def test_the_minimap_steers_and_reveals_nothing():
     player = Player(Game(500, 500, backend="cpu"))
-    player.view.camera.frame(250, 250, 20)
+    player.view.camera.centre_on(250, 250, 20)
     box = player.view.minimap
     player.drag((box.right - 1, box.top + 1), (box.left, box.bottom))
     assert player.view.pick(640, 355).cell == (499, 0)

@@ -34,4 +34,4 @@ class BeamsViewport(Viewport[BeamsView]):
             self.released.emit()
 
     def _point_under(self, event: QMouseEvent) -> list[float]:
-        return list(self.view.place_at(*self._pixel_at(event.position())).tolist())
+        return list(self.view.position_at(*self._pixel_at(event.position())).tolist())

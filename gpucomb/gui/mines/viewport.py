@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelE
 
 from gpucomb.grid import Cell
 from gpucomb.gui.viewport import Viewport
-from gpucomb.render.camera import SURFACE
+from gpucomb.render.camera import SURFACE_HEIGHT
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.session.mines import ClickAction
@@ -71,10 +71,10 @@ class MinesViewport(Viewport[MinesView]):
         camera = view.camera
         x, z = camera.shape.centre(*cell)
         is_near = view.detail is Detail.BLOCKS
-        is_in_view = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE, z))) is not None
+        is_in_view = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z))) is not None
         if not (is_near and is_in_view and (only_if_needed or camera.fits)):
             old_scale = camera.scale
-            camera.frame(*cell, _CLOSE_UP_COLUMNS)
+            camera.centre_on(*cell, _CLOSE_UP_COLUMNS)
             camera.scale = old_scale if is_near else max(old_scale, camera.scale)
         if ripple:
             view.ripples.add(np.array((x, z)), time.monotonic())

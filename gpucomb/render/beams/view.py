@@ -102,7 +102,7 @@ class BeamsView:
         self._gates_move_until = _LONG_AGO
         self._gates_revision = state.revision  # of the puzzle, when the gates were last updated
 
-    def place_at(self, x: float, y: float) -> Vector:
+    def position_at(self, x: float, y: float) -> Vector:
         """Return the row and column under a pixel, with their fractions."""
         return np.asarray(self.camera.point_at(x, y)[::-1] / _CELL_SIDE - 1)
 

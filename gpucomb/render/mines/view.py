@@ -53,7 +53,7 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
-    def holds(self, x: float, y: float) -> bool:
+    def contains(self, x: float, y: float) -> bool:
         """Whether a pixel lies inside."""
         return self.left <= x < self.right and self.top <= y < self.bottom
 
@@ -188,11 +188,11 @@ class MinesView:
 
     def pick(self, x: float, y: float) -> Hit | None:
         """Find the cell that is drawn at a pixel, if there is one."""
-        if not Box(0, 0, *self.camera.size).holds(x, y):
+        if not Box(0, 0, *self.camera.size).contains(x, y):
             return None
         # While there is a minimap, both it and the counter cover cells.
         minimap = self.minimap
-        if minimap and (minimap.holds(x, y) or self._counter_box().holds(x, y)):
+        if minimap and (minimap.contains(x, y) or self._counter_box().contains(x, y)):
             return None
         if self.detail is Detail.BLOCKS:
             return pick_blocks(self.camera, self.cells, self._styles, x, y)
