@@ -6,7 +6,7 @@
 #include "board.cuh"
 
 // `window` picks each bin's first cell, and its steps are the side.
-extern "C" __global__ void bin_counts(Board board, Window window, float4* shares) {
+extern "C" __global__ void bin_counts(Board board, CellRange window, float4* fractions) {
   const i64 side = window.row_step;
   for (i64 i = thread_index(); i < window.rows * window.columns; i += thread_count()) {
     // Neighbouring threads go down the rows, as memory does.
@@ -28,7 +28,7 @@ extern "C" __global__ void bin_counts(Board board, Window window, float4* shares
           add(board.tile_counts[strip * board.tiles_down + down]);
     }
     const u64 cells = (end.row - first.row) * (end.column - first.column);
-    shares[bin] = make_float4(float(safe) / cells, float(exploded) / cells, float(flags) / cells,
+    fractions[bin] = make_float4(float(safe) / cells, float(exploded) / cells, float(flags) / cells,
                               float(cells - safe - exploded - flags) / cells);
   }
 }

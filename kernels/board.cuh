@@ -40,7 +40,7 @@ struct Board {
 };
 
 // A lattice of cells, as two slices pick it. Its results are stored row by row.
-struct Window {
+struct CellRange {
   i64 top;
   i64 row_step;
   i64 rows;
@@ -56,7 +56,7 @@ struct Cell {
 
 enum Symbol : u8 { HIDDEN = 9, FLAG, UNSURE, MINE, EXPLODED, WRONG_FLAG };
 
-__device__ inline Cell cell_in(const Window& window, i64 index) {
+__device__ inline Cell cell_in(const CellRange& window, i64 index) {
   return {window.top + index / window.columns * window.row_step,
           window.left + index % window.columns * window.column_step};
 }

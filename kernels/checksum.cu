@@ -10,6 +10,6 @@ extern "C" __global__ void checksum(Board board, const u64* __restrict__ plane, 
     sum += random_word(plane[word], word);
     cells += __popcll(plane[word]);
   }
-  add_up(totals, sum);
-  add_up(totals + 1, cells);
+  add_to_total(totals, sum);
+  add_to_total(totals + 1, cells);
 }

@@ -22,24 +22,24 @@ __device__ inline int count_mines(const Board& board, Cell cell) {
 }
 
 // Three words of one strip, from consecutive rows. The functions below answer for the middle row.
-struct Stack {
+struct ThreeRows {
   u64 above;
   u64 middle;
   u64 below;
 };
 
 // The columns in which a set cell touches the middle row of the columns on either side.
-__device__ inline u64 sideways(const Board& board, Stack set) {
+__device__ inline u64 sideways(const Board& board, ThreeRows set) {
   return set.middle | (set.above & board.slant_down) | (set.below & board.slant_up);
 }
 
 // The cells that are set or touch a set cell, as far as this strip can tell.
-__device__ inline u64 spread(const Board& board, Stack set) {
+__device__ inline u64 dilate(const Board& board, ThreeRows set) {
   const u64 beside = sideways(board, set);
   return set.above | set.middle | set.below | beside << 1 | beside >> 1;
 }
 
-__device__ inline Stack mines_around(const Board& board, i64 strip, i64 row) {
+__device__ inline ThreeRows mines_around(const Board& board, i64 strip, i64 row) {
   const auto load = [&](i64 at) {
     return has_word(board, strip, at) ? board.mine[strip * board.rows + at] : 0;
   };
@@ -48,7 +48,7 @@ __device__ inline Stack mines_around(const Board& board, i64 strip, i64 row) {
 
 // The cells of a word that would open as 0.
 __device__ inline u64 zeros(const Board& board, i64 strip, i64 row) {
-  return ~(spread(board, mines_around(board, strip, row)) |
+  return ~(dilate(board, mines_around(board, strip, row)) |
            sideways(board, mines_around(board, strip - 1, row)) >> 63 |
            sideways(board, mines_around(board, strip + 1, row)) << 63);
 }

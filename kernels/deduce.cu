@@ -17,18 +17,18 @@
 
 // A way from one cell to another. On hex, `down` is counted as if each pair of columns lay one row
 // higher than the last, which makes the ways to a cell's neighbours the same everywhere.
-struct Way {
+struct Offset {
   int down;
   int across;
 };
 
-__device__ inline bool is_near(Way way, bool hex) {
+__device__ inline bool is_near(Offset way, bool hex) {
   return abs(way.down) <= 1 && abs(way.across) <= 1 && !(hex && way.down * way.across < 0);
 }
 
 // Brings to each cell of a row the bit of the cell that lies that way. `row_at` gives other rows.
 template <bool HEX, class Rows>
-__device__ inline u64 look(Way way, Rows row_at) {
+__device__ inline u64 look(Offset way, Rows row_at) {
   const auto slid = [&](u64 row) { return way.across < 0 ? row << -way.across : row >> way.across; };
   if (!HEX) return slid(row_at(way.down));
   const u64 even = 0x5555555555555555ull;
@@ -38,9 +38,9 @@ __device__ inline u64 look(Way way, Rows row_at) {
 
 // The same for a whole pane, up to two cells away.
 template <bool HEX>
-__device__ inline Pair look(Way way, Pair set) {
-  const Pair above = {__shfl_up_sync(ALL_LANES, set.upper, 1), __shfl_up_sync(ALL_LANES, set.lower, 1)};
-  const Pair below = {__shfl_down_sync(ALL_LANES, set.upper, 1),
+__device__ inline WarpTile look(Offset way, WarpTile set) {
+  const WarpTile above = {__shfl_up_sync(ALL_LANES, set.upper, 1), __shfl_up_sync(ALL_LANES, set.lower, 1)};
+  const WarpTile below = {__shfl_down_sync(ALL_LANES, set.upper, 1),
                       __shfl_down_sync(ALL_LANES, set.lower, 1)};
   const auto row = [&](int at) {
     if (at < 0) return lane() == 0 ? 0 : at == -2 ? above.upper : above.lower;
@@ -53,45 +53,45 @@ __device__ inline Pair look(Way way, Pair set) {
 // The cells with a set neighbour, leaving out those neighbours that a cell at `other` has too.
 // With a `sign` of -1 it goes the other way: from set cells to those neighbours of theirs.
 template <bool HEX>
-__device__ inline Pair unshared(const Stacks& set, Way other, int sign) {
-  const auto rows = [](const Stack& stack) {
+__device__ inline WarpTile unshared(const LaneRows& set, Offset other, int sign) {
+  const auto rows = [](const ThreeRows& stack) {
     return [&](int at) { return at < 0 ? stack.above : at > 0 ? stack.below : stack.middle; };
   };
-  Pair found = {0, 0};
+  WarpTile found = {0, 0};
 #pragma unroll
   for (int i = 0; i < 9; i++) {
-    const Way way = {i / 3 - 1, i % 3 - 1};
-    const Way from_other = {sign * way.down - other.down, sign * way.across - other.across};
+    const Offset way = {i / 3 - 1, i % 3 - 1};
+    const Offset from_other = {sign * way.down - other.down, sign * way.across - other.across};
     if (i != 4 && is_near(way, HEX) && !is_near(from_other, HEX))
-      found = found | Pair{look<HEX>(way, rows(set.upper)), look<HEX>(way, rows(set.lower))};
+      found = found | WarpTile{look<HEX>(way, rows(set.upper)), look<HEX>(way, rows(set.lower))};
   }
   return found;
 }
 
-__device__ inline Pair by_one_clue(const Board& board, Pair clues, Pair safe, Pair mines) {
-  return spread(board, clues & ~(spread(board, safe) & spread(board, mines)));
+__device__ inline WarpTile by_one_clue(const Board& board, WarpTile clues, WarpTile safe, WarpTile mines) {
+  return dilate(board, clues & ~(dilate(board, safe) & dilate(board, mines)));
 }
 
 template <bool HEX>
-__device__ inline Pair by_two_clues(Pair clues, Pair safe, Pair mines) {
-  const Stacks safe_near = stack_up(safe), mines_near = stack_up(mines);
-  Pair found = {0, 0};
+__device__ inline WarpTile by_two_clues(WarpTile clues, WarpTile safe, WarpTile mines) {
+  const LaneRows safe_near = with_adjacent_rows(safe), mines_near = with_adjacent_rows(mines);
+  WarpTile found = {0, 0};
 #pragma unroll 1
   for (int i = 0; i < 25; i++) {
-    const Way there = {i / 5 - 2, i % 5 - 2}, back = {-there.down, -there.across};
+    const Offset there = {i / 5 - 2, i % 5 - 2}, back = {-there.down, -there.across};
     if (i == 12 || (HEX && abs(there.down - there.across) > 2)) continue;
-    const Pair seconds = clues & ~unshared<HEX>(mines_near, back, 1);
-    const Pair firsts = clues & ~unshared<HEX>(safe_near, there, 1) & look<HEX>(there, seconds);
+    const WarpTile seconds = clues & ~unshared<HEX>(mines_near, back, 1);
+    const WarpTile firsts = clues & ~unshared<HEX>(safe_near, there, 1) & look<HEX>(there, seconds);
     if (!has_any(firsts)) continue;
-    found = found | unshared<HEX>(stack_up(firsts), there, -1) |
-            unshared<HEX>(stack_up(look<HEX>(back, firsts)), back, -1);
+    found = found | unshared<HEX>(with_adjacent_rows(firsts), there, -1) |
+            unshared<HEX>(with_adjacent_rows(look<HEX>(back, firsts)), back, -1);
   }
   return found;
 }
 
 // A lane's two rows of a pane, from what `read` gives for a word and its strip.
 template <class Read>
-__device__ inline Pair read_pane(const Board& board, Cell corner, Read read) {
+__device__ inline WarpTile read_pane(const Board& board, Cell corner, Read read) {
   const i64 strip = corner.column >> 6;
   const int skipped = corner.column & 63;  // never 0, since the corner is 2 from a multiple of 4
   const auto word = [&](i64 at, i64 row) {
@@ -117,30 +117,30 @@ template <bool HEX>
 __device__ inline void deduce_pane(const Board& board, const Worklist& work, const Worklist& panes,
                                    i64 pane, bool own_flags, u32 steps, u32 round) {
   const i64 down = pane % panes_along(board.rows), across = pane / panes_along(board.rows);
-  const Cell corner = {down * PANE_STRIDE - PANE_MARGIN, across * PANE_STRIDE - PANE_MARGIN};
-  const Pair cells = read_pane(board, corner, [&](i64, i64 at) { return real_columns(board, at); });
-  const Pair mines = read_pane(board, corner, [&](i64 word, i64) { return board.mine[word]; });
-  const Pair known =
+  const Cell corner = {down * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO, across * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO};
+  const WarpTile cells = read_pane(board, corner, [&](i64, i64 at) { return real_columns(board, at); });
+  const WarpTile mines = read_pane(board, corner, [&](i64 word, i64) { return board.mine[word]; });
+  const WarpTile known =
       read_pane(board, corner, [&](i64 word, i64) { return decided(board, word, own_flags); });
   // A cell on the pane's edge has neighbours outside it, so it is no clue here.
   const u64 inner = ~0ull >> 2 << 1;
-  const Pair may_tell = cells & ~mines & Pair{lane() == 0 ? 0 : inner, lane() == WARP - 1 ? 0 : inner};
+  const WarpTile may_tell = cells & ~mines & WarpTile{lane() == 0 ? 0 : inner, lane() == WARP - 1 ? 0 : inner};
 
-  Pair unknown = cells & ~known;
+  WarpTile unknown = cells & ~known;
   bool busy = true;
   for (u32 step = 0; step < steps && busy; step++) {
-    const Pair clues = may_tell & ~unknown, safe = unknown & ~mines, hidden_mines = unknown & mines;
-    Pair found = by_one_clue(board, clues, safe, hidden_mines) & unknown;
+    const WarpTile clues = may_tell & ~unknown, safe = unknown & ~mines, hidden_mines = unknown & mines;
+    WarpTile found = by_one_clue(board, clues, safe, hidden_mines) & unknown;
     if (!has_any(found)) {
       // Only clues that still have something to decide can help.
-      const Pair open = clues & spread(board, unknown);
+      const WarpTile open = clues & dilate(board, unknown);
       if (has_any(open)) found = by_two_clues<HEX>(open, safe, hidden_mines) & unknown;
       busy = has_any(found);
     }
     unknown = unknown & ~found;
   }
 
-  const Pair found = cells & ~known & ~unknown;
+  const WarpTile found = cells & ~known & ~unknown;
   const i64 row = corner.row + 2 * lane();
   const u64 gained = write_row(board, work, {row, corner.column}, found.upper) |
                      write_row(board, work, {row + 1, corner.column}, found.lower);

@@ -25,7 +25,7 @@ extern "C" __global__ void mark_known(Board board, Worklist work, Worklist panes
 }
 
 // What the solver knows of the cells in a window: a number, FLAG for a mine, or HIDDEN.
-extern "C" __global__ void knowledge(Board board, Window window, bool own_flags, u8* shown) {
+extern "C" __global__ void knowledge(Board board, CellRange window, bool own_flags, u8* shown) {
   for (i64 i = thread_index(); i < window.rows * window.columns; i += thread_count()) {
     const Cell cell = cell_in(window, i);
     if (!(decided(board, word_of(board, cell), own_flags) & bit_of(cell)))

@@ -42,7 +42,7 @@ extern "C" __global__ void scatter(Board board, SafeZone safe_zone, bool invert,
     board.mine[word] = (invert ? ~picks : picks) & cells;
     count += __popcll(picks & cells);
   }
-  add_up(picked, count);
+  add_to_total(picked, count);
 }
 
 // Draws cells, and counts those not picked before. A cell drawn twice counts once, so drawing as
@@ -57,5 +57,5 @@ extern "C" __global__ void place_remaining(Board board, SafeZone safe_zone, bool
     u64* word = board.mine + word_of(board, cell);
     count += (bit & (invert ? atomicAnd(word, ~bit) : ~atomicOr(word, bit))) != 0;
   }
-  add_up(picked, count);
+  add_to_total(picked, count);
 }

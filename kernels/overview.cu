@@ -3,7 +3,7 @@
 // `texels` is an OpenGL buffer, from which the board's texture is filled on the card.
 #include "glyph_grid.cuh"
 
-// Linear RGB. The first four go with a bin's shares: open, exploded, flagged and other cells.
+// Linear RGB. The first four go with a bin's fractions: open, exploded, flagged and other cells.
 struct Palette {
   float open[3];
   float exploded[3];
@@ -18,14 +18,14 @@ __device__ inline float noticeable(float share, float least) {
   return share > 0.0f ? max(share, least) : 0.0f;
 }
 
-extern "C" __global__ void overview(const float4* __restrict__ shares, Palette palette, GlyphGrid sheet,
+extern "C" __global__ void overview(const float4* __restrict__ fractions, Palette palette, GlyphGrid grid,
                                     Ripples ripples, float4* __restrict__ texels) {
-  for (i64 i = thread_index(); i < i64(sheet.rows) * sheet.columns; i += thread_count()) {
-    const float4 share = shares[i];
+  for (i64 i = thread_index(); i < i64(grid.rows) * grid.columns; i += thread_count()) {
+    const float4 share = fractions[i];
     const float open = noticeable(share.x, 0.05f), closed = share.w;
     const float exploded = noticeable(share.y, 0.5f), flagged = noticeable(share.z, 0.1f);
     const float boundary = open * closed * closed * closed;  // faint among the mines of an opening
-    const float2 corner = corner_of(sheet, u32(i));
+    const float2 corner = corner_of(grid, u32(i));
     const float wave = ripple_sum(ripples, corner.x, corner.y);
 
     const auto channel = [&](int c) {

@@ -3,7 +3,7 @@
 
 // Stores a mask whose left edge is a strip's. A warp makes each word by two votes, which keeps
 // its reads of the mask side by side.
-extern "C" __global__ void pack(Board board, Window window, const bool* mask, u64* mines) {
+extern "C" __global__ void pack(Board board, CellRange window, const bool* mask, u64* mines) {
   const i64 strips = (window.columns + STRIP_COLUMNS - 1) / STRIP_COLUMNS;
   u64 count = 0;
   for (i64 i = thread_index() / WARP; i < window.rows * strips; i += thread_count() / WARP) {
@@ -19,10 +19,10 @@ extern "C" __global__ void pack(Board board, Window window, const bool* mask, u6
       count += __popcll(word);
     }
   }
-  add_up(mines, count);
+  add_to_total(mines, count);
 }
 
-extern "C" __global__ void unpack(Board board, Window window, bool* mask) {
+extern "C" __global__ void unpack(Board board, CellRange window, bool* mask) {
   for (i64 i = thread_index(); i < window.rows * window.columns; i += thread_count())
     mask[i] = is_set(board, board.mine, cell_in(window, i));
 }

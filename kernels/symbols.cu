@@ -21,7 +21,7 @@ __device__ inline u8 symbol_at(const Board& board, Cell cell, u8 ending, bool sh
   return front ? FRONTIER : u8(HIDDEN);
 }
 
-extern "C" __global__ void symbols(Board board, Window window, u8 ending, bool show_frontier,
+extern "C" __global__ void symbols(Board board, CellRange window, u8 ending, bool show_frontier,
                                    u8* shown) {
   for (i64 i = thread_index(); i < window.rows * window.columns; i += thread_count())
     shown[i] = symbol_at(board, cell_in(window, i), ending, show_frontier);

@@ -2,26 +2,26 @@
 #pragma once
 #include "counts.cuh"
 
-struct Pair {
+struct WarpTile {
   u64 upper;
   u64 lower;
 };
 
-__device__ inline Pair operator&(Pair a, Pair b) { return {a.upper & b.upper, a.lower & b.lower}; }
-__device__ inline Pair operator|(Pair a, Pair b) { return {a.upper | b.upper, a.lower | b.lower}; }
-__device__ inline Pair operator~(Pair a) { return {~a.upper, ~a.lower}; }
+__device__ inline WarpTile operator&(WarpTile a, WarpTile b) { return {a.upper & b.upper, a.lower & b.lower}; }
+__device__ inline WarpTile operator|(WarpTile a, WarpTile b) { return {a.upper | b.upper, a.lower | b.lower}; }
+__device__ inline WarpTile operator~(WarpTile a) { return {~a.upper, ~a.lower}; }
 
 // The whole warp must call these.
 
-__device__ inline bool has_any(Pair set) { return __any_sync(ALL_LANES, (set.upper | set.lower) != 0); }
+__device__ inline bool has_any(WarpTile set) { return __any_sync(ALL_LANES, (set.upper | set.lower) != 0); }
 
 // Each of a lane's two rows, between the rows above and below it. Outside the square is 0.
-struct Stacks {
-  Stack upper;
-  Stack lower;
+struct LaneRows {
+  ThreeRows upper;
+  ThreeRows lower;
 };
 
-__device__ inline Stacks stack_up(Pair set) {
+__device__ inline LaneRows with_adjacent_rows(WarpTile set) {
   const u64 above = __shfl_up_sync(ALL_LANES, set.lower, 1);
   const u64 below = __shfl_down_sync(ALL_LANES, set.upper, 1);
   return {{lane() == 0 ? 0 : above, set.upper, set.lower},
@@ -29,7 +29,7 @@ __device__ inline Stacks stack_up(Pair set) {
 }
 
 // The cells that are set or touch a set cell.
-__device__ inline Pair spread(const Board& board, Pair set) {
-  const Stacks near = stack_up(set);
-  return {spread(board, near.upper), spread(board, near.lower)};
+__device__ inline WarpTile dilate(const Board& board, WarpTile set) {
+  const LaneRows near = with_adjacent_rows(set);
+  return {dilate(board, near.upper), dilate(board, near.lower)};
 }

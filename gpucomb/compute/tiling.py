@@ -8,7 +8,7 @@ STRIP_COLUMNS = 64
 TILE_ROWS = 64
 ALL_COLUMNS = 0xFFFF_FFFF_FFFF_FFFF
 EVEN_COLUMNS = 0x5555_5555_5555_5555
-PANE_STRIDE, PANE_MARGIN = 60, 2  # see kernels/solver_tiles.cuh
+SOLVER_TILE_STRIDE, SOLVER_TILE_HALO = 60, 2  # see kernels/solver_tiles.cuh
 BAND_CELLS = 1 << 22
 
 
@@ -23,9 +23,9 @@ class Tiling:
         self.words = self.strips * shape.rows
         self.tiles_down = -(-shape.rows // TILE_ROWS)
         self.tiles = self.strips * self.tiles_down
-        self.panes_down = -(-shape.rows // PANE_STRIDE)
-        self.panes_across = -(-shape.columns // PANE_STRIDE)
-        self.panes = self.panes_down * self.panes_across
+        self.solver_tiles_down = -(-shape.rows // SOLVER_TILE_STRIDE)
+        self.solver_tiles_across = -(-shape.columns // SOLVER_TILE_STRIDE)
+        self.solver_tiles = self.solver_tiles_down * self.solver_tiles_across
         self.slant_down = EVEN_COLUMNS if shape.grid == "hex" else ALL_COLUMNS
         self.slant_up = ALL_COLUMNS ^ EVEN_COLUMNS if shape.grid == "hex" else ALL_COLUMNS
 

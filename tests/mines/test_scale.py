@@ -61,9 +61,7 @@ def test_wide_floods_respect_marks_and_open_cells(
     monkeypatch.setattr(bulk_flood, "_SIDE", 8)  # so that a small board has several districts
     monkeypatch.setattr(bulk_flood, "_LEAST_FRONT", 4)
     monkeypatch.setattr(bulk_flood, "_LEAST_SIDE", 2)
-    monkeypatch.setattr(
-        flood, "sweep_district", lambda *a: swept.append(bulk_flood.sweep_district(*a))
-    )
+    monkeypatch.setattr(flood, "bulk_flood", lambda *a: swept.append(bulk_flood.bulk_flood(*a)))
     chance, first = np.random.default_rng(shape), (500, 520)
     mines, marked = chance.random(shape) < density, chance.random(shape) < 0.01
     marked[900, 100:] = marked[900:, 100] = True  # a corner that is opened first, and then unfenced

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpucomb.compute.cpu.board import Planes
-from gpucomb.compute.cpu.worklist import reach
+from gpucomb.compute.cpu.worklist import add_pending
 
 
 def chord(board: Planes, row: int, column: int) -> None:
@@ -15,4 +15,4 @@ def chord(board: Planes, row: int, column: int) -> None:
     # With the flag bit set, a cell is flagged or open; an open one counts if it is a mine.
     accounted = flag & (~unsure | mine)
     if accounted[1:].sum() == mine[1:].sum():
-        reach(board, words[1:], bits[1:])
+        add_pending(board, words[1:], bits[1:])

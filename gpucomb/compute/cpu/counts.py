@@ -55,7 +55,7 @@ def sideways(board: Planes, cells: Words) -> Words:
     return beside
 
 
-def spread(board: Planes, cells: Words) -> tuple[Words, Words]:
+def dilate(board: Planes, cells: Words) -> tuple[Words, Words]:
     """The cells that are set or touch a set cell, as far as one strip can tell; and `sideways`."""
     beside = sideways(board, cells)
     near: Words = beside << ONE
@@ -88,7 +88,7 @@ def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
 
 
 def _zeros(board: Planes, left: Words, mines: Words, right: Words) -> Words:
-    near, _ = spread(board, mines)
+    near, _ = dilate(board, mines)
     near |= sideways(board, left) >> _LAST
     near |= sideways(board, right) << _LAST
     np.invert(near, out=near)

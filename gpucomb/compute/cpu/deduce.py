@@ -14,12 +14,12 @@ import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words, distinct
-from gpucomb.compute.cpu.counts import spread
-from gpucomb.compute.cpu.solver_tiles import Batch, Panes
+from gpucomb.compute.cpu.counts import dilate
+from gpucomb.compute.cpu.solver_tiles import SolverState, SolverTileBatch
 from gpucomb.compute.tiling import EVEN_COLUMNS
 
 Bits = Any
-Way = tuple[int, int]  # down and across, as in the kernel
+Offset = tuple[int, int]  # down and across, as in the kernel
 
 _BATCH_PANES, _FEW_PANES = 256, 5
 _STEPS, _STEPS_UNWATCHED, _LONE_STEPS = 30, 5, 500
@@ -32,7 +32,7 @@ class _Kind(NamedTuple):
 
     hex: bool
     slid: Callable[[Bits, int, int], Bits]  # brings each cell the bit so many rows and columns on
-    spread: Callable[[Bits], Bits]
+    dilate: Callable[[Bits], Bits]
     even: Bits
     odd: Bits
 
@@ -43,7 +43,7 @@ class _Kind(NamedTuple):
         return from_even & self.even | self.slid(from_even, -1, 0) & self.odd
 
 
-def deduce(panes: Panes, steps: int | None = None) -> bool:
+def deduce(panes: SolverState, steps: int | None = None) -> bool:
     seen = 0
     while panes.queue:
         due = distinct(np.concatenate(panes.queue))
@@ -51,9 +51,9 @@ def deduce(panes: Panes, steps: int | None = None) -> bool:
         seen += int((~panes.seen[due]).sum())
         panes.seen[due] = True
         for start in range(0, due.size, _BATCH_PANES):
-            progress.report("Deducing", seen, panes.board.panes)
+            progress.report("Deducing", seen, panes.board.solver_tiles)
             numbers = due[start : start + _BATCH_PANES]
-            busy = _deduce_batch(panes.board, Batch(panes, numbers), steps)
+            busy = _deduce_batch(panes.board, SolverTileBatch(panes, numbers), steps)
             if busy.size:
                 panes.queue.append(numbers[busy])
         if steps:
@@ -61,7 +61,7 @@ def deduce(panes: Panes, steps: int | None = None) -> bool:
     return bool(panes.queue)
 
 
-def _deduce_batch(board: Planes, batch: Batch, steps: int | None) -> Indices:
+def _deduce_batch(board: Planes, batch: SolverTileBatch, steps: int | None) -> Indices:
     """Take some steps in each pane, and return those that have more to take."""
     mines, unknown = batch.mines(), batch.unknown()
     may_tell = batch.cells & ~mines & _INNER
@@ -115,8 +115,8 @@ def _step_together(
 
 def _by_one_clue(kind: _Kind, may_tell: Bits, mines: Bits, unknown: Bits) -> Bits:
     hidden_mines = unknown & mines
-    mixed = kind.spread(hidden_mines) & kind.spread(unknown ^ hidden_mines)
-    return kind.spread(may_tell ^ may_tell & (mixed | unknown)) & unknown
+    mixed = kind.dilate(hidden_mines) & kind.dilate(unknown ^ hidden_mines)
+    return kind.dilate(may_tell ^ may_tell & (mixed | unknown)) & unknown
 
 
 def _by_two_clues(kind: _Kind, may_tell: Bits, mines: Bits, unknown: Bits) -> Bits:
@@ -125,7 +125,7 @@ def _by_two_clues(kind: _Kind, may_tell: Bits, mines: Bits, unknown: Bits) -> Bi
     near = [{way: kind.look(cells, *way) for way in ways} for cells in (safe, hidden_mines)]
     deciders = dict.fromkeys(ways, clues ^ clues)  # the clues that decide their neighbour that way
 
-    def lacking(kind_of_cell: int, other: Way) -> Bits:
+    def lacking(kind_of_cell: int, other: Offset) -> Bits:
         some = reduce(or_, (near[kind_of_cell][way] for way in unshared[other]))
         return clues ^ clues & some
 
@@ -141,8 +141,8 @@ def _by_two_clues(kind: _Kind, may_tell: Bits, mines: Bits, unknown: Bits) -> Bi
 
 
 @cache
-def _ways(is_hex: bool) -> tuple[list[Way], dict[Way, list[Way]]]:
-    """To a cell's neighbours; and to each cell that shares some, with the ways to the others."""
+def _ways(is_hex: bool) -> tuple[list[Offset], dict[Offset, list[Offset]]]:
+    """To a cell's neighbours; and to each cell that fractions some, with the ways to the others."""
     near = [(a, b) for a, b in product((-1, 0, 1), repeat=2) if not (is_hex and a * b < 0)]
     others = sorted({(a + c, b + d) for (a, b), (c, d) in product(near, near)} - {(0, 0)})
     ways = [way for way in near if way != (0, 0)]
@@ -160,7 +160,7 @@ def _arrays(board: Planes) -> _Kind:
 
     even = np.uint64(EVEN_COLUMNS)
     return _Kind(
-        board.shape.grid == "hex", slid, lambda cells: spread(board, cells)[0], even, ~even
+        board.shape.grid == "hex", slid, lambda cells: dilate(board, cells)[0], even, ~even
     )
 
 
@@ -172,10 +172,10 @@ def _integers(grid: str) -> _Kind:
         bits = 64 * down + across
         return cells >> bits if bits >= 0 else cells << -bits
 
-    def spread(cells: int) -> int:
+    def dilate(cells: int) -> int:
         lower, higher = cells << 64, cells >> 64
         column = cells | lower | higher
         beside = cells | lower & even | higher & odd if grid == "hex" else column
         return column | beside << 1 | beside >> 1
 
-    return _Kind(grid == "hex", slid, spread, even, odd)
+    return _Kind(grid == "hex", slid, dilate, even, odd)

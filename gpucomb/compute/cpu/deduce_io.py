@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.board import Indices
 from gpucomb.compute.cpu.counts import count_mines
-from gpucomb.compute.cpu.solver_tiles import Panes
+from gpucomb.compute.cpu.solver_tiles import SolverState
 from gpucomb.compute.cpu.worklist import touch
 from gpucomb.compute.tiling import STRIP_COLUMNS, TILE_ROWS
 from gpucomb.symbols import Symbol
@@ -13,7 +13,7 @@ from gpucomb.symbols import Symbol
 _BATCH = 1 << 16
 
 
-def wake_clues(panes: Panes) -> None:
+def wake_clues(panes: SolverState) -> None:
     board = panes.board
     tiles = np.flatnonzero((board.tile_counts["safe"] != 0) | board.is_touched)
     for start in range(0, tiles.size, _BATCH):
@@ -21,7 +21,7 @@ def wake_clues(panes: Panes) -> None:
         panes.wake_around(places * TILE_ROWS, strips * STRIP_COLUMNS, TILE_ROWS)
 
 
-def mark_known(panes: Panes, rows: Indices, columns: Indices) -> None:
+def mark_known(panes: SolverState, rows: Indices, columns: Indices) -> None:
     board = panes.board
     words, bits = board.locate(rows, columns)
     touch(board, board.tiles_of(words))
@@ -29,7 +29,7 @@ def mark_known(panes: Panes, rows: Indices, columns: Indices) -> None:
     panes.wake_around(rows, columns)
 
 
-def knowledge(panes: Panes, rows: range, columns: range) -> NDArray[np.uint8]:
+def knowledge(panes: SolverState, rows: range, columns: range) -> NDArray[np.uint8]:
     board, window = panes.board, (rows, columns)
     decided = board.read(board.flag, *window)
     if not panes.own_flags:

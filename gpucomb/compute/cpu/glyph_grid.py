@@ -1,4 +1,4 @@
-"""A sheet of glyphs on the stage, and the ripples that run over it."""
+"""A grid of glyphs on the stage, and the ripples that run over it."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,13 +8,13 @@ from gpucomb.compute.draw_types import RIPPLE_WIDTH, GlyphGrid, Ripples
 Floats = NDArray[np.float32]
 
 
-def cell_corners(sheet: GlyphGrid) -> tuple[Floats, Floats]:
-    """Where each of a sheet's cells starts, row by row, in the sheet's units."""
-    columns = np.arange(sheet.columns)
-    x = (columns * sheet.pitch[0]).astype(np.float32)
-    drop = np.array(sheet.column_offset, np.float32)[columns & 1]
-    z = (np.arange(sheet.rows) * sheet.pitch[1]).astype(np.float32)[:, None] + drop
-    return np.tile(x, sheet.rows), z.ravel()
+def cell_corners(grid: GlyphGrid) -> tuple[Floats, Floats]:
+    """Where each of a grid's cells starts, row by row, in the grid's units."""
+    columns = np.arange(grid.columns)
+    x = (columns * grid.pitch[0]).astype(np.float32)
+    drop = np.array(grid.column_offset, np.float32)[columns & 1]
+    z = (np.arange(grid.rows) * grid.pitch[1]).astype(np.float32)[:, None] + drop
+    return np.tile(x, grid.rows), z.ravel()
 
 
 def ripple_sum(ripples: Ripples, x: Floats, z: Floats, radius: float = 0) -> Floats:
@@ -31,8 +31,8 @@ def ripple_sum(ripples: Ripples, x: Floats, z: Floats, radius: float = 0) -> Flo
     return total
 
 
-def to_world(sheet: GlyphGrid, axis: int, position: Floats) -> Floats:
-    return np.float32(sheet.origin[axis]) + np.float32(sheet.scale) * position
+def to_world(grid: GlyphGrid, axis: int, position: Floats) -> Floats:
+    return np.float32(grid.origin[axis]) + np.float32(grid.scale) * position
 
 
 def shade_of(wave: Floats) -> Floats:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.cpu.batching.rectangles import read_rectangle, spread_across_strips
+from gpucomb.compute.cpu.batching.rectangles import dilate_across_strips, read_rectangle
 from gpucomb.compute.cpu.board import ALL, ONE, count_bits
-from gpucomb.compute.cpu.solver_tiles import Panes
+from gpucomb.compute.cpu.solver_tiles import SolverState
 from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.tiling import STRIP_COLUMNS
 
@@ -13,7 +13,7 @@ _SIDE = 8
 _BATCH_WORDS = 1 << 16
 
 
-def unproved(panes: Panes) -> int:
+def unproved(panes: SolverState) -> int:
     board, settled = panes.board, 0
     for start in range(0, board.words, _BATCH_WORDS):
         batch = slice(start, start + _BATCH_WORDS)
@@ -21,7 +21,7 @@ def unproved(panes: Panes) -> int:
     return board.shape.cells - settled
 
 
-def remove_blocking_mines(panes: Panes, walls: bool, key: int) -> int:
+def remove_blocking_mines(panes: SolverState, walls: bool, key: int) -> int:
     board, removed = panes.board, 0
     bands = -(-board.rows // _SIDE)
     height = min(bands, max(1, _BATCH_WORDS // _SIDE // board.strips)) * _SIDE
@@ -33,7 +33,7 @@ def remove_blocking_mines(panes: Panes, walls: bool, key: int) -> int:
             other_side[: top == 0] = other_side[board.rows - top + 1 :] = 0
             other_side[:, -1] &= board.last_columns
         mines = read_rectangle(board, board.mine, top, 0, height, board.strips)
-        mines &= (spread_across_strips(board, other_side) & ~other_side)[1:-1]
+        mines &= (dilate_across_strips(board, other_side) & ~other_side)[1:-1]
 
         # From (band, row, strip, block) in bytes to a word for each block.
         in_bytes = mines.astype("<u8").view(np.uint8).reshape(-1, _SIDE, board.strips, _SIDE)

@@ -6,19 +6,19 @@ from gpucomb import progress
 from gpucomb.compute.cpu.batching.tile_batch import TileBatch
 from gpucomb.compute.cpu.board import ALL, ONE, Planes, Words
 from gpucomb.compute.cpu.counts import zeros_at
-from gpucomb.compute.cpu.worklist import reach
+from gpucomb.compute.cpu.worklist import add_pending
 from gpucomb.compute.tiling import TILE_ROWS
 
 _FIRST_LOOK, _LONGEST_LOOK = 128, 1 << 15
 
 
-def shoot_rays(board: Planes, patches: TileBatch, wet: Words, before: Words) -> None:
-    """Go on along one row that has just become wet all through its tile, and one column."""
-    wet, before = (cells.reshape(-1, patches.height)[:, 1:-1] for cells in (wet, before))
-    for at, row in np.argwhere((wet == ALL) & (before != ALL))[:1]:
+def shoot_rays(board: Planes, patches: TileBatch, filled: Words, before: Words) -> None:
+    """Go on along one row that has just become filled all through its tile, and one column."""
+    filled, before = (cells.reshape(-1, patches.height)[:, 1:-1] for cells in (filled, before))
+    for at, row in np.argwhere((filled == ALL) & (before != ALL))[:1]:
         for side in (-1, 1):
             _shoot(board, patches.strips[at] + side, patches.tops[at] + row, side, 0, ALL)
-    columns = np.bitwise_and.reduce(wet, axis=1) & ~np.bitwise_and.reduce(before, axis=1)
+    columns = np.bitwise_and.reduce(filled, axis=1) & ~np.bitwise_and.reduce(before, axis=1)
     for at in columns.nonzero()[0][: board.rows > TILE_ROWS]:
         bit = columns[at] & ~(columns[at] - ONE)
         for down, row in ((-1, patches.tops[at] - 1), (1, patches.tops[at] + TILE_ROWS)):
@@ -40,7 +40,7 @@ def _shoot(board: Planes, strip: int, row: int, side: int, down: int, cells: np.
         # The first word was reached just now. Any other that was, is being flooded already.
         clear &= (board.pending[words] & cells == 0) | (steps == 0)
         length = clear.size if clear.all() else int(clear.argmin())
-        reach(board, words[:length], np.full(length, cells))
+        add_pending(board, words[:length], np.full(length, cells))
         if length < clear.size:
             return
         done, look = done + look, min(4 * look, _LONGEST_LOOK)

@@ -1,7 +1,7 @@
 """The start of a reveal."""
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
-from gpucomb.compute.cpu.worklist import reach
+from gpucomb.compute.cpu.worklist import add_pending
 from gpucomb.compute.types import CellCheck
 
 
@@ -20,4 +20,4 @@ def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
 
 def reveal(board: Planes, rows: Indices, columns: Indices) -> None:
     for _, down, across in in_batches(rows, columns):
-        reach(board, *board.locate(down, across))
+        add_pending(board, *board.locate(down, across))

@@ -4,41 +4,46 @@ import numpy as np
 
 from gpucomb.compute.cpu.board import ALL, Indices, Planes, Words, distinct
 from gpucomb.compute.cpu.worklist import touch
-from gpucomb.compute.tiling import PANE_MARGIN, PANE_STRIDE, STRIP_COLUMNS, TILE_ROWS
+from gpucomb.compute.tiling import SOLVER_TILE_HALO, SOLVER_TILE_STRIDE, STRIP_COLUMNS, TILE_ROWS
 
 
-class Panes:
+class SolverState:
     """The queue of a board's panes."""
 
     def __init__(self, board: Planes) -> None:
         self.board, self.own_flags = board, False
-        self.height = min(STRIP_COLUMNS, board.rows + 2 * PANE_MARGIN)
+        self.height = min(STRIP_COLUMNS, board.rows + 2 * SOLVER_TILE_HALO)
         self.queue: list[Indices] = []
-        self.seen = np.zeros(board.panes, bool)
+        self.seen = np.zeros(board.solver_tiles, bool)
 
     def wake(self, down: Indices, across: Indices) -> None:
         board = self.board
         there = (
-            (down >= 0) & (down < board.panes_down) & (across >= 0) & (across < board.panes_across)
+            (down >= 0)
+            & (down < board.solver_tiles_down)
+            & (across >= 0)
+            & (across < board.solver_tiles_across)
         )
         if there.any():
-            self.queue.append(distinct((across * board.panes_down + down)[there]))
+            self.queue.append(distinct((across * board.solver_tiles_down + down)[there]))
 
     def wake_around(self, rows: Indices, columns: Indices, side: int = 1) -> None:
         """Queue every pane that holds a cell of the squares that start at these cells."""
-        offsets = np.array([-PANE_MARGIN, side // 2, side - 1 + PANE_MARGIN])
-        down, across = ((at[:, None] + offsets) // PANE_STRIDE for at in (rows, columns))
+        offsets = np.array([-SOLVER_TILE_HALO, side // 2, side - 1 + SOLVER_TILE_HALO])
+        down, across = ((at[:, None] + offsets) // SOLVER_TILE_STRIDE for at in (rows, columns))
         self.wake(down.repeat(3, axis=1), np.tile(across, 3))
 
 
-class Batch:
+class SolverTileBatch:
     """Some panes as arrays of (pane, row). A row is the end of a word and the start of another."""
 
-    def __init__(self, panes: Panes, numbers: Indices) -> None:
+    def __init__(self, panes: SolverState, numbers: Indices) -> None:
         self._panes, board = panes, panes.board
-        self.across, self.down = np.divmod(numbers, board.panes_down)
-        lefts = self.across * PANE_STRIDE - PANE_MARGIN
-        self._rows = self.down[:, None] * PANE_STRIDE - PANE_MARGIN + np.arange(panes.height)
+        self.across, self.down = np.divmod(numbers, board.solver_tiles_down)
+        lefts = self.across * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO
+        self._rows = (
+            self.down[:, None] * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO + np.arange(panes.height)
+        )
         self._strips = (lefts >> 6) + np.arange(2)[:, None]
         self._words = self._strips[..., None] * board.rows + self._rows
         self._skipped = (lefts & 63).astype(np.uint64)[:, None]
@@ -71,10 +76,10 @@ class Batch:
         np.bitwise_or.at(
             board.pending, self._words[halves, which, rows], parts[halves, which, rows]
         )
-        if board.panes > 1:
-            bands = found[:, :4], found, found[:, PANE_STRIDE:]
+        if board.solver_tiles > 1:
+            bands = found[:, :4], found, found[:, SOLVER_TILE_STRIDE:]
             columns = np.stack([np.bitwise_or.reduce(band, axis=1) for band in bands])
-            shared = np.stack((columns & 15, columns, columns >> PANE_STRIDE), axis=1)
+            shared = np.stack((columns & 15, columns, columns >> SOLVER_TILE_STRIDE), axis=1)
             shared[1, 1] = 0
             down, across, which = shared.nonzero()
             self._panes.wake(self.down[which] + down - 1, self.across[which] + across - 1)

@@ -10,23 +10,23 @@ from gpucomb.compute.cpu.board import Indices, Planes, Words, distinct
 _BATCH_WORDS = 1 << 14
 
 
-def reach(board: Planes, words: Indices, cells: Words) -> None:
+def add_pending(board: Planes, words: Indices, cells: Words) -> None:
     """Make pending those of the words' cells that may open, and queue the tiles that gain some."""
     cells = cells & board.openable(words) & ~board.pending.take(words)
     gained = cells.nonzero()
     words = words[gained]
     if words.size == 0:
         return
-    wake(board, words)
+    enqueue_words(board, words)
     np.bitwise_or.at(board.pending, words, cells[gained])
 
 
-def wake(board: Planes, words: Indices) -> None:
+def enqueue_words(board: Planes, words: Indices) -> None:
     """Queue the words' tiles. Call it before they change, so that an interrupt misses none."""
-    wake_tiles(board, board.tiles_of(words))
+    enqueue_tiles(board, board.tiles_of(words))
 
 
-def wake_tiles(board: Planes, tiles: Indices) -> None:
+def enqueue_tiles(board: Planes, tiles: Indices) -> None:
     tiles = distinct(tiles[~board.is_queued[tiles]])
     seen = board.is_touched[tiles]
     touch(board, tiles)

@@ -14,7 +14,7 @@ class CudaDeduction:
         self._board, self._work = board, board.work.packed
         self.own_flags = False
         with on_device(board.launcher.device):
-            self._panes = Worklist(board.panes, board.launcher)
+            self._panes = Worklist(board.solver_tiles, board.launcher)
 
     def wake_clues(self) -> None:
         board, panes = self._board, self._panes
@@ -29,7 +29,7 @@ class CudaDeduction:
         arguments = self._work, self._panes.packed, self.own_flags, steps or _STEPS
 
         def launch(round_: int) -> None:
-            board.launcher("deduce", board.panes * WARP, board.packed, *arguments, round_)
+            board.launcher("deduce", board.solver_tiles * WARP, board.packed, *arguments, round_)
 
         with on_device(board.launcher.device):
             return self._panes.run(launch, "Deducing", once=steps is not None)

@@ -3,14 +3,14 @@
 import numpy as np
 
 from gpucomb.compute.cpu.board import Planes, Words
-from gpucomb.compute.cpu.counts import spread
+from gpucomb.compute.cpu.counts import dilate
 
 _LAST = np.uint64(63)
 
 
-def spread_across_strips(board: Planes, cells: Words) -> Words:
+def dilate_across_strips(board: Planes, cells: Words) -> Words:
     """The cells that are set or touch a set cell."""
-    near, beside = spread(board, cells)
+    near, beside = dilate(board, cells)
     near[:, 1:] |= beside[:, :-1] >> _LAST
     near[:, :-1] |= beside[:, 1:] << _LAST
     return near
