@@ -5,24 +5,27 @@
 // consecutive rows reads consecutive memory. Bits past the last column are always 0.
 //
 //   flag  unsure
-//    0      0     hidden         mine    the layout
+//    0      0     hidden         mine      the layout
 //    1      0     flagged        pending   what the move under way has reached; 0 between moves
 //    0      1     unsure
 //    1      1     open (exploded, on a mine)
 //
-// A tile is 64 rows of one strip: tile = strip * tiles_down + row / 64. Each keeps a tile_counts.
+// A tile is 64 rows of one strip: tile = strip * tiles_down + row / 64. Each tile has its own
+// CellCounts, so that a move has to count only the tiles that it touched.
 #pragma once
 #include "common.cuh"
 
 constexpr int STRIP_COLUMNS = 64;
 constexpr int TILE_ROWS = 64;
 
+// How many cells of each kind there are in a tile, or in part of a word.
 struct CellCounts {
   u32 safe;  // open safe cells
   u32 exploded;
   u32 flags;
 };
 
+// The planes and their sizes. Kernels take it by value.
 struct Board {
   u64* mine;
   u64* flag;
@@ -39,7 +42,7 @@ struct Board {
   u64 slant_up;
 };
 
-// A lattice of cells, as two slices pick it. Its results are stored row by row.
+// The cells that a slice of rows and a slice of columns pick. Results are stored row by row.
 struct CellRange {
   i64 top;
   i64 row_step;
@@ -54,13 +57,16 @@ struct Cell {
   i64 column;
 };
 
+// What a cell shows, besides the numbers 0 to 8. See gpucomb/symbols.py.
 enum Symbol : u8 { HIDDEN = 9, FLAG, UNSURE, MINE, EXPLODED, WRONG_FLAG };
 
-__device__ inline Cell cell_in(const CellRange& window, i64 index) {
-  return {window.top + index / window.columns * window.row_step,
-          window.left + index % window.columns * window.column_step};
+// Returns the cell at an index of a range, counted row by row.
+__device__ inline Cell cell_in(const CellRange& range, i64 index) {
+  return {range.top + index / range.columns * range.row_step,
+          range.left + index % range.columns * range.column_step};
 }
 
+// As unsigned, a negative index is huge, so one comparison checks both ends.
 __device__ inline bool has_cell(const Board& board, Cell cell) {
   return u64(cell.row) < u64(board.rows) && u64(cell.column) < u64(board.columns);
 }
@@ -76,25 +82,27 @@ __device__ inline i64 word_of(const Board& board, Cell cell) {
   return strip_of(cell) * board.rows + cell.row;
 }
 
-// Whether a plane has this cell set. Off the board, it has not.
+// Tells whether a plane has this cell set. A cell off the board is never set.
 __device__ inline bool is_set(const Board& board, const u64* plane, Cell cell) {
   return has_cell(board, cell) && (plane[word_of(board, cell)] & bit_of(cell));
 }
 
-// The bits of a strip's words that are cells: all but the padding of the last strip.
+// Returns the bits of a strip's words that are cells: all but the padding of the last strip.
 __device__ inline u64 real_columns(const Board& board, i64 strip) {
   const i64 remaining = board.columns - strip * STRIP_COLUMNS;
   return remaining < STRIP_COLUMNS ? (1ull << remaining) - 1 : ~0ull;
 }
 
-// The tile_counts of some of a word's cells.
+// Counts the open, exploded and flagged cells among some of a word's cells.
 __device__ inline CellCounts count_cells(const Board& board, i64 word, u64 cells) {
-  const u64 flag = board.flag[word] & cells, unsure = board.unsure[word];
-  const u64 open = flag & unsure, exploded = open ? open & board.mine[word] : 0;
+  const u64 flag = board.flag[word] & cells;
+  const u64 unsure = board.unsure[word];
+  const u64 open = flag & unsure;
+  const u64 exploded = open ? open & board.mine[word] : 0;  // most words need not read the mines
   return {u32(__popcll(open ^ exploded)), u32(__popcll(exploded)), u32(__popcll(flag ^ open))};
 }
 
-// The cells of a word that are hidden and unmarked: those that a move may open.
+// Returns the cells of a word that are hidden and unmarked: those that a move may open.
 __device__ inline u64 openable(const Board& board, i64 strip, i64 row) {
   if (!has_word(board, strip, row)) return 0;
   const i64 word = strip * board.rows + row;

@@ -1,11 +1,13 @@
-// A fingerprint of a plane, and a count of its cells, for checking a benchmark's results.
+// Hashes a plane and counts its set cells, for checking a benchmark's results.
 //
-// It is a sum of one scrambled term a word, so threads may add theirs in any order.
+// The hash is a sum with one term for each word, so threads may add theirs in any order.
 #include "board.cuh"
 #include "splitmix.cuh"
 
+// Adds the hash to totals[0], and the count to totals[1].
 extern "C" __global__ void checksum(Board board, const u64* __restrict__ plane, u64* totals) {
-  u64 sum = 0, cells = 0;
+  u64 sum = 0;
+  u64 cells = 0;
   for (i64 word = thread_index(); word < board.strips * board.rows; word += thread_count()) {
     sum += random_word(plane[word], word);
     cells += __popcll(plane[word]);

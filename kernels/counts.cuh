@@ -15,9 +15,12 @@ __device__ inline void for_neighbours(const Board& board, Cell cell, Visit visit
   }
 }
 
+// Returns the number that a cell shows when it is open.
 __device__ inline int count_mines(const Board& board, Cell cell) {
   int count = 0;
-  for_neighbours(board, cell, [&](Cell near) { count += is_set(board, board.mine, near); });
+  for_neighbours(board, cell, [&](Cell near) {
+    if (is_set(board, board.mine, near)) count++;
+  });
   return count;
 }
 
@@ -28,17 +31,19 @@ struct ThreeRows {
   u64 below;
 };
 
-// The columns in which a set cell touches the middle row of the columns on either side.
+// Returns the columns that have a set cell which touches the middle row of the two columns beside
+// it. Shifted one column left or right, that gives the cells so touched.
 __device__ inline u64 sideways(const Board& board, ThreeRows set) {
   return set.middle | (set.above & board.slant_down) | (set.below & board.slant_up);
 }
 
-// The cells that are set or touch a set cell, as far as this strip can tell.
+// Returns the cells that are set or touch a set cell, leaving the other strips out of account.
 __device__ inline u64 dilate(const Board& board, ThreeRows set) {
   const u64 beside = sideways(board, set);
   return set.above | set.middle | set.below | beside << 1 | beside >> 1;
 }
 
+// Reads the mines of a word, and of the words above and below it. Off the board there are none.
 __device__ inline ThreeRows mines_around(const Board& board, i64 strip, i64 row) {
   const auto load = [&](i64 at) {
     return has_word(board, strip, at) ? board.mine[strip * board.rows + at] : 0;
@@ -46,7 +51,7 @@ __device__ inline ThreeRows mines_around(const Board& board, i64 strip, i64 row)
   return {load(row - 1), load(row), load(row + 1)};
 }
 
-// The cells of a word that would open as 0.
+// Returns the cells of a word that would open as 0.
 __device__ inline u64 zeros(const Board& board, i64 strip, i64 row) {
   return ~(dilate(board, mines_around(board, strip, row)) |
            sideways(board, mines_around(board, strip - 1, row)) >> 63 |

@@ -1,166 +1,238 @@
-// Deduction: one launch a round, one warp a pane, all in registers. See solver_tiles.cuh.
+// Deduction: one launch a round, one warp a solver tile, all in registers. See solver_tiles.cuh.
 //
-// A clue is a safe cell that is decided. Its number, less the decided mines around it, is how many
-// of its undecided neighbours are mines. Numbers are not stored, and need not be added up here:
+//   until the queue is empty:                            (a round; the host launches each)
+//     for each solver tile in the queue:                 (a warp)
+//       unknown = its cells that are neither open nor proved
+//       up to `steps` times, or until nothing is found:
+//         clues = its safe cells that are not unknown
+//         found = the unknown cells that one clue decides
+//         if there are none: found = those that two clues decide
+//         unknown -= found
+//       pending |= all that was found
+//       queue the solver tiles that overlap those cells, and this one if it ran out of steps
 //
-//   One clue decides its neighbours if that remainder is 0, or is all of them. That is so exactly
-//   when they hold no mine, or no safe cell.
+// A clue's remainder is its number less the known mines around it, which is how many of its unknown
+// neighbours are mines. Numbers are not stored, and need not be added up here:
+//
+//   One clue decides its unknown neighbours if its remainder is 0, or is all of them. That is so
+//   exactly when they hold no mine, or no safe cell.
 //
 //   Two clues decide the neighbours that they do not share if their remainders differ by as many as
-//   the first has to itself. That is so exactly when the first's hold no safe cell, and the
-//   second's no mine.
+//   the first has to itself. That is so exactly when the first's own hold no safe cell, and the
+//   second's own hold no mine.
 //
-// So the mine plane is asked only what the numbers answer. Both rules still apply once more is
-// known, so the end result does not depend on the order of the warps.
+// So the kernel reads the mine plane, but learns from it only what a player would learn from the
+// numbers. Both rules still apply once more is known, so the end result does not depend on the
+// order of the warps.
 #include "warp_tile.cuh"
 #include "solver_tiles.cuh"
 
-// A way from one cell to another. On hex, `down` is counted as if each pair of columns lay one row
-// higher than the last, which makes the ways to a cell's neighbours the same everywhere.
+// The offset from one cell to another. On hex, `down` is counted as if each pair of columns lay one
+// row higher than the last. These axial coordinates give every cell the same six offsets to its
+// neighbours, whether its column is even or odd.
 struct Offset {
   int down;
   int across;
 };
 
-__device__ inline bool is_near(Offset way, bool hex) {
-  return abs(way.down) <= 1 && abs(way.across) <= 1 && !(hex && way.down * way.across < 0);
+// Tells whether an offset leads to a neighbour, or to the cell itself.
+__device__ inline bool is_near(Offset offset, bool hex) {
+  return abs(offset.down) <= 1 && abs(offset.across) <= 1 &&
+         !(hex && offset.down * offset.across < 0);
 }
 
-// Brings to each cell of a row the bit of the cell that lies that way. `row_at` gives other rows.
+// Gives each cell of a row the bit of the cell at `offset` from it. `row_at(n)` must return the row
+// that lies n below.
 template <bool HEX, class Rows>
-__device__ inline u64 look(Offset way, Rows row_at) {
-  const auto slid = [&](u64 row) { return way.across < 0 ? row << -way.across : row >> way.across; };
-  if (!HEX) return slid(row_at(way.down));
-  const u64 even = 0x5555555555555555ull;
-  return (slid(row_at(way.down - (way.across >> 1))) & even) |
-         (slid(row_at(way.down - ((way.across + 1) >> 1))) & ~even);
-}
-
-// The same for a whole pane, up to two cells away.
-template <bool HEX>
-__device__ inline WarpTile look(Offset way, WarpTile set) {
-  const WarpTile above = {__shfl_up_sync(ALL_LANES, set.upper, 1), __shfl_up_sync(ALL_LANES, set.lower, 1)};
-  const WarpTile below = {__shfl_down_sync(ALL_LANES, set.upper, 1),
-                      __shfl_down_sync(ALL_LANES, set.lower, 1)};
-  const auto row = [&](int at) {
-    if (at < 0) return lane() == 0 ? 0 : at == -2 ? above.upper : above.lower;
-    if (at > 1) return lane() == WARP - 1 ? 0 : at == 2 ? below.upper : below.lower;
-    return at == 0 ? set.upper : set.lower;
+__device__ inline u64 shifted_row(Offset offset, Rows row_at) {
+  const auto shift = [&](u64 row) {
+    return offset.across < 0 ? row << -offset.across : row >> offset.across;
   };
-  return {look<HEX>(way, row), look<HEX>(way, [&](int at) { return row(at + 1); })};
+  if (!HEX) return shift(row_at(offset.down));
+  const u64 even = 0x5555555555555555ull;
+  return (shift(row_at(offset.down - (offset.across >> 1))) & even) |
+         (shift(row_at(offset.down - ((offset.across + 1) >> 1))) & ~even);
 }
 
-// The cells with a set neighbour, leaving out those neighbours that a cell at `other` has too.
-// With a `sign` of -1 it goes the other way: from set cells to those neighbours of theirs.
+// Gives each cell of a solver tile the bit of the cell at `offset`, which is up to two cells away.
 template <bool HEX>
-__device__ inline WarpTile unshared(const LaneRows& set, Offset other, int sign) {
-  const auto rows = [](const ThreeRows& stack) {
-    return [&](int at) { return at < 0 ? stack.above : at > 0 ? stack.below : stack.middle; };
+__device__ inline WarpTile shifted(Offset offset, WarpTile set) {
+  const WarpTile above = {__shfl_up_sync(ALL_LANES, set.upper, 1),
+                          __shfl_up_sync(ALL_LANES, set.lower, 1)};
+  const WarpTile below = {__shfl_down_sync(ALL_LANES, set.upper, 1),
+                          __shfl_down_sync(ALL_LANES, set.lower, 1)};
+  const auto from_upper = [&](int down) -> u64 {
+    if (down < 0) {
+      const u64 row = down == -2 ? above.upper : above.lower;
+      return lane() == 0 ? 0 : row;
+    }
+    if (down > 1) {
+      const u64 row = down == 2 ? below.upper : below.lower;
+      return lane() == WARP - 1 ? 0 : row;
+    }
+    return down == 0 ? set.upper : set.lower;
+  };
+  const auto from_lower = [&](int down) { return from_upper(down + 1); };
+  return {shifted_row<HEX>(offset, from_upper), shifted_row<HEX>(offset, from_lower)};
+}
+
+// A cell's own neighbours are those that it does not share with the cell at `other` from it. With a
+// `sign` of 1, this returns the cells that have a set cell among their own neighbours. With -1, it
+// returns the own neighbours of the set cells.
+template <bool HEX>
+__device__ inline WarpTile dilate_unshared(const LaneRows& set, Offset other, int sign) {
+  const auto reader = [](const ThreeRows& rows) {
+    return [&](int down) {
+      if (down < 0) return rows.above;
+      return down > 0 ? rows.below : rows.middle;
+    };
   };
   WarpTile found = {0, 0};
 #pragma unroll
-  for (int i = 0; i < 9; i++) {
-    const Offset way = {i / 3 - 1, i % 3 - 1};
-    const Offset from_other = {sign * way.down - other.down, sign * way.across - other.across};
-    if (i != 4 && is_near(way, HEX) && !is_near(from_other, HEX))
-      found = found | WarpTile{look<HEX>(way, rows(set.upper)), look<HEX>(way, rows(set.lower))};
+  for (int i = 0; i < 9; i++) {  // the 3 x 3 offsets, of which number 4 is the cell itself
+    const Offset offset = {i / 3 - 1, i % 3 - 1};
+    const Offset from_other = {sign * offset.down - other.down,
+                               sign * offset.across - other.across};
+    if (i != 4 && is_near(offset, HEX) && !is_near(from_other, HEX))
+      found = found | WarpTile{shifted_row<HEX>(offset, reader(set.upper)),
+                               shifted_row<HEX>(offset, reader(set.lower))};
   }
   return found;
 }
 
-__device__ inline WarpTile by_one_clue(const Board& board, WarpTile clues, WarpTile safe, WarpTile mines) {
-  return dilate(board, clues & ~(dilate(board, safe) & dilate(board, mines)));
+// Returns the cells that one clue decides. `safe` and `mines` are the unknown cells of each kind.
+__device__ inline WarpTile by_one_clue(const Board& board, WarpTile clues, WarpTile safe,
+                                       WarpTile mines) {
+  const WarpTile touches_both = dilate(board, safe) & dilate(board, mines);
+  return dilate(board, clues & ~touches_both);
 }
 
+// Returns the cells that two clues decide. It tries each offset from the first clue to the second.
 template <bool HEX>
 __device__ inline WarpTile by_two_clues(WarpTile clues, WarpTile safe, WarpTile mines) {
-  const LaneRows safe_near = with_adjacent_rows(safe), mines_near = with_adjacent_rows(mines);
+  const LaneRows safe_rows = with_adjacent_rows(safe);
+  const LaneRows mine_rows = with_adjacent_rows(mines);
   WarpTile found = {0, 0};
 #pragma unroll 1
-  for (int i = 0; i < 25; i++) {
-    const Offset there = {i / 5 - 2, i % 5 - 2}, back = {-there.down, -there.across};
+  for (int i = 0; i < 25; i++) {  // the 5 x 5 offsets, of which number 12 is the clue itself
+    const Offset there = {i / 5 - 2, i % 5 - 2};
+    const Offset back = {-there.down, -there.across};
     if (i == 12 || (HEX && abs(there.down - there.across) > 2)) continue;
-    const WarpTile seconds = clues & ~unshared<HEX>(mines_near, back, 1);
-    const WarpTile firsts = clues & ~unshared<HEX>(safe_near, there, 1) & look<HEX>(there, seconds);
+    const WarpTile seconds = clues & ~dilate_unshared<HEX>(mine_rows, back, 1);
+    const WarpTile firsts =
+        clues & ~dilate_unshared<HEX>(safe_rows, there, 1) & shifted<HEX>(there, seconds);
     if (!has_any(firsts)) continue;
-    found = found | unshared<HEX>(with_adjacent_rows(firsts), there, -1) |
-            unshared<HEX>(with_adjacent_rows(look<HEX>(back, firsts)), back, -1);
+    found = found | dilate_unshared<HEX>(with_adjacent_rows(firsts), there, -1);
+    const WarpTile partners = shifted<HEX>(back, firsts);
+    found = found | dilate_unshared<HEX>(with_adjacent_rows(partners), back, -1);
   }
   return found;
 }
 
-// A lane's two rows of a pane, from what `read` gives for a word and its strip.
+// Reads a lane's two rows of a solver tile. `read(word, strip)` must return a word of the board.
+//
+// A row is the end of one word and the start of another. Neither shift is by 64, which would be
+// undefined, because a corner's column is 2 from a multiple of 4.
 template <class Read>
-__device__ inline WarpTile read_pane(const Board& board, Cell corner, Read read) {
-  const i64 strip = corner.column >> 6;
-  const int skipped = corner.column & 63;  // never 0, since the corner is 2 from a multiple of 4
-  const auto word = [&](i64 at, i64 row) {
-    return has_word(board, at, row) ? read(at * board.rows + row, at) : 0;
+__device__ inline WarpTile read_solver_tile(const Board& board, Cell corner, Read read) {
+  const i64 first_strip = corner.column >> 6;  // unlike a division, this takes column -2 to -1
+  const int skipped = corner.column & 63;
+  const auto word_at = [&](i64 strip, i64 row) {
+    return has_word(board, strip, row) ? read(strip * board.rows + row, strip) : 0;
   };
-  const auto row = [&](i64 at) { return word(strip, at) >> skipped | word(strip + 1, at) << (64 - skipped); };
-  return {row(corner.row + 2 * lane()), row(corner.row + 2 * lane() + 1)};
+  const auto row_at = [&](i64 row) {
+    return word_at(first_strip, row) >> skipped | word_at(first_strip + 1, row) << (64 - skipped);
+  };
+  return {row_at(corner.row + 2 * lane()), row_at(corner.row + 2 * lane() + 1)};
 }
 
-// Makes a row of a pane pending. Gives the cells that no other warp had.
+// Makes cells of a solver tile's row pending. Returns those that no other warp had made pending.
 __device__ inline u64 write_row(const Board& board, const Worklist& work, Cell first, u64 cells) {
+  const i64 first_strip = first.column >> 6;
   const int skipped = first.column & 63;
   const auto add = [&](i64 strip, u64 part) -> u64 {
     if (part == 0) return 0;
     touch(board, work, strip, first.row);
     return part & ~atomicOr(board.pending + strip * board.rows + first.row, part);
   };
-  return add(first.column >> 6, cells << skipped) >> skipped |
-         add((first.column >> 6) + 1, cells >> (64 - skipped)) << (64 - skipped);
+  const u64 left = add(first_strip, cells << skipped) >> skipped;
+  const u64 right = add(first_strip + 1, cells >> (64 - skipped)) << (64 - skipped);
+  return left | right;
 }
 
+// Returns a bit for each of the 3 x 3 solver tiles around this one, row by row, that holds a cell
+// of `columns`. Each lane gives the columns of its own two rows.
+__device__ inline u32 overlapping_tiles(u64 columns) {
+  // The first four columns lie in the tile to the left too, and the last four in that to the right.
+  u32 sides = 0;
+  if ((columns & 15) != 0) sides |= 1;
+  if (columns != 0) sides |= 2;
+  if ((columns >> SOLVER_TILE_STRIDE) != 0) sides |= 4;
+  // In the same way, the first two lanes' rows lie in the tiles above, and the last two's below.
+  u32 tiles = sides << 3;
+  if (lane() < 2) tiles |= sides;
+  if (lane() >= WARP - 2) tiles |= sides << 6;
+  return warp_or(tiles);
+}
+
+// Deduces in one solver tile, and queues for `round` those in which more may follow.
 template <bool HEX>
-__device__ inline void deduce_pane(const Board& board, const Worklist& work, const Worklist& panes,
-                                   i64 pane, bool own_flags, u32 steps, u32 round) {
-  const i64 down = pane % panes_along(board.rows), across = pane / panes_along(board.rows);
-  const Cell corner = {down * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO, across * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO};
-  const WarpTile cells = read_pane(board, corner, [&](i64, i64 at) { return real_columns(board, at); });
-  const WarpTile mines = read_pane(board, corner, [&](i64 word, i64) { return board.mine[word]; });
-  const WarpTile known =
-      read_pane(board, corner, [&](i64 word, i64) { return decided(board, word, own_flags); });
-  // A cell on the pane's edge has neighbours outside it, so it is no clue here.
-  const u64 inner = ~0ull >> 2 << 1;
-  const WarpTile may_tell = cells & ~mines & WarpTile{lane() == 0 ? 0 : inner, lane() == WARP - 1 ? 0 : inner};
+__device__ inline void deduce_tile(const Board& board, const Worklist& work,
+                                   const Worklist& solver_work, i64 solver_tile, bool own_flags,
+                                   u32 steps, u32 round) {
+  const i64 down = solver_tile % solver_tiles_along(board.rows);
+  const i64 across = solver_tile / solver_tiles_along(board.rows);
+  const Cell corner = {down * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO,
+                       across * SOLVER_TILE_STRIDE - SOLVER_TILE_HALO};
+  const WarpTile cells =
+      read_solver_tile(board, corner, [&](i64, i64 strip) { return real_columns(board, strip); });
+  const WarpTile mines =
+      read_solver_tile(board, corner, [&](i64 word, i64) { return board.mine[word]; });
+  const WarpTile known = read_solver_tile(
+      board, corner, [&](i64 word, i64) { return known_cells(board, word, own_flags); });
+  // A cell on the edge has neighbours outside this solver tile, so it cannot be a clue here.
+  const u64 inner_columns = ~0ull >> 2 << 1;
+  const WarpTile inner = {lane() == 0 ? 0 : inner_columns, lane() == WARP - 1 ? 0 : inner_columns};
+  const WarpTile possible_clues = cells & ~mines & inner;
 
   WarpTile unknown = cells & ~known;
-  bool busy = true;
-  for (u32 step = 0; step < steps && busy; step++) {
-    const WarpTile clues = may_tell & ~unknown, safe = unknown & ~mines, hidden_mines = unknown & mines;
-    WarpTile found = by_one_clue(board, clues, safe, hidden_mines) & unknown;
+  bool unfinished = true;
+  for (u32 step = 0; step < steps && unfinished; step++) {
+    const WarpTile clues = possible_clues & ~unknown;
+    const WarpTile unknown_safe = unknown & ~mines;
+    const WarpTile unknown_mines = unknown & mines;
+    WarpTile found = by_one_clue(board, clues, unknown_safe, unknown_mines) & unknown;
     if (!has_any(found)) {
       // Only clues that still have something to decide can help.
-      const WarpTile open = clues & dilate(board, unknown);
-      if (has_any(open)) found = by_two_clues<HEX>(open, safe, hidden_mines) & unknown;
-      busy = has_any(found);
+      const WarpTile active = clues & dilate(board, unknown);
+      if (has_any(active)) found = by_two_clues<HEX>(active, unknown_safe, unknown_mines) & unknown;
+      unfinished = has_any(found);
     }
     unknown = unknown & ~found;
   }
 
-  const WarpTile found = cells & ~known & ~unknown;
+  const WarpTile proved = cells & ~known & ~unknown;
   const i64 row = corner.row + 2 * lane();
-  const u64 gained = write_row(board, work, {row, corner.column}, found.upper) |
-                     write_row(board, work, {row + 1, corner.column}, found.lower);
-  // The first four rows are those of lanes 0 and 1, and are the pane above's too.
-  const u32 sides = u32((gained & 15) != 0) | u32(gained != 0) << 1 | u32(gained >> 60 != 0) << 2;
-  const u32 sharers = warp_or(sides << 3 | (lane() < 2 ? sides : lane() >= WARP - 2 ? sides << 6 : 0));
-  if (lane() == 4 ? busy : sharers >> lane() & 1)
-    wake_pane(board, panes, down + lane() / 3 - 1, across + lane() % 3 - 1, round);
+  const u64 new_upper = write_row(board, work, {row, corner.column}, proved.upper);
+  const u64 new_lower = write_row(board, work, {row + 1, corner.column}, proved.lower);
+  // Lanes 0 to 8 take one of the 3 x 3 solver tiles each. Lane 4 has this one.
+  const u32 changed_tiles = overlapping_tiles(new_upper | new_lower);
+  if (lane() == 4 ? unfinished : (changed_tiles >> lane()) & 1)
+    enqueue_solver_tile(board, solver_work, down + lane() / 3 - 1, across + lane() % 3 - 1, round);
 }
 
-// Each pane takes up to `steps` steps. As in the flood, the queue's length stays on the card.
-extern "C" __global__ void deduce(Board board, Worklist work, Worklist panes, bool own_flags,
+// Runs one round, in which each queued solver tile takes up to `steps` steps. As in the flood, the
+// queue's length stays on the card.
+extern "C" __global__ void deduce(Board board, Worklist work, Worklist solver_work, bool own_flags,
                                   u32 steps, u32 round) {
-  if (thread_index() == 0) *queue_length(panes, round + 2) = 0;
-  const i64 length = *queue_length(panes, round);
+  if (thread_index() == 0) *queue_length(solver_work, round + 2) = 0;
+  const i64 length = *queue_length(solver_work, round);
+  const bool is_square = board.slant_up == board.slant_down;
   for (i64 i = thread_index() / WARP; i < length; i += thread_count() / WARP) {
-    const i64 pane = queue_of(panes, round)[i];
-    if (board.slant_up == board.slant_down)
-      deduce_pane<false>(board, work, panes, pane, own_flags, steps, round + 1);
+    const i64 solver_tile = queue_of(solver_work, round)[i];
+    if (is_square)
+      deduce_tile<false>(board, work, solver_work, solver_tile, own_flags, steps, round + 1);
     else
-      deduce_pane<true>(board, work, panes, pane, own_flags, steps, round + 1);
+      deduce_tile<true>(board, work, solver_work, solver_tile, own_flags, steps, round + 1);
   }
 }

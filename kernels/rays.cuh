@@ -1,12 +1,13 @@
-// Straight runs of a flood down an empty row or column, which would else take a round a tile.
+// Straight runs of a flood along an empty row or column. Without them, a flood on a long, thin
+// board would take a round for every tile.
 #pragma once
 #include "counts.cuh"
 #include "worklist.cuh"
 
-constexpr int LONGEST_RAY = 1 << 16;  // words; this keeps a launch short, and the next goes on
+constexpr int LONGEST_RUN = 1 << 16;  // in words; it keeps a launch short, and the next one goes on
 
-// The same cells of word after word. It starts next to filled cells.
-struct Ray {
+// The same cells in word after word, across or down the board. It starts next to filled cells.
+struct StraightRun {
   i64 strip;
   i64 row;
   int strip_step;
@@ -14,17 +15,20 @@ struct Ray {
   u64 cells;
 };
 
-// Makes the ray's cells pending for as long as all are zeros that may open. A lane takes a word.
-__device__ inline void shoot(const Board& board, const Worklist& work, Ray ray, u32 round) {
-  for (int step = lane(); step < LONGEST_RAY && ray.cells != 0; step += WARP) {
-    const i64 strip = ray.strip + step * ray.strip_step, row = ray.row + step * ray.row_step;
+// Makes a run's cells pending for as long as all are zeros that may open. Each lane takes a word.
+__device__ inline void follow_run(const Board& board, const Worklist& work, StraightRun run,
+                                  u32 round) {
+  for (int step = lane(); step < LONGEST_RUN && run.cells != 0; step += WARP) {
+    const i64 strip = run.strip + step * run.strip_step;
+    const i64 row = run.row + step * run.row_step;
     const u64 passable = zeros(board, strip, row) & openable(board, strip, row);
     // Where the cells are pending already, another part of the flood has been.
-    const bool clear = (passable & ray.cells) == ray.cells &&
-                       (load_volatile(board.pending + strip * board.rows + row) & ray.cells) == 0;
-    const u32 blocked = __ballot_sync(ALL_LANES, !clear);
-    const bool before_the_block = blocked << (WARP - 1 - lane()) == 0;
-    if (before_the_block && add_pending(board, strip, row, ray.cells)) enqueue_word(board, work, strip, row, round);
-    if (blocked != 0) return;
+    const bool clear = (passable & run.cells) == run.cells &&
+                       (load_volatile(board.pending + strip * board.rows + row) & run.cells) == 0;
+    const u32 blocked_lanes = __ballot_sync(ALL_LANES, !clear);
+    const bool is_reached = (blocked_lanes << (WARP - 1 - lane())) == 0;
+    if (is_reached && add_pending(board, strip, row, run.cells))
+      enqueue_word(board, work, strip, row, round);
+    if (blocked_lanes != 0) return;
   }
 }

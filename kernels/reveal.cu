@@ -1,11 +1,12 @@
-// The start of a reveal. Cells come as two arrays of the same length, their rows and columns.
+// Checking and staging a reveal. Cells come as two arrays of one length: rows and columns.
 #include "worklist.cuh"
 
 // Finds the first listed cell that is off the board, and the first that may open. Each goes into
 // `found` as its distance from the end of the list, so that 0 can mean none.
 extern "C" __global__ void check_cells(Board board, const i64* rows, const i64* columns, i64 count,
-                                  u64* found) {
-  u64 off_board = 0, may_open = 0;
+                                       u64* found) {
+  u64 off_board = 0;
+  u64 may_open = 0;
   for (i64 i = thread_index(); i < count; i += thread_count()) {
     const Cell cell = {rows[i], columns[i]};
     if (!has_cell(board, cell))
@@ -17,7 +18,7 @@ extern "C" __global__ void check_cells(Board board, const i64* rows, const i64* 
   if (may_open != 0) atomicMax(found + 1, may_open);
 }
 
-// Makes the cells pending, and queues their tiles for the flood.
+// Makes pending those of the cells that may open, and queues their tiles for the flood.
 extern "C" __global__ void reveal(Board board, Worklist work, const i64* rows, const i64* columns,
                                   i64 count) {
   for (i64 i = thread_index(); i < count; i += thread_count())
