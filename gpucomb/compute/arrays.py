@@ -1,4 +1,4 @@
-"""Taking in a caller's array, from the host or a card, without moving it."""
+"""Accepting a caller's array, on the host or a card, without moving its data."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _DLPACK_CUDA = (2, 13)
 
 
 def as_array(value: Any) -> Array:
-    """A NumPy array if the data is on the host, and a CuPy array if it is on a card."""
+    """Return a NumPy array if the data is on the host, and a CuPy array if it is on a card."""
     if isinstance(value, np.ndarray | np.generic):
         return np.asarray(value)
     if hasattr(value, "__dlpack_device__"):
@@ -30,6 +30,7 @@ def as_array(value: Any) -> Array:
 
 
 def broadcast_to(array: Array, shape: tuple[int, ...]) -> Array:
+    """Broadcast a NumPy or a CuPy array to a shape, as a view."""
     module = np if isinstance(array, np.ndarray) else _import_cupy()
     return array if array.shape == shape else module.broadcast_to(array, shape)
 

@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 Colour: TypeAlias = tuple[float, float, float]
 
-MAX_RIPPLES = 10
-RIPPLE_WIDTH = 10.0
+MAX_RIPPLES = 10  # they are passed by value with each launch, so their array has a fixed size
+RIPPLE_WIDTH = 10.0  # from a ripple's outer edge to its inner one, in the units of its radius
 
+# One entry of a vertex buffer. See kernels/glyph_grid.cuh.
 INSTANCE = np.dtype([("position", "f4", 4), ("colour", "f4", 4)])
+
+# How a theme draws one glyph. See kernels/blocks.cu.
 STYLE = np.dtype(
     [
         ("bitmap", "u8"),
@@ -27,7 +30,7 @@ STYLE = np.dtype(
 
 @dataclass(frozen=True)
 class GlyphGrid:
-    """A rectangle of glyphs, and its place on the stage. See kernels/glyph_grid.cuh."""
+    """A rectangle of glyphs, and its place in world space. See kernels/glyph_grid.cuh."""
 
     rows: int
     columns: int
@@ -39,7 +42,11 @@ class GlyphGrid:
 
 @dataclass(frozen=True)
 class Ripples:
-    """The ripples of one frame. The first `count` rings are x, z, front and strength."""
+    """The ripples of one frame.
+
+    Each of the first `count` rings is its centre's x and z, its radius, and its strength. Centres
+    are in the glyph grid's units, and `unit` of those make one unit of a radius.
+    """
 
     count: int = 0
     unit: float = 1.0

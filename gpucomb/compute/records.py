@@ -1,4 +1,4 @@
-"""Only for unpickling: the unversioned pickles of a Game name this module."""
+"""This exists only so that old, unversioned pickles of a Game, which name it, still load."""
 
 from gpucomb.compute.types import Snapshot
 

@@ -1,4 +1,4 @@
-"""From the name of a backend to a working one."""
+"""Opening a backend by its name."""
 
 import re
 import warnings
@@ -8,10 +8,12 @@ from gpucomb.compute.cuda.discovery import card_present, open_card
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError
 
+# The reasons that "auto" has given for falling back to the CPU. Each is given only once.
 _warned: set[str] = set()
 
 
 def check_backend_name(name: object) -> str:
+    """Return the name if it is well formed, and otherwise raise TypeError or ValueError."""
     accepted = 'backend must be "auto", "cpu", "cuda" or "cuda:N"'
     if not isinstance(name, str):
         raise TypeError(f"{accepted}, not {name!r}")
@@ -21,7 +23,10 @@ def check_backend_name(name: object) -> str:
 
 
 def open_backend(name: str, preferred_card: int | None = None) -> Backend:
-    """Where the name gives no card, take the preferred one, or else CuPy's current one."""
+    """Open the backend of this name. "auto" takes a card if one works, and otherwise the CPU.
+
+    If the name has no card's number, it means `preferred_card`, or else CuPy's current card.
+    """
     kind, _, number = check_backend_name(name).partition(":")
     if kind == "cuda":
         return open_card(int(number) if number else preferred_card)

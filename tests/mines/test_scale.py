@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from gpucomb import Game, Status, Symbol
+from gpucomb import Game, Symbol
 from gpucomb.compute.cpu import flood
 from gpucomb.compute.cpu.batching import bulk_flood
 from gpucomb.compute.cuda.launcher import Launcher
@@ -18,8 +18,11 @@ from tests.hardware import run, stand_in_only
 from tests.simt import machine
 
 
-def as_lattice(cells, grid):
-    """An image in which a cell's neighbours are the same pixels everywhere, and those pixels."""
+def as_image(cells, grid):
+    """Lay cells out as pixels, sheared on hex so that all have neighbours at the same offsets.
+
+    Return the image, the structuring element of those offsets, and each cell's pixel.
+    """
     if grid == "square":
         return cells, np.ones((3, 3), bool), np.indices(cells.shape)
     rows, columns = np.indices(cells.shape)
@@ -30,7 +33,7 @@ def as_lattice(cells, grid):
 
 
 def count_calls(monkeypatch, owner, name):
-    """A list that gains an entry at each call of a function or a method."""
+    """Return a list that gains an entry at each call of a function or a method."""
     calls = []
     original = getattr(owner, name)
 
@@ -43,13 +46,15 @@ def count_calls(monkeypatch, owner, name):
 
 
 def opened_by_labelling(mines, openable, grid, first):
-    def grown(cells):
-        image, touching, where = as_lattice(cells, grid)
+    """Find the cells that a reveal opens, with SciPy's labelling of connected components."""
+
+    def dilated(cells):
+        image, touching, where = as_image(cells, grid)
         return ndimage.binary_dilation(image, touching)[tuple(where)]
 
-    image, touching, where = as_lattice(openable & ~grown(mines), grid)
+    image, touching, where = as_image(openable & ~dilated(mines), grid)
     labels = ndimage.label(image, touching)[0][tuple(where)]
-    return grown(labels == labels[first]) & openable
+    return dilated(labels == labels[first]) & openable
 
 
 @pytest.mark.parametrize("density", [0, 0.01, 0.05, 0.085])
@@ -57,24 +62,31 @@ def opened_by_labelling(mines, openable, grid, first):
 def test_wide_floods_respect_marks_and_open_cells(
     backend, grid, unchecked, monkeypatch, shape, density
 ):
-    swept = []
-    monkeypatch.setattr(bulk_flood, "_SIDE", 8)  # so that a small board has several districts
-    monkeypatch.setattr(bulk_flood, "_LEAST_FRONT", 4)
+    monkeypatch.setattr(bulk_flood, "_REGION_SIDE", 8)  # so that a small board has several regions
+    monkeypatch.setattr(bulk_flood, "_LEAST_WAVEFRONT", 4)
     monkeypatch.setattr(bulk_flood, "_LEAST_SIDE", 2)
-    monkeypatch.setattr(flood, "bulk_flood", lambda *a: swept.append(bulk_flood.bulk_flood(*a)))
-    chance, first = np.random.default_rng(shape), (500, 520)
-    mines, marked = chance.random(shape) < density, chance.random(shape) < 0.01
-    marked[900, 100:] = marked[900:, 100] = True  # a corner that is opened first, and then unfenced
-    mines[490:510, 510:530] = marked[490:510, 510:530] = mines[1000, 600] = False
+    bulk_floods = count_calls(monkeypatch, flood, "bulk_flood")
+    rng = np.random.default_rng(shape)
+    first = (500, 520)
+    mines = rng.random(shape) < density
+    marked = rng.random(shape) < 0.01
+    # A fence of marks around a corner, which is opened first. Then the fence's top is taken away.
+    marked[900, 100:] = True
+    marked[900:, 100] = True
+    mines[1000, 600] = False
+    mines[490:510, 510:530] = False
+    marked[490:510, 510:530] = False
     game = Game.from_mines(mines, grid, backend=backend)
     game.mark(*marked.nonzero(), Symbol.UNSURE)
     game.reveal(1000, 600)
     game.mark(900, np.arange(shape[1]), Symbol.HIDDEN)
     before = game.symbols()
     expected = opened_by_labelling(mines, before == Symbol.HIDDEN, grid, first)
-    assert game.reveal(*first) == expected.sum() > mines.size // 4
+    assert expected.sum() > mines.size // 4
+    assert game.reveal(*first) == expected.sum()
     np.testing.assert_array_equal(game.symbols() != before, expected)
-    assert backend == "cuda" or len(swept) >= 2
+    if backend == "cpu":
+        assert len(bulk_floods) >= 2
 
 
 @pytest.mark.parametrize("shape", [(1, 300_000), (100_000, 1), (3, 40_000), (30_000, 70)], ids=str)
@@ -83,11 +95,13 @@ def test_a_flood_runs_the_length_of_a_thin_board_in_a_few_rounds(
 ):
     mines = np.zeros(shape, bool)
     mines[np.unravel_index([17, mines.size // 3], shape)] = True
-    game, first = Game.from_mines(mines, grid, backend=backend), (shape[0] - 1, shape[1] - 1)
+    game = Game.from_mines(mines, grid, backend=backend)
+    first = (shape[0] - 1, shape[1] - 1)
     # Each round of a flood is one call of these, on a real card too.
-    rounds = count_calls(
-        monkeypatch, *((Launcher, "__call__") if backend == "cuda" else (flood, "_flood_tiles"))
-    )
+    if backend == "cuda":
+        rounds = count_calls(monkeypatch, Launcher, "__call__")
+    else:
+        rounds = count_calls(monkeypatch, flood, "_flood_tiles")
     game.reveal(*first)
     assert 0 < len(rounds) < 60
     if shape[1] < 1000 or grid == "square":  # a sheared wide board is too large an image
@@ -100,18 +114,25 @@ def test_a_flood_runs_the_length_of_a_thin_board_in_a_few_rounds(
 def test_both_backends_agree_at_the_far_corner(unchecked, shape):
     def play(backend):
         game = Game(*shape, "12.51%", seed=7, lives=None, backend=backend)
-        corner, window = (shape[0] - 1, shape[1] - 1), (slice(-70, None), slice(-70, None))
+        corner = (shape[0] - 1, shape[1] - 1)
+        area = (slice(-70, None), slice(-70, None))
         assert game.reveal(*corner) > 1
-        mines = game.mine_mask(*window)
+        mines = game.mine_mask(*area)
         rows, columns = np.array(mines.nonzero()) + np.subtract(shape, mines.shape)[:, None]
         game.mark(rows[1:], columns[1:], Symbol.FLAG)
         game.reveal(rows[0], columns[0])
         game.chord(*corner)
-        shown = game.symbols(*window)
-        assert (shown >= 10).sum() == mines.sum() == game.mines - game.mines_left
+        shown = game.symbols(*area)
+        assert (shown >= Symbol.FLAG).sum() == mines.sum()
+        assert game.mines - game.mines_left == mines.sum()
         layout = state_of(game).checksum(Plane.MINE)
         assert layout.cells == game.mines
-        return layout, shown.tolist(), game.revealed, game.status == Status.PLAYING
+        return {
+            "layout": layout,
+            "shown": shown.tolist(),
+            "revealed": game.revealed,
+            "status": game.status,
+        }
 
     assert play("cuda") == play("cpu")
 
@@ -121,22 +142,28 @@ def test_the_kernels_are_right_beyond_2_to_the_32_words(monkeypatch):
     """The stand-in's memory costs nothing until it is touched, so only the corner is laid."""
     monkeypatch.setattr(machine, "capacity", 10**12)
     mines = np.random.default_rng(0).random((128, 128)) < 0.05
-    mines[0] = mines[:, 0] = True
+    mines[0] = True  # a wall, which keeps the flood in the corner
+    mines[:, 0] = True
     mines[-20:, -20:] = False
-    results = []
-    for side in (128, 8750 * 64):
-        backend = open_backend("cuda")
+    backend = open_backend("cuda")
+
+    def flood_corner(side):
         board = backend.new_board(Shape("hex", side, side))
-        last, corner = backend.asarray(np.array([side - 1]), "i8"), range(side - 127, side)
         board.pack(side - 128, side - 128, backend.asarray(mines, bool))
+        last = backend.asarray(np.array([side - 1]), "i8")
         board.reveal(last, last)
         board.flood()
-        counts = board.commit(Edit.OPEN).counts
         bins = range(side - 128, side, 64)
-        results.append([counts, board.bin_counts(bins, bins).tolist()])
-        results[-1].append(board.symbols(corner, corner, Ending.LOST).tolist())
-    assert results[0] == results[1]
-    assert results[0][0].safe > 10_000
+        corner = range(side - 127, side)
+        return {
+            "counts": board.commit(Edit.OPEN).counts,
+            "bins": board.bin_counts(bins, bins).tolist(),
+            "symbols": board.symbols(corner, corner, Ending.LOST).tolist(),
+        }
+
+    small = flood_corner(128)
+    assert small["counts"].safe > 10_000
+    assert flood_corner(8750 * 64) == small
 
 
 def test_the_largest_flood_stays_within_5_bits_a_cell_and_300_mb():

@@ -1,4 +1,4 @@
-"""From a grid of glyphs to cubes, with their ripples."""
+"""The near level of detail: a glyph becomes 5 x 7 cubes."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,18 @@ from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH
 
+# Each block's row and column within its glyph.
 _BLOCK_Z, _BLOCK_X = np.divmod(np.arange(GLYPH_BLOCKS, dtype=np.float32), CELL_WIDTH)
-_BATCH_CELLS = 2048
-_CELL_RADIUS = 3.7  # from its middle block to a corner one
+_BATCH_CELLS = 2048  # their instances take 2.3 MB, and stay in cache while ripples are added
+_CELL_RADIUS = 3.7  # from a glyph's middle block to a corner one
+
+# An instance, as eight floats.
+_X = 0
+_Y = 1
+_Z = 2
+_SIZE = 3
+_RED = 4  # then green and blue
+_GLOW = 7
 
 
 def blocks(
@@ -27,35 +36,45 @@ def blocks(
     ripples: Ripples,
     instances: NDArray[np.void],
 ) -> None:
-    everything = instances.view(np.float32).reshape(glyphs.size, GLYPH_BLOCKS, 8)
-    at_rest, tints = _at_rest(styles, grid)
+    """Write 35 cubes for each glyph: copy them from a table, and then add the ripples."""
+    by_cell = instances.view(np.float32).reshape(glyphs.size, GLYPH_BLOCKS, 8)
+    at_rest, tints = _glyph_tables(styles, grid)
     corner_x, corner_z = cell_corners(grid)
     for start in range(0, glyphs.size, _BATCH_CELLS):
         batch = slice(start, start + _BATCH_CELLS)
-        out, shown = everything[batch], glyphs.reshape(-1)[batch]
-        at_rest.take(shown, axis=0, out=out, mode="clip")
-        x, z = corner_x[batch, None] + _BLOCK_X, corner_z[batch, None] + _BLOCK_Z
-        out[..., 0], out[..., 2] = to_world(grid, 0, x), to_world(grid, 2, z)
+        out = by_cell[batch]
+        shown = glyphs.reshape(-1)[batch]
+        at_rest.take(shown, axis=0, out=out, mode="clip")  # the default mode would buffer `out`
+        x = corner_x[batch, None] + _BLOCK_X
+        z = corner_z[batch, None] + _BLOCK_Z
+        out[..., _X] = to_world(grid, _X, x)
+        out[..., _Z] = to_world(grid, _Z, z)
         if ripples.count:
             wave = ripple_sum(ripples, x, z, _CELL_RADIUS)
             cells = np.flatnonzero(wave.any(axis=1))
-            wave, moved, tint = wave[cells], out[cells], tints[shown[cells]]
-            moved[..., 1] -= 0.5 * grid.scale * wave
-            shade, tinting = shade_of(wave), tint_of(wave)
-            for channel in range(3):
-                moved[..., 4 + channel] = (
-                    moved[..., 4 + channel] * shade + tint[..., channel] * tinting
-                )
+            moved = out[cells]
+            _add_ripples(moved, wave[cells], tints[shown[cells]], grid.scale)
             out[cells] = moved
 
 
-def _at_rest(styles: NDArray[np.void], grid: GlyphGrid) -> tuple[Floats, Floats]:
-    """Every glyph's blocks, all but their x and z; and the tint that a ripple gives each."""
+def _add_ripples(instances: Floats, wave: Floats, tints: Floats, scale: float) -> None:
+    """Lower, shade and tint some cells' blocks, in place."""
+    instances[..., _Y] -= 0.5 * scale * wave
+    shade = shade_of(wave)
+    tint_strength = tint_of(wave)
+    for channel in range(3):
+        shaded = instances[..., _RED + channel] * shade
+        shaded += tints[..., channel] * tint_strength
+        instances[..., _RED + channel] = shaded
+
+
+def _glyph_tables(styles: NDArray[np.void], grid: GlyphGrid) -> tuple[Floats, Floats]:
+    """Tabulate every glyph's instances at rest, without x and z, and each block's ripple tint."""
     style = styles[:, None]
-    raised = (style["bitmap"] >> np.arange(GLYPH_BLOCKS, dtype=np.uint64) & 1).astype(bool)
+    raised = ((style["bitmap"] >> np.arange(GLYPH_BLOCKS, dtype=np.uint64)) & 1).astype(bool)
     table = np.zeros((*raised.shape, 8), np.float32)
-    table[..., 1] = to_world(grid, 1, style["height"] + 0.5 * raised)
-    table[..., 3] = grid.scale * np.where(raised, 1, style["plain_size"])
-    table[..., 4:7] = np.where(raised[..., None], style["raised"], style["plain"])
-    table[..., 7] = style["glow"] * raised
-    return table, style["tint"] * ~raised[..., None]
+    table[..., _Y] = to_world(grid, _Y, style["height"] + np.where(raised, 0.5, 0))
+    table[..., _SIZE] = grid.scale * np.where(raised, 1, style["plain_size"])
+    table[..., _RED:_GLOW] = np.where(raised[..., None], style["raised"], style["plain"])
+    table[..., _GLOW] = np.where(raised, style["glow"], 0)
+    return table, np.where(raised[..., None], 0, style["tint"])

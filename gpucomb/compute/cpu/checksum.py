@@ -1,4 +1,4 @@
-"""A fingerprint of a plane, and a count of its cells."""
+"""Hashing a plane, for checking a benchmark's results."""
 
 import numpy as np
 
@@ -7,11 +7,13 @@ from gpucomb.compute.cpu.board import Planes, count_bits
 from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.types import Checksum, Plane
 
-_BATCH_WORDS = 1 << 15
+_BATCH_WORDS = 1 << 15  # few enough to stay in cache through the passes of `mix`
 
 
 def checksum(board: Planes, plane: Plane) -> Checksum:
-    total = cells = 0
+    """Sum random_word(word, its index) over a plane, and count the plane's set cells."""
+    total = 0
+    cells = 0
     for start in range(0, board.words, _BATCH_WORDS):
         progress.report("Checking", start, board.words)
         words = getattr(board, plane.value)[start : start + _BATCH_WORDS]

@@ -7,33 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.batching.tile_batch import TileBatch
-from gpucomb.compute.cpu.board import ONE, Indices, Planes, Words
-from gpucomb.compute.tiling import EVEN_COLUMNS
-
-_EVEN, _ODD, _LAST = np.uint64(EVEN_COLUMNS), ~np.uint64(EVEN_COLUMNS), np.uint64(63)
+from gpucomb.compute.cpu.board import EVEN, LAST_BIT, ODD, ONE, Indices, Planes, Words
 
 
 def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]:
-    """The neighbouring mines of each cell in a lattice."""
+    """Count the neighbouring mines of each cell in a range."""
     return count_neighbours(board, partial(board.read, board.mine), rows, columns)
 
 
 def count_neighbours(
     board: Planes, read: Callable[[range, range], NDArray[np.uint8]], rows: range, columns: range
 ) -> NDArray[np.uint8]:
-    """How many of each cell's neighbours `read` gives as 1."""
-    if rows.step == columns.step == 1:
-        padded = read(_widened(rows), _widened(columns))
+    """For each cell in a range, count the neighbours for which `read(rows, columns)` gives 1."""
+    # Adjacent cells share their neighbours, so one read serves. Otherwise each offset needs one.
+    is_dense = rows.step == 1 and columns.step == 1
+    padded = read(_widened(rows), _widened(columns)) if is_dense else None
 
-        def near(down: int, side: int) -> NDArray[np.uint8]:
-            return padded[1 + down :, 1 + side :][: len(rows), : len(columns)]
-    else:
-
-        def near(down: int, side: int) -> NDArray[np.uint8]:
+    def near(down: int, side: int) -> NDArray[np.uint8]:
+        if padded is None:
             return read(_moved(rows, down), _moved(columns, side))
+        return padded[1 + down :, 1 + side :][: len(rows), : len(columns)]
 
-    above, below = near(-1, -1) + near(-1, 1), near(1, -1) + near(1, 1)
-    if board.shape.grid == "hex":
+    above = near(-1, -1) + near(-1, 1)
+    below = near(1, -1) + near(1, 1)
+    if board.shape.grid == "hex":  # odd columns touch the diagonals above, and even ones below
         odd = (np.arange(columns.start, columns.stop, columns.step) & 1).astype(np.uint8)
         above *= odd
         below *= 1 - odd
@@ -41,22 +38,26 @@ def count_neighbours(
 
 
 def sideways(board: Planes, cells: Words) -> Words:
-    """The columns in which a set cell touches each row of the columns on either side.
+    """For each row, find the columns with a set cell that touches it in the columns beside them.
 
-    The first axis is the rows, and beyond its ends nothing is set.
+    Shifted one column left or right, the result gives the cells so touched. The first axis is the
+    rows, and beyond its ends nothing is set.
     """
     beside = cells.copy()
     if board.shape.grid == "square":
         beside[1:] |= cells[:-1]
         beside[:-1] |= cells[1:]
     else:
-        beside[1:] |= cells[:-1] & _EVEN
-        beside[:-1] |= cells[1:] & _ODD
+        beside[1:] |= cells[:-1] & EVEN
+        beside[:-1] |= cells[1:] & ODD
     return beside
 
 
 def dilate(board: Planes, cells: Words) -> tuple[Words, Words]:
-    """The cells that are set or touch a set cell, as far as one strip can tell; and `sideways`."""
+    """Find the cells that are set or touch a set cell, leaving the other strips out of account.
+
+    It also returns `sideways(board, cells)`, from which a caller can work out those strips.
+    """
     beside = sideways(board, cells)
     near: Words = beside << ONE
     near |= beside >> ONE
@@ -69,35 +70,36 @@ def dilate(board: Planes, cells: Words) -> tuple[Words, Words]:
     return near, beside
 
 
-def zeros(board: Planes, patches: TileBatch) -> Words:
-    """The cells that would open as 0. The rows above and below a tile get no true answer."""
-    return _zeros(
-        board, *(p.read(board.mine) for p in (patches.moved(-1), patches, patches.moved(1)))
-    )
+def zeros(board: Planes, batch: TileBatch) -> Words:
+    """Find the cells that would open as 0. Ignore the result in the rows that border a tile."""
+    left = batch.beside(-1).read(board.mine)
+    right = batch.beside(1).read(board.mine)
+    return _zeros(board, left, batch.read(board.mine), right)
 
 
 def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
-    """The same, for single words."""
+    """Find the cells that would open as 0, in a list of single words."""
     rows = rows + np.arange(-1, 2)[:, None]
 
     def mines(strips: Indices) -> Words:
-        on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)
-        return np.where(on_board, board.mine.take(strips * board.rows + rows, mode="clip"), 0)
+        words = board.mine.take(strips * board.rows + rows, mode="clip")
+        return np.where(board.has_words(strips, rows), words, 0)
 
     return _zeros(board, mines(strips - 1), mines(strips), mines(strips + 1))[1, :]
 
 
 def _zeros(board: Planes, left: Words, mines: Words, right: Words) -> Words:
+    """Find the cells with no mine on or around them, from the mines of three adjacent strips."""
     near, _ = dilate(board, mines)
-    near |= sideways(board, left) >> _LAST
-    near |= sideways(board, right) << _LAST
+    near |= sideways(board, left) >> LAST_BIT
+    near |= sideways(board, right) << LAST_BIT
     np.invert(near, out=near)
     return near
 
 
-def _widened(lattice: range) -> range:
-    return range(lattice.start - 1, lattice.stop + 1)
+def _widened(indices: range) -> range:
+    return range(indices.start - 1, indices.stop + 1)
 
 
-def _moved(lattice: range, by: int) -> range:
-    return range(lattice.start + by, lattice.stop + by, lattice.step)
+def _moved(indices: range, by: int) -> range:
+    return range(indices.start + by, indices.stop + by, indices.step)

@@ -1,4 +1,4 @@
-"""What goes into a deduction, and what comes out of it."""
+"""Starting a deduction, and reading its results."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,32 +10,36 @@ from gpucomb.compute.cpu.worklist import touch
 from gpucomb.compute.tiling import STRIP_COLUMNS, TILE_ROWS
 from gpucomb.symbols import Symbol
 
-_BATCH = 1 << 16
+_BATCH_TILES = 1 << 16  # bounds the temporaries, which hold nine solver tiles for each
 
 
-def wake_clues(panes: SolverState) -> None:
-    board = panes.board
+def wake_clues(solver: SolverState) -> None:
+    """Queue the solver tiles over every tile with an open cell, or that the move has touched."""
+    board = solver.board
     tiles = np.flatnonzero((board.tile_counts["safe"] != 0) | board.is_touched)
-    for start in range(0, tiles.size, _BATCH):
-        strips, places = np.divmod(tiles[start : start + _BATCH], board.tiles_down)
-        panes.wake_around(places * TILE_ROWS, strips * STRIP_COLUMNS, TILE_ROWS)
+    for start in range(0, tiles.size, _BATCH_TILES):
+        strips, downs = np.divmod(tiles[start : start + _BATCH_TILES], board.tiles_down)
+        solver.enqueue_squares(downs * TILE_ROWS, strips * STRIP_COLUMNS, side=TILE_ROWS)
 
 
-def mark_known(panes: SolverState, rows: Indices, columns: Indices) -> None:
-    board = panes.board
+def mark_known(solver: SolverState, rows: Indices, columns: Indices) -> None:
+    """Take cells as proved, if they are not open, and queue their solver tiles."""
+    board = solver.board
     words, bits = board.locate(rows, columns)
     touch(board, board.tiles_of(words))
-    np.bitwise_or.at(board.pending, words, bits & ~(board.flag[words] & board.unsure[words]))
-    panes.wake_around(rows, columns)
+    open_cells = board.flag[words] & board.unsure[words]
+    np.bitwise_or.at(board.pending, words, bits & ~open_cells)
+    solver.enqueue_squares(rows, columns)
 
 
-def knowledge(panes: SolverState, rows: range, columns: range) -> NDArray[np.uint8]:
-    board, window = panes.board, (rows, columns)
-    decided = board.read(board.flag, *window)
-    if not panes.own_flags:
-        decided &= board.read(board.unsure, *window)
-    decided |= board.read(board.pending, *window)
-    shown = count_mines(board, *window)
-    shown[board.read(board.mine, *window) != 0] = Symbol.FLAG
-    shown[decided == 0] = Symbol.HIDDEN
+def knowledge(solver: SolverState, rows: range, columns: range) -> NDArray[np.uint8]:
+    """Return each cell's number if it is known to be safe, FLAG if a mine, and else HIDDEN."""
+    board = solver.board
+    known = board.read(board.flag, rows, columns)
+    if not solver.own_flags:
+        known &= board.read(board.unsure, rows, columns)
+    known |= board.read(board.pending, rows, columns)
+    shown = count_mines(board, rows, columns)
+    shown[board.read(board.mine, rows, columns) != 0] = Symbol.FLAG
+    shown[known == 0] = Symbol.HIDDEN
     return shown

@@ -1,4 +1,4 @@
-"""The end of a move, over the tiles that it touched."""
+"""The end of a move: `commit` writes the pending cells, and `release` forgets the move."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,8 +13,10 @@ from gpucomb.compute.types import CellCounts, CommitResult, Edit
 
 
 class _Batch(NamedTuple):
+    """Some touched tiles, and the words in them."""
+
     tiles: Indices
-    words: Indices | slice  # a slice where the tiles are all in a row, which is much faster
+    words: Indices | slice  # a slice where the tiles are consecutive, which is much faster
     starts: Indices  # of each tile, among those words
 
 
@@ -25,7 +27,7 @@ def commit(board: Planes, edit: Edit) -> CommitResult:
     if totals is None:  # the last commit was stopped midway
         totals = tile_counts.sum(axis=0, dtype=np.int64)
     board.totals = None
-    for tiles, words, starts in touched_words(board, "Finishing the move"):
+    for tiles, words, starts in _touched_batches(board, "Finishing the move"):
         if edit != Edit.NONE:
             _edit_words(board, words, edit)
         by_word = np.bitwise_count(board.cells_by_kind(words))
@@ -37,11 +39,14 @@ def commit(board: Planes, edit: Edit) -> CommitResult:
 
 
 def _edit_words(board: Planes, words: Indices | slice, edit: Edit) -> None:
+    """Edit the pending cells of these words, and note whether that changes any."""
     pending = board.pending[words]
-    old_flag = flag = board.flag[words]
-    old_unsure = unsure = board.unsure[words]
+    old_flag = board.flag[words]
+    old_unsure = board.unsure[words]
+    flag = old_flag
+    unsure = old_unsure
     if edit == Edit.DEDUCED_ONLY:
-        flag = unsure = flag & unsure
+        flag = unsure = flag & unsure  # only the open cells keep their bits
 
     flag = flag & ~pending if edit in (Edit.HIDE, Edit.UNSURE) else flag | pending
     unsure = unsure & ~pending if edit in (Edit.HIDE, Edit.FLAG) else unsure | pending
@@ -56,16 +61,18 @@ def _edit_words(board: Planes, words: Indices | slice, edit: Edit) -> None:
 
 def release(board: Planes) -> None:
     """Clear the pending plane and the worklist."""
-    for tiles, words, _ in touched_words(board, "Tidying up"):
+    for tiles, words, _ in _touched_batches(board, "Tidying up"):
         board.pending[words] = 0
-        board.is_touched[tiles] = board.is_queued[tiles] = False
+        board.is_touched[tiles] = False
+        board.is_queued[tiles] = False
     board.touched.clear()
-    board.front.clear()
-    board.queue.clear()
+    board.wavefront.clear()
+    board.revisits.clear()
     board.changed = False
 
 
-def touched_words(board: Planes, task: str) -> Iterator[_Batch]:
+def _touched_batches(board: Planes, task: str) -> Iterator[_Batch]:
+    """Yield the touched tiles in sorted batches, and report progress as `task`."""
     if not board.touched:
         return
     if len(board.touched) > 1:
@@ -74,9 +81,9 @@ def touched_words(board: Planes, task: str) -> Iterator[_Batch]:
     for tiles in batches(board, board.touched[0]):
         progress.report(task, done, board.touched[0].size)
         done += tiles.size
-        strips, places = np.divmod(tiles, board.tiles_down)
-        firsts = strips * board.rows + places * TILE_ROWS
-        sizes = np.minimum(TILE_ROWS, board.rows - places * TILE_ROWS)
+        strips, downs = np.divmod(tiles, board.tiles_down)
+        firsts = strips * board.rows + downs * TILE_ROWS
+        sizes = np.minimum(TILE_ROWS, board.rows - downs * TILE_ROWS)
         starts = sizes.cumsum() - sizes
         if tiles[-1] - tiles[0] == tiles.size - 1:
             yield _Batch(tiles, slice(firsts[0], firsts[-1] + sizes[-1]), starts)

@@ -1,4 +1,4 @@
-"""Undo: a copy of the tiles that a move touched, taken before it changes them."""
+"""Snapshots for undo: copies of the tiles that a move has touched, before it changes them."""
 
 from collections.abc import Iterator
 
@@ -9,31 +9,42 @@ from gpucomb.compute.cpu.worklist import touch
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Snapshot
 
-_BATCH_TILES, _BATCH_WORDS = 1024, 1 << 16
+# These bound the temporaries, and come to the same number of words.
+_BATCH_TILES = 1024
+_BATCH_WORDS = 1 << 16
 
 
 def touched_tiles(board: Planes) -> int:
+    """Count the tiles that the move has touched."""
     return sum(part.size for part in board.touched)
 
 
 def snapshot(board: Planes, copy: Snapshot) -> None:
+    """Copy the touched tiles into a snapshot."""
     copy.tiles[:] = np.sort(np.concatenate(board.touched))
-    for _, firsts, kept in _batches(board, copy):
-        for plane, words in zip((board.flag, board.unsure), kept, strict=True):
-            words[...] = board.windows(plane, copy.height)[firsts + 1]
+    for first_words, flags, unsures in _batches(board, copy):
+        # A short tile at the bottom takes along words that are not its own. `restore` skips them.
+        flags[...] = board.word_runs(board.flag, copy.height)[first_words + 1]
+        unsures[...] = board.word_runs(board.unsure, copy.height)[first_words + 1]
 
 
 def restore(board: Planes, copy: Snapshot) -> None:
-    for _, words, there, kept in _rows(board, copy):
-        for plane, rows in zip((board.flag, board.unsure), kept, strict=True):
-            plane[words] = rows[there]
+    """Write a snapshot back to the board."""
+    down = np.arange(copy.height)
+    for first_words, flags, unsures in _batches(board, copy):
+        on_board = first_words[:, None] % board.rows + down < board.rows
+        words = (first_words[:, None] + down)[on_board]
+        board.flag[words] = flags[on_board]
+        board.unsure[words] = unsures[on_board]
 
 
 def touch_tiles(board: Planes, copy: Snapshot) -> None:
+    """List a snapshot's tiles as touched."""
     touch(board, np.sort(copy.tiles))  # a snapshot from a card lists them in any order
 
 
 def touch_marked(board: Planes, or_open: bool = False) -> None:
+    """List as touched every tile with a mark and, with `or_open`, every tile with an open cell."""
     combine = np.bitwise_or if or_open else np.bitwise_xor
     for start in range(0, board.words, _BATCH_WORDS):
         batch = slice(start, start + _BATCH_WORDS)
@@ -41,18 +52,10 @@ def touch_marked(board: Planes, or_open: bool = False) -> None:
         touch(board, board.tiles_of(words))
 
 
-def _batches(board: Planes, copy: Snapshot) -> Iterator[tuple[Indices, Indices, Words]]:
-    """Tiles, their first words, and their copy as (plane, tile, row)."""
-    kept = copy.words.reshape(copy.count, 2, copy.height).swapaxes(0, 1)
+def _batches(board: Planes, copy: Snapshot) -> Iterator[tuple[Indices, Words, Words]]:
+    """Yield some tiles' first words on the board, and views of their saved flag and unsure rows."""
+    saved = copy.words.reshape(copy.count, 2, copy.height)
     for start in range(0, copy.count, _BATCH_TILES):
-        tiles = copy.tiles[start : start + _BATCH_TILES]
-        strips, places = np.divmod(tiles, board.tiles_down)
-        yield tiles, strips * board.rows + places * TILE_ROWS, kept[:, start : start + _BATCH_TILES]
-
-
-def _rows(board: Planes, copy: Snapshot) -> Iterator[tuple[Indices, Indices, np.ndarray, Words]]:
-    """The same, with the words that are on the board, and a mask of the rows that those are."""
-    down = np.arange(copy.height)
-    for tiles, firsts, kept in _batches(board, copy):
-        there = firsts[:, None] % board.rows + down < board.rows
-        yield tiles, (firsts[:, None] + down)[there], there, kept
+        batch = slice(start, start + _BATCH_TILES)
+        strips, downs = np.divmod(copy.tiles[batch], board.tiles_down)
+        yield strips * board.rows + downs * TILE_ROWS, saved[batch, 0], saved[batch, 1]

@@ -1,4 +1,7 @@
-"""Laying mines. docs/seeds.md defines the layout of a seed, which must never change."""
+"""Laying mines. kernels/lay.cu explains the method.
+
+docs/seeds.md defines the layout of a seed, which must never change.
+"""
 
 import numpy as np
 
@@ -13,11 +16,12 @@ _BATCH_WORDS = 1 << 14
 
 
 def scatter(board: Planes, safe_zone: SafeZone, invert: bool, key: int, density: int) -> int:
+    """Pick each cell outside the safe zone with probability density / 4096. Count the picks."""
     size = min(_BATCH_WORDS, board.words)
     offsets = np.arange(size, dtype=np.uint64) * np.uint64(DENSITY_DIGITS * GOLDEN % 2**64)
-    noise, spare = np.empty((2, size), np.uint64)
+    noise, scratch = np.empty((2, size), np.uint64)
     # ANDs below the density's lowest 1 would act on nothing.
-    digits = [digit for digit in range(DENSITY_DIGITS) if density % (2 << digit)]
+    digits = [digit for digit in range(DENSITY_DIGITS) if density % (2 << digit) != 0]
     mines = 0
     for start in range(0, board.words, size):
         progress.report("Laying mines", start, board.words)
@@ -25,24 +29,35 @@ def scatter(board: Planes, safe_zone: SafeZone, invert: bool, key: int, density:
         picks.fill(0)
         for digit in digits:
             state = key + (start * DENSITY_DIGITS + digit + 1) * GOLDEN
-            mix(np.add(offsets, np.uint64(state % 2**64), out=noise), spare)
-            combine = np.bitwise_or if density >> digit & 1 else np.bitwise_and
+            mix(np.add(offsets, np.uint64(state % 2**64), out=noise), scratch)
+            combine = np.bitwise_or if (density >> digit) & 1 else np.bitwise_and
             combine(picks, noise[: picks.size], out=picks)
         if invert:
             np.invert(picks, out=picks)
-        picks[max(0, board.words - board.rows - start) :] &= board.last_columns
+        last_strip_start = board.words - board.rows - start
+        picks[max(0, last_strip_start) :] &= board.last_columns
         mines += count_bits(picks)
 
-    kept = safe_zone.listed()
-    for row, column in kept:
-        word, bit = column // STRIP_COLUMNS * board.rows + row, 1 << column % STRIP_COLUMNS
+    mines -= _clear_safe_zone(board, safe_zone)
+    if invert:
+        return board.shape.cells - safe_zone.cells.bit_count() - mines
+    return mines
+
+
+def _clear_safe_zone(board: Planes, safe_zone: SafeZone) -> int:
+    """Remove the mines from the safe zone, and count them."""
+    removed = 0
+    for row, column in safe_zone.listed():
+        word = column // STRIP_COLUMNS * board.rows + row
+        bit = 1 << (column % STRIP_COLUMNS)
         if int(board.mine[word]) & bit:
             board.mine[word] ^= np.uint64(bit)
-            mines -= 1
-    return board.shape.cells - len(kept) - mines if invert else mines
+            removed += 1
+    return removed
 
 
 def place_remaining(board: Planes, safe_zone: SafeZone, invert: bool, key: int, draws: int) -> int:
+    """Draw cells at random and pick them. Count those that were not picked before."""
     picked = 0
     for start in range(0, draws, LIST_BATCH):
         progress.report("Laying the last mines", start, draws)
@@ -53,7 +68,8 @@ def place_remaining(board: Planes, safe_zone: SafeZone, invert: bool, key: int, 
         for row, column in safe_zone.listed():
             cells = cells[cells != row * board.columns + column]
         words, bits = board.locate(*np.divmod(cells, board.columns))
-        new = (board.mine[words] & bits != 0) == invert
+        is_mine = (board.mine[words] & bits) != 0
+        new = is_mine if invert else ~is_mine
         np.bitwise_xor.at(board.mine, words[new], bits[new])
         picked += int(new.sum())
     return picked

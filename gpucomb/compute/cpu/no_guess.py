@@ -1,54 +1,85 @@
-"""Easing a layout where deduction has stalled, for boards that need no guess."""
+"""Removing mines where deduction has stalled, to make boards that need no guess."""
 
 import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.batching.rectangles import dilate_across_strips, read_rectangle
-from gpucomb.compute.cpu.board import ALL, ONE, count_bits
+from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words, count_bits
 from gpucomb.compute.cpu.solver_tiles import SolverState
 from gpucomb.compute.splitmix import GOLDEN, mix
-from gpucomb.compute.tiling import STRIP_COLUMNS
+from gpucomb.compute.tiling import PATCH_SIDE, STRIP_COLUMNS, ceil_div
 
-_SIDE = 8
-_BATCH_WORDS = 1 << 16
+_BATCH_WORDS = 1 << 16  # bounds the temporaries
 
 
-def unproved(panes: SolverState) -> int:
-    board, settled = panes.board, 0
+def unproved(solver: SolverState) -> int:
+    """Count the safe cells that are not proved, on a board with none open."""
+    board = solver.board
+    proved_or_mine = 0
     for start in range(0, board.words, _BATCH_WORDS):
         batch = slice(start, start + _BATCH_WORDS)
-        settled += count_bits(board.pending[batch] | board.mine[batch])
-    return board.shape.cells - settled
+        proved_or_mine += count_bits(board.pending[batch] | board.mine[batch])
+    return board.shape.cells - proved_or_mine
 
 
-def remove_blocking_mines(panes: SolverState, walls: bool, key: int) -> int:
-    board, removed = panes.board, 0
-    bands = -(-board.rows // _SIDE)
-    height = min(bands, max(1, _BATCH_WORDS // _SIDE // board.strips)) * _SIDE
+def remove_blocking_mines(solver: SolverState, walls: bool, key: int) -> int:
+    """Remove one blocking mine, chosen at random, from every patch that has any. Count them."""
+    board = solver.board
+    patches_down = ceil_div(board.rows, PATCH_SIDE)
+    patches_in_band = max(1, _BATCH_WORDS // PATCH_SIDE // board.strips)
+    height = min(patches_down, patches_in_band) * PATCH_SIDE
+    removed = 0
     for top in range(0, board.rows, height):
         progress.report("Easing the layout", top, board.rows)
-        other_side = read_rectangle(board, board.pending, top - 1, 0, height + 2, board.strips)
-        if walls:
-            np.invert(other_side, out=other_side)
-            other_side[: top == 0] = other_side[board.rows - top + 1 :] = 0
-            other_side[:, -1] &= board.last_columns
-        mines = read_rectangle(board, board.mine, top, 0, height, board.strips)
-        mines &= (dilate_across_strips(board, other_side) & ~other_side)[1:-1]
+        patches = _as_patches(_blocking_mines(board, top, height, walls))
+        down, strip, across = patches.nonzero()
+        mines = patches[down, strip, across]
+        down = down + top // PATCH_SIDE
+        patch_numbers = (strip * patches_down + down) * PATCH_SIDE + across  # as in the kernel
+        row_in_patch, column_in_patch = np.divmod(
+            _choose_bits(mines, key, patch_numbers), PATCH_SIDE
+        )
 
-        # From (band, row, strip, block) in bytes to a word for each block.
-        in_bytes = mines.astype("<u8").view(np.uint8).reshape(-1, _SIDE, board.strips, _SIDE)
-        blocks = np.ascontiguousarray(in_bytes.transpose(0, 2, 3, 1)).view("<u8")[..., 0]
-        band, strip, block = blocks.nonzero()
-        mines, band = blocks[band, strip, block], band + top // _SIDE
-        chance = ((strip * bands + band) * _SIDE + block + 1).astype(np.uint64) * np.uint64(GOLDEN)
-        chance += np.uint64(key)
-        mix(chance, np.empty_like(chance))
-        later = mines & ALL << chance % np.uint64(64)
-        mines = np.where(later != 0, later, mines)
-        down, across = np.divmod(np.bitwise_count(~mines & mines - ONE).astype(np.int64), _SIDE)
-
-        rows, columns = band * _SIDE + down, strip * STRIP_COLUMNS + block * _SIDE + across
+        rows = down * PATCH_SIDE + row_in_patch
+        columns = strip * STRIP_COLUMNS + across * PATCH_SIDE + column_in_patch
         np.bitwise_xor.at(board.mine, *board.locate(rows, columns))
-        panes.wake_around(rows, columns)
+        solver.enqueue_squares(rows, columns)
         removed += rows.size
     return removed
+
+
+def _blocking_mines(board: Planes, top: int, height: int, walls: bool) -> Words:
+    """Find the unproved mines that touch a proved cell, in some rows, as (row, strip).
+
+    With `walls`, find the proved mines that touch an unproved cell instead.
+    """
+    # The cells that such a mine must touch, and must not be one of, with a row above and below.
+    other_side = read_rectangle(board, board.pending, top - 1, 0, height + 2, board.strips)
+    if walls:
+        np.invert(other_side, out=other_side)
+        # That has also set what lies off the board.
+        if top == 0:
+            other_side[0] = 0
+        other_side[board.rows - top + 1 :] = 0
+        other_side[:, -1] &= board.last_columns
+    mines = read_rectangle(board, board.mine, top, 0, height, board.strips)
+    mines &= (dilate_across_strips(board, other_side) & ~other_side)[1:-1]
+    return mines
+
+
+def _as_patches(words: Words) -> Words:
+    """Regroup (row, strip) as (patch down, strip, patch across), with bit 8 * row + column."""
+    strips = words.shape[1]
+    in_bytes = words.astype("<u8").view(np.uint8).reshape(-1, PATCH_SIDE, strips, PATCH_SIDE)
+    return np.ascontiguousarray(in_bytes.transpose(0, 2, 3, 1)).view("<u8")[..., 0]
+
+
+def _choose_bits(words: Words, key: int, indices: Indices) -> Indices:
+    """Return the index of a set bit of each word: the first at or after a random one, wrapping."""
+    noise = (indices + 1).astype(np.uint64) * np.uint64(GOLDEN)
+    noise += np.uint64(key)
+    mix(noise, np.empty_like(noise))
+    later = words & (ALL << (noise % np.uint64(64)))
+    words = np.where(later != 0, later, words)
+    below_lowest_bit = ~words & (words - ONE)
+    return np.bitwise_count(below_lowest_bit).astype(np.int64)

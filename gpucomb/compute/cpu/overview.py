@@ -5,20 +5,25 @@ import numpy as np
 from gpucomb.compute.cpu.glyph_grid import Floats, cell_corners, ripple_sum, shade_of, tint_of
 from gpucomb.compute.draw_types import GlyphGrid, Palette, Ripples
 
-# One cell among a million must still show, so any at all take at least this much of a texel.
-_LEAST_SHARES = (0.05, 0.5, 0.1)
+# The least weights of open, exploded and flagged cells in a texel, if its bin has any. They make
+# one cell among a million still show.
+_LEAST_WEIGHTS = (0.05, 0.5, 0.1)
 
 
 def overview(
     fractions: Floats, palette: Palette, grid: GlyphGrid, ripples: Ripples, texels: Floats
 ) -> None:
+    """Write each bin's colour, as one matrix product of six weights and six colours."""
     fractions = fractions.reshape(-1, 4)
     weights = np.empty((6, len(fractions)), np.float32)
     weights[:4] = fractions.T
-    for weight, least in zip(weights, _LEAST_SHARES, strict=False):
+    for weight, least in zip(weights[:3], _LEAST_WEIGHTS, strict=True):
+        # Multiplying by the mask avoids a branch for each bin.
         np.maximum(weight, np.float32(least) * (weight > 0), out=weight)
-    weights[4] = weights[0] * weights[3] * weights[3] * weights[3]
-    weights[5] = 1
+    open_ = weights[0]
+    closed = weights[3]
+    weights[4] = open_ * closed * closed * closed  # the boundary
+    weights[5] = 1  # which makes every texel's alpha 1
 
     colours = np.zeros((6, 4), np.float32)
     colours[:5, :3] = (

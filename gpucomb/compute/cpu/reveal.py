@@ -1,4 +1,6 @@
-"""The start of a reveal."""
+"""Checking and staging a reveal."""
+
+import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
 from gpucomb.compute.cpu.worklist import add_pending
@@ -6,18 +8,23 @@ from gpucomb.compute.types import CellCheck
 
 
 def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
-    off_board = openable = None
+    """Find the first listed cell that is off the board, and the first that may open."""
+    off_board = None
+    openable = None
     for start, down, across in in_batches(rows, columns):
-        inside = (down >= 0) & (down < board.rows) & (across >= 0) & (across < board.columns)
-        if off_board is None and not inside.all():
-            off_board = start + int(inside.argmin())
+        on_board = (down >= 0) & (down < board.rows) & (across >= 0) & (across < board.columns)
+        if off_board is None and not on_board.all():
+            off_board = start + int(on_board.argmin())
         if openable is None:
-            words, bits = board.locate(down * inside, across * inside)
-            may_open = inside & (board.openable(words) & bits != 0)
-            openable = start + int(may_open.argmax()) if may_open.any() else None
+            # Cells off the board are looked up as (0, 0), and then ignored.
+            words, bits = board.locate(np.where(on_board, down, 0), np.where(on_board, across, 0))
+            may_open = on_board & ((board.openable(words) & bits) != 0)
+            if may_open.any():
+                openable = start + int(may_open.argmax())
     return CellCheck(off_board, openable)
 
 
 def reveal(board: Planes, rows: Indices, columns: Indices) -> None:
+    """Make pending those of the cells that may open, and queue their tiles for the flood."""
     for _, down, across in in_batches(rows, columns):
         add_pending(board, *board.locate(down, across))

@@ -1,4 +1,4 @@
-"""What the cells in a window show."""
+"""What each cell of a range shows."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,35 +11,47 @@ from gpucomb.compute.types import Ending
 from gpucomb.glyphs import FRONTIER
 from gpucomb.symbols import Symbol
 
-_HIDDEN, _FLAG, _UNSURE, _MINE, _EXPLODED, _WRONG = range(Symbol.HIDDEN, len(Symbol))
+# A cell's state is flag + 2 * unsure + 4 * mine, from its bits in those planes.
+_OPEN_SAFE = 3
 
-# By flag + 2 * unsure + 4 * mine. An open safe cell is 0 here, and gets its count added.
-_SHOWN = {
-    Ending.UNDECIDED: (_HIDDEN, _FLAG, _UNSURE, 0, _HIDDEN, _FLAG, _UNSURE, _EXPLODED),
-    Ending.WON: (_FLAG, _FLAG, _FLAG, 0, _FLAG, _FLAG, _FLAG, _EXPLODED),
-    Ending.LOST: (_HIDDEN, _WRONG, _UNSURE, 0, _MINE, _FLAG, _MINE, _EXPLODED),
-}
+# What each state shows. An open safe cell is ZERO here, and then has its count added.
+_SHOWN_BY_STATE = (
+    # undecided, won, lost: the order of Ending
+    (Symbol.HIDDEN, Symbol.FLAG, Symbol.HIDDEN),  # safe, hidden
+    (Symbol.FLAG, Symbol.FLAG, Symbol.WRONG_FLAG),  # safe, flagged
+    (Symbol.UNSURE, Symbol.FLAG, Symbol.UNSURE),  # safe, unsure
+    (Symbol.ZERO, Symbol.ZERO, Symbol.ZERO),  # safe, open
+    (Symbol.HIDDEN, Symbol.FLAG, Symbol.MINE),  # mine, hidden
+    (Symbol.FLAG, Symbol.FLAG, Symbol.FLAG),  # mine, flagged
+    (Symbol.UNSURE, Symbol.FLAG, Symbol.MINE),  # mine, unsure
+    (Symbol.EXPLODED, Symbol.EXPLODED, Symbol.EXPLODED),  # mine, open
+)
+_SHOWN_BY_ENDING = np.array(_SHOWN_BY_STATE, np.uint8).T.copy()
 
 
 def symbols(
     board: Planes, rows: range, columns: range, ending: Ending, show_frontier: bool = False
 ) -> NDArray[np.uint8]:
-    table = np.array(_SHOWN[ending], np.uint8)
+    """Return each cell's Symbol, its number, or FRONTIER."""
+    table = _SHOWN_BY_ENDING[ending]
 
-    def is_open(*window: range) -> NDArray[np.uint8]:
-        return board.read(board.flag, *window) & board.read(board.unsure, *window)
+    def is_open(rows: range, columns: range) -> NDArray[np.uint8]:
+        return board.read(board.flag, rows, columns) & board.read(board.unsure, rows, columns)
 
     shown = np.empty((len(rows), len(columns)), np.uint8)
     for down, across in bands(*shown.shape):
         progress.report("Reading the board", down.start, len(rows))
-        window = rows[down], columns[across]
-        state = board.read(board.flag, *window)
-        state += board.read(board.unsure, *window) * 2
-        state += board.read(board.mine, *window) * 4
+        band = (rows[down], columns[across])
+        state = board.read(board.flag, *band)
+        state += board.read(board.unsure, *band) * 2
+        state += board.read(board.mine, *band) * 4
         shown[down, across] = table[state]
-        if (numbered := state == 3).any():
-            shown[down, across] += count_mines(board, *window) * numbered
+        has_number = state == _OPEN_SAFE
+        if has_number.any():
+            # Multiplying by the mask avoids a branch for each cell.
+            shown[down, across] += count_mines(board, *band) * has_number
         if show_frontier:
-            front = (table[state] == _HIDDEN) & (count_neighbours(board, is_open, *window) != 0)
-            shown[down, across][front] = FRONTIER
+            is_hidden = table[state] == Symbol.HIDDEN.value
+            touches_open = count_neighbours(board, is_open, *band) != 0
+            shown[down, across][is_hidden & touches_open] = FRONTIER
     return shown

@@ -1,4 +1,7 @@
-"""The tiles that a move has reached, and those that its flood must visit next."""
+"""The tiles that a move has touched, and the queue of those that its flood must visit next.
+
+A tile is always listed before its cells change, so that `release` misses none after an interrupt.
+"""
 
 from collections.abc import Iterator
 
@@ -17,27 +20,26 @@ def add_pending(board: Planes, words: Indices, cells: Words) -> None:
     words = words[gained]
     if words.size == 0:
         return
-    enqueue_words(board, words)
+    enqueue_tiles(board, board.tiles_of(words))
     np.bitwise_or.at(board.pending, words, cells[gained])
 
 
-def enqueue_words(board: Planes, words: Indices) -> None:
-    """Queue the words' tiles. Call it before they change, so that an interrupt misses none."""
-    enqueue_tiles(board, board.tiles_of(words))
-
-
 def enqueue_tiles(board: Planes, tiles: Indices) -> None:
+    """Touch tiles, and queue for the flood those that are not queued already."""
     tiles = distinct(tiles[~board.is_queued[tiles]])
-    seen = board.is_touched[tiles]
+    was_touched = board.is_touched[tiles]
     touch(board, tiles)
-    for some, queue in ((tiles[~seen], board.front), (tiles[seen], board.queue)):
-        if some.size:
-            queue.append(some)
+    first_visits = tiles[~was_touched]
+    if first_visits.size:
+        board.wavefront.append(first_visits)
+    revisits = tiles[was_touched]
+    if revisits.size:
+        board.revisits.append(revisits)
     board.is_queued[tiles] = True
 
 
 def touch(board: Planes, tiles: Indices) -> None:
-    """Note that these distinct tiles are about to change."""
+    """List tiles as touched. None may be given twice."""
     tiles = tiles[~board.is_touched[tiles]]
     if tiles.size:
         board.touched.append(tiles)
@@ -45,6 +47,7 @@ def touch(board: Planes, tiles: Indices) -> None:
 
 
 def batches(board: Planes, tiles: Indices) -> Iterator[Indices]:
+    """Cut a list of tiles into batches that fit the cache."""
     size = _BATCH_WORDS // board.tile_rows
     for start in range(0, tiles.size, size):
         yield tiles[start : start + size]

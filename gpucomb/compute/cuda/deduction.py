@@ -3,36 +3,43 @@
 from gpucomb.compute.cuda.board import CudaBoard
 from gpucomb.compute.cuda.device import on_device
 from gpucomb.compute.cuda.worklist import WARP, Worklist
+from gpucomb.compute.tiling import PATCH_SIDE, ceil_div
 from gpucomb.compute.types import Array
 
-# Enough to cross a pane, and few enough that a round does not wait long for its slowest.
+# The steps in a round: enough to cross a solver tile, and few enough that a round does not wait
+# long for its slowest warp.
 _STEPS = 96
 
 
 class CudaDeduction:
+    """protocols.Deduction, for a board on a card."""
+
     def __init__(self, board: CudaBoard) -> None:
-        self._board, self._work = board, board.work.packed
+        self._board = board
         self.own_flags = False
         with on_device(board.launcher.device):
-            self._panes = Worklist(board.solver_tiles, board.launcher)
+            self._solver_work = Worklist(board.solver_tiles, board.launcher)
+        # The move's worklist and the solver's, which the kernels take after the board.
+        self._worklists = (board.work.packed, self._solver_work.packed)
 
     def wake_clues(self) -> None:
-        board, panes = self._board, self._panes
-        board.launch("wake_clues", board.tiles, self._work, panes.packed, panes.round)
+        round_ = self._solver_work.round
+        self._board.launch("wake_clues", self._board.tiles, *self._worklists, round_)
 
     def mark_known(self, rows: Array, columns: Array) -> None:
-        cells, panes = (rows, columns, rows.size), self._panes
-        self._board.launch("mark_known", rows.size, self._work, panes.packed, *cells, panes.round)
+        cells = (rows, columns, rows.size)
+        round_ = self._solver_work.round
+        self._board.launch("mark_known", rows.size, *self._worklists, *cells, round_)
 
     def deduce(self, steps: int | None = None) -> bool:
         board = self._board
-        arguments = self._work, self._panes.packed, self.own_flags, steps or _STEPS
+        arguments = (board.packed, *self._worklists, self.own_flags, steps or _STEPS)
 
         def launch(round_: int) -> None:
-            board.launcher("deduce", board.solver_tiles * WARP, board.packed, *arguments, round_)
+            board.launcher("deduce", board.solver_tiles * WARP, *arguments, round_)
 
         with on_device(board.launcher.device):
-            return self._panes.run(launch, "Deducing", once=steps is not None)
+            return self._solver_work.run(launch, "Deducing", once=steps is not None)
 
     def knowledge(self, rows: range, columns: range) -> Array:
         return self._board.read("knowledge", "u1", rows, columns, self.own_flags)
@@ -41,8 +48,7 @@ class CudaDeduction:
         return self._board.count("unproved", self._board.words)[0]
 
     def remove_blocking_mines(self, walls: bool, key: int) -> int:
-        board, panes = self._board, self._panes
-        threads = board.strips * -(-board.rows // 8)
-        return board.count("remove_blocking_mines", threads, panes.packed, walls, key, panes.round)[
-            0
-        ]
+        board = self._board
+        threads = board.strips * ceil_div(board.rows, PATCH_SIDE)
+        arguments = (self._solver_work.packed, walls, key, self._solver_work.round)
+        return board.count("remove_blocking_mines", threads, *arguments)[0]

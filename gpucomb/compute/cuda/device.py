@@ -1,4 +1,4 @@
-"""Working on one card, without leaving the caller on it."""
+"""Helpers for working on one card, which leave the caller's current card as it was."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ _OUT_OF_MEMORY = 2  # in the runtime and in the driver alike
 
 @contextmanager
 def on_device(device: int) -> Iterator[None]:
-    """Make a card current for a block, and put its failures in our terms."""
+    """Make a card current inside a `with`, and raise its errors as MemoryError or BackendError."""
     try:
         with cupy.cuda.Device(device):
             yield

@@ -1,4 +1,4 @@
-"""Finding a card and proving that it works, or else saying why not and what would help."""
+"""Finding a card and checking that it works, or else saying why not and what would help."""
 
 import ctypes
 import os
@@ -14,12 +14,17 @@ from gpucomb.errors import BackendError
 from gpucomb.grid import Shape
 
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
-_NVIDIA, _DISPLAY_CLASS = "0x10de", "0x03"
-_INSUFFICIENT_DRIVER, _NO_DEVICE = 35, 100
+_NVIDIA = "0x10de"  # its PCI vendor ID
+_DISPLAY_CLASS = "0x03"  # the PCI class of display controllers
+
+# CUDA's error codes.
+_INSUFFICIENT_DRIVER = 35
+_NO_DEVICE = 100
 
 
 @cache
 def _driver() -> ctypes.CDLL | None:
+    """Load NVIDIA's driver library, if there is one. This is much quicker than importing CuPy."""
     try:
         return ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
@@ -27,19 +32,22 @@ def _driver() -> ctypes.CDLL | None:
 
 
 def driver_version() -> int:
-    """The newest CUDA that the driver runs, as 1000 * major + 10 * minor; 0 with no driver."""
+    """Return the driver's CUDA version, as 1000 * major + 10 * minor, or 0 with no driver."""
     version = ctypes.c_int(0)
-    if driver := _driver():
+    driver = _driver()
+    if driver is not None:
         driver.cuDriverGetVersion(ctypes.byref(version))
     return version.value
 
 
 def card_present() -> bool:
-    """Whether there seems to be an NVIDIA card. This is quick, and imports nothing."""
+    """Tell whether there seems to be an NVIDIA card. This is quick, and imports nothing."""
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):  # hidden on purpose
         return False
-    if (driver := _driver()) and driver.cuInit(0) != _NO_DEVICE:
+    driver = _driver()
+    if driver is not None and driver.cuInit(0) != _NO_DEVICE:
         return True
+    # A card with no working driver still counts, so that its owner is told what is wrong.
     with suppress(OSError):
         return any(
             (slot / "vendor").read_text().startswith(_NVIDIA)
@@ -50,7 +58,7 @@ def card_present() -> bool:
 
 
 def open_card(number: int | None) -> Backend:
-    """The backend for a card, or for CuPy's current one."""
+    """Return the backend for a card, or for CuPy's current one. Raise BackendError if it fails."""
     count = _count_cards()
     if number is None:
         number = _import_cupy().cuda.runtime.getDevice()
@@ -60,7 +68,7 @@ def open_card(number: int | None) -> Backend:
 
 
 def describe_cards() -> list[str]:
-    """Each card's name, architecture and memory, in CUDA's order."""
+    """List each card's name, architecture and memory, in CUDA's order."""
     count = _count_cards()
     cards = map(_import_cupy().cuda.runtime.getDeviceProperties, range(count))
     return [
@@ -71,6 +79,7 @@ def describe_cards() -> list[str]:
 
 
 def _count_cards() -> int:
+    """Count the cards, or raise a BackendError that says how to get CUDA started."""
     if driver_version() == 0:
         raise BackendError(
             "no NVIDIA driver was found; install one (525 or newer), or use the cpu backend"
@@ -91,13 +100,14 @@ def _import_cupy() -> Any:
         import cupy
     except ImportError as error:
         missing = isinstance(error, ModuleNotFoundError) and error.name == "cupy"
-        cause = "is not installed" if missing else f"does not load ({_gist(error)})"
+        cause = "is not installed" if missing else f"does not load ({_error_summary(error)})"
         raise BackendError(f"CuPy {cause}; {_install_advice()}") from error
     return cupy
 
 
 @cache
 def _working_backend(number: int) -> Backend:
+    """Create a card's backend, once, and run a kernel to see that it works."""
     from gpucomb.compute.cuda.backend import CudaBackend
 
     try:
@@ -106,8 +116,8 @@ def _working_backend(number: int) -> Backend:
         backend.to_host(board.symbols(range(1), range(1), Ending.UNDECIDED))
     except Exception as error:  # a missing NVRTC, an old card and a busy one all differ in type
         raise BackendError(
-            f"card {number} cannot run the kernels ({_gist(error)}); see that it is free, and "
-            f"{_install_advice()} (cards older than Turing need cuda12)"
+            f"card {number} cannot run the kernels ({_error_summary(error)}); "
+            f"see that it is free, and {_install_advice()} (cards older than Turing need cuda12)"
         ) from error
     return backend
 
@@ -117,7 +127,10 @@ def _install_advice() -> str:
     return f'install the {extra} extra: `make setup`, or `pip install ".[{extra}]"` in the checkout'
 
 
-def _gist(error: BaseException) -> str:
-    """One line of a message that may run to pages."""
+def _error_summary(error: BaseException) -> str:
+    """Pick the most telling line of a message that may run to pages."""
     lines = [line.strip() for line in str(error).splitlines() if any(map(str.isalpha, line))]
-    return next((line for line in lines if "error" in line.lower()), (lines or [repr(error)])[0])
+    for line in lines:
+        if "error" in line.lower():
+            return line
+    return lines[0] if lines else repr(error)

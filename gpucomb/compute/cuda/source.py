@@ -16,6 +16,7 @@ _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 
 
 def kernel_folder() -> Traversable:
+    """Find the folder of CUDA sources, whether the package is installed or not."""
     try:
         return resources.files("gpucomb.kernels")
     except ModuleNotFoundError:  # run from a checkout, where kernels/ lies beside the package
@@ -24,6 +25,7 @@ def kernel_folder() -> Traversable:
 
 @cache
 def kernel_source() -> str:
+    """Join all the sources, each after its headers. `#line` keeps the file names in errors."""
     folder = kernel_folder()
     texts: dict[str, str] = {}
 

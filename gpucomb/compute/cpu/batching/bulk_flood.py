@@ -1,80 +1,101 @@
-"""A short cut for a flood that has grown wide: a whole district of tiles at once.
+"""A shortcut for a flood that has grown wide: it fills a whole region of tiles at once.
 
-A front that crosses one tile a round leaves NumPy little to do in each call. So every tile first
-floods itself from a hub of its own, as a trial. Hubs that touch are one lake, and the lakes that
-the real flood has reached are kept. The few cells that remain take a few more sweeps.
+A wavefront that crosses one tile a round leaves NumPy little to do in each call. So every tile of
+the region is first filled from a seed cell of its own, whether or not the flood will get there.
+Fills that touch form one component, and the components that the real flood has reached are kept.
+The few cells that remain take a few more passes.
 
-A card has no need of this: there a round is cheap. Arrays here are (row, strip).
+A card has no need of this, because there a round is cheap. Arrays here are (row, strip).
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.batching.rectangles import dilate_across_strips, read_rectangle
-from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words
+from gpucomb.compute.cpu.board import (
+    ALL,
+    EVEN,
+    FOUR,
+    LAST_BIT,
+    ODD,
+    ONE,
+    TWO,
+    Indices,
+    Planes,
+    Words,
+)
 from gpucomb.compute.cpu.worklist import add_pending, enqueue_tiles, touch
-from gpucomb.compute.tiling import EVEN_COLUMNS, TILE_ROWS
+from gpucomb.compute.tiling import TILE_ROWS
 
-_SIDE = 64  # of a district, in tiles
-_LEAST_FRONT, _LEAST_SIDE = 12, 8  # for the short cut to pay
-_MOST_SWEEPS = 12
-_HUB_ROW, _HUB_COLUMNS = TILE_ROWS // 2, ALL << np.uint64(24)
-_TWO, _FOUR, _LAST = np.uint64(2), np.uint64(4), np.uint64(63)
+_REGION_SIDE = 64  # in tiles
+# For the shortcut to pay, a region needs this many tiles of the wavefront, and sides this long.
+_LEAST_WAVEFRONT = 12
+_LEAST_SIDE = 8
+# Passes stop after this many, or once fewer than one tile in _UNFINISHED_RATIO needs another.
+_MOST_PASSES = 12
+_UNFINISHED_RATIO = 12
+# A tile's seed is the first passable cell of this row in these columns, and so near its middle.
+_SEED_ROW = TILE_ROWS // 2
+_SEED_COLUMNS = ALL << np.uint64(24)
 
-Tiles = NDArray[np.bool_]
+_DOWNWARD = range(TILE_ROWS)
+_UPWARD = range(TILE_ROWS - 1, -1, -1)
 
 
-def crowded_regions(board: Planes, front: Indices) -> list[tuple[int, int]]:
-    """The first tile row and the first strip of each district that is worth a sweep."""
-    if front.size < _LEAST_FRONT:
+def crowded_regions(board: Planes, wavefront: Indices) -> list[tuple[int, int]]:
+    """List the regions that are worth a bulk flood, by their first tile down and first strip."""
+    if wavefront.size < _LEAST_WAVEFRONT:
         return []
-    strips, places = np.divmod(front, board.tiles_down)
-    corners = strips // _SIDE * _SIDE * board.tiles_down + places // _SIDE * _SIDE
+    strips, downs = np.divmod(wavefront, board.tiles_down)
+    corners = (strips - strips % _REGION_SIDE) * board.tiles_down + downs - downs % _REGION_SIDE
     corners, counts = np.unique(corners, return_counts=True)
-    strips, places = np.divmod(corners[counts >= _LEAST_FRONT], board.tiles_down)
-    roomy = np.minimum(board.strips - strips, board.tiles_down - places) >= _LEAST_SIDE
-    return list(zip(places[roomy].tolist(), strips[roomy].tolist(), strict=True))
+    strips, downs = np.divmod(corners[counts >= _LEAST_WAVEFRONT], board.tiles_down)
+    is_large = np.minimum(board.strips - strips, board.tiles_down - downs) >= _LEAST_SIDE
+    return list(zip(downs[is_large].tolist(), strips[is_large].tolist(), strict=True))
 
 
-def bulk_flood(board: Planes, place: int, strip: int) -> None:
-    """Flood most of a district. Wake the tiles left unfinished, and those that it spills into."""
-    places = np.arange(place, min(place + _SIDE, board.tiles_down))
-    strips = np.arange(strip, min(strip + _SIDE, board.strips))
-    tiles = strips * board.tiles_down + places[:, None]
-    area = place * TILE_ROWS, strip, places.size * TILE_ROWS, strips.size
+def bulk_flood(board: Planes, first_down: int, left: int) -> None:
+    """Flood most of a region. Queue its unfinished tiles, and those outside that gain a cell."""
+    downs = np.arange(first_down, min(first_down + _REGION_SIDE, board.tiles_down))
+    strips = np.arange(left, min(left + _REGION_SIDE, board.strips))
+    tiles = strips * board.tiles_down + downs[:, None]
+    top = first_down * TILE_ROWS
+    height = downs.size * TILE_ROWS
+    width = strips.size
 
-    openable = ~(
-        read_rectangle(board, board.flag, *area) | read_rectangle(board, board.unsure, *area)
-    )
-    openable[board.rows - area[0] :] = 0
+    def read(plane: Words) -> Words:
+        return read_rectangle(board, plane, top, left, height, width)
+
+    openable = ~(read(board.flag) | read(board.unsure))
+    openable[board.rows - top :] = 0
     openable[:, strips == board.strips - 1] &= board.last_columns
-    mines = read_rectangle(board, board.mine, area[0] - 1, strip - 1, area[2] + 2, area[3] + 2)
+    mines = read_rectangle(board, board.mine, top - 1, left - 1, height + 2, width + 2)
     passable = ~dilate_across_strips(board, mines)[1:-1, 1:-1] & openable
-    pending = read_rectangle(board, board.pending, *area)
 
-    sweeper = _Sweeper(board, passable)
-    filled = pending & passable
-    filled |= _lakes_reached(sweeper, passable, filled)
-    for sweeps in range(_MOST_SWEEPS + 1):
+    filler = _ScanlineFiller(board, passable)
+    filled = read(board.pending) & passable
+    filled |= _components_reached(filler, passable, filled)
+    for passes in range(_MOST_PASSES + 1):
         reached = dilate_across_strips(board, filled)
-        unfinished = _by_tile(reached & passable ^ filled)
-        if sweeps == _MOST_SWEEPS or 12 * np.count_nonzero(unfinished) < tiles.size:
+        unfinished = _any_by_tile((reached & passable) ^ filled)
+        if passes == _MOST_PASSES or _UNFINISHED_RATIO * np.count_nonzero(unfinished) < tiles.size:
             break
         filled = reached & passable
-        sweeper.sweep(filled, range(TILE_ROWS))
-        sweeper.sweep(filled, range(TILE_ROWS - 1, -1, -1))
+        filler.fill(filled, _DOWNWARD)
+        filler.fill(filled, _UPWARD)
 
     reached &= openable
-    touch(board, tiles[_by_tile(reached)])
-    whole = board.pending.reshape(board.strips, board.rows)
-    target = whole[strip : strip + strips.size, area[0] : area[0] + area[2]]
+    touch(board, tiles[_any_by_tile(reached)])
+    pending = board.pending.reshape(board.strips, board.rows)
+    target = pending[left : left + width, top : top + height]
     target |= reached[: target.shape[1]].T
     board.is_queued[tiles] = False
     enqueue_tiles(board, tiles[unfinished])
-    _spill_over_the_rim(board, filled, area[0], strip)
+    _propagate_to_neighbours(board, filled, top, left)
 
 
-def _spill_over_the_rim(board: Planes, filled: Words, top: int, left: int) -> None:
+def _propagate_to_neighbours(board: Planes, filled: Words, top: int, left: int) -> None:
+    """Make pending the cells outside a region that its filled cells touch."""
     height, width = filled.shape
     for edge, row, strip in (
         (filled[:1], top, left),
@@ -82,65 +103,72 @@ def _spill_over_the_rim(board: Planes, filled: Words, top: int, left: int) -> No
         (filled[:, :1], top, left),
         (filled[:, -1:], top, left + width - 1),
     ):
-        cells = dilate_across_strips(
-            board, np.pad(edge, 1)
-        )  # what falls inside the district is pending already
-        rows, strips = cells.nonzero()
-        cells, rows, strips = cells[rows, strips], rows + row - 1, strips + strip - 1
-        on_board = (rows >= 0) & (rows < board.rows) & (strips >= 0) & (strips < board.strips)
-        add_pending(board, (strips * board.rows + rows)[on_board], cells[on_board])
+        # What falls inside the region is pending already.
+        cells = dilate_across_strips(board, np.pad(edge, 1))
+        down, across = cells.nonzero()
+        rows = down + row - 1
+        strips = across + strip - 1
+        on_board = board.has_words(strips, rows)
+        add_pending(board, (strips * board.rows + rows)[on_board], cells[down, across][on_board])
 
 
-class _Sweeper:
-    """Runs down or up the rows of every tile at once, so that a row feeds the next at no delay."""
+class _ScanlineFiller:
+    """Fills every tile at once, row by row, so that one pass can cross a whole tile."""
 
     def __init__(self, board: Planes, passable: Words) -> None:
-        self._square = board.shape.grid == "square"
+        self._is_square = board.shape.grid == "square"
         self._passable = np.ascontiguousarray(_by_row(passable))
-        self._clear_2 = self._passable & self._passable >> ONE
-        self._clear_4 = self._clear_2 & self._clear_2 >> _TWO
+        self._clear_2 = self._passable & (self._passable >> ONE)
+        self._clear_4 = self._clear_2 & (self._clear_2 >> TWO)
 
-    def sweep(self, filled: Words, rows: range) -> None:
-        slant = np.uint64(EVEN_COLUMNS) if rows.step > 0 else ~np.uint64(EVEN_COLUMNS)
-        by_row, cells = _by_row(filled), np.zeros_like(self._passable[0])
+    def fill(self, filled: Words, rows: range) -> None:
+        """Grow `filled` in place, with one pass over these rows of each tile."""
+        slant = EVEN if rows.step > 0 else ODD
+        by_row = _by_row(filled)
+        cells = np.zeros_like(self._passable[0])
         for row in rows:
-            passable, slanting = self._passable[row], cells if self._square else cells & slant
-            cells |= slanting << ONE | slanting >> ONE
+            # From the last row into this one.
+            passable = self._passable[row]
+            slanting = cells if self._is_square else cells & slant
+            cells |= (slanting << ONE) | (slanting >> ONE)
             cells &= passable
             cells |= by_row[row]
-            cells |= (passable + cells ^ passable) & passable
-            cells |= cells >> ONE & passable
-            cells |= cells >> _TWO & self._clear_2[row]
-            cells |= cells >> _FOUR & self._clear_4[row]
+            # Along the row: to the right by a carry, and to the left by strides of 1, 2 and 4.
+            cells |= ((passable + cells) ^ passable) & passable
+            cells |= (cells >> ONE) & passable
+            cells |= (cells >> TWO) & self._clear_2[row]
+            cells |= (cells >> FOUR) & self._clear_4[row]
             by_row[row] = cells
 
 
-def _lakes_reached(sweeper: _Sweeper, passable: Words, filled: Words) -> Words:
-    lakes = np.zeros_like(passable)
-    candidates = _by_row(passable)[_HUB_ROW] & _HUB_COLUMNS
-    _by_row(lakes)[_HUB_ROW] = candidates & ~candidates + ONE  # the lowest bit
-    for rows in (range(_HUB_ROW, TILE_ROWS), range(TILE_ROWS - 1, -1, -1), range(TILE_ROWS)):
-        sweeper.sweep(lakes, rows)
+def _components_reached(filler: _ScanlineFiller, passable: Words, filled: Words) -> Words:
+    """Fill every tile from its seed, and return the fills that are connected to `filled`."""
+    fills = np.zeros_like(passable)
+    candidates = _by_row(passable)[_SEED_ROW] & _SEED_COLUMNS
+    _by_row(fills)[_SEED_ROW] = candidates & (~candidates + ONE)  # the lowest bit
+    for rows in (range(_SEED_ROW, TILE_ROWS), _UPWARD, _DOWNWARD):
+        filler.fill(fills, rows)
 
-    across = _by_tile(lakes[:, :-1] >> _LAST & lakes[:, 1:])
-    down = _by_row(lakes)[-1, :-1] & _by_row(lakes)[0, 1:] != 0
-    joined, count = _by_tile(lakes & filled), 0
-    while count < (count := int(joined.sum())):
-        for links, near, far in (
-            (down, joined[:-1], joined[1:]),
-            (across, joined[:, :-1], joined[:, 1:]),
-        ):
-            far |= near & links
-            near |= far & links
-    _by_row(lakes)[...] &= joined * ALL
-    return lakes
+    # Whether each tile's fill touches that of the tile to its right, and of the tile below.
+    links_across = _any_by_tile((fills[:, :-1] >> LAST_BIT) & fills[:, 1:])
+    links_down = (_by_row(fills)[-1, :-1] & _by_row(fills)[0, 1:]) != 0
+    is_reached = _any_by_tile(fills & filled)
+    count = 0
+    while np.count_nonzero(is_reached) > count:
+        count = int(np.count_nonzero(is_reached))
+        is_reached[1:] |= is_reached[:-1] & links_down
+        is_reached[:-1] |= is_reached[1:] & links_down
+        is_reached[:, 1:] |= is_reached[:, :-1] & links_across
+        is_reached[:, :-1] |= is_reached[:, 1:] & links_across
+    _by_row(fills)[...] &= np.where(is_reached, ALL, 0)
+    return fills
 
 
 def _by_row(cells: Words) -> Words:
-    """A view as (row of the tile, tile down, strip)."""
+    """View a region as (row of the tile, tile down, strip)."""
     return cells.reshape(-1, TILE_ROWS, cells.shape[1]).swapaxes(0, 1)
 
 
-def _by_tile(cells: Words) -> Tiles:
-    """Which tiles have a cell set."""
+def _any_by_tile(cells: Words) -> NDArray[np.bool_]:
+    """Tell which tiles have a cell set."""
     return np.asarray(np.bitwise_or.reduce(_by_row(cells)), bool)

@@ -2,24 +2,22 @@
 
 import numpy as np
 
-from gpucomb.compute.cpu.board import Planes, Words
+from gpucomb.compute.cpu.board import LAST_BIT, Planes, Words
 from gpucomb.compute.cpu.counts import dilate
-
-_LAST = np.uint64(63)
 
 
 def dilate_across_strips(board: Planes, cells: Words) -> Words:
-    """The cells that are set or touch a set cell."""
+    """Find the cells that are set or touch a set cell."""
     near, beside = dilate(board, cells)
-    near[:, 1:] |= beside[:, :-1] >> _LAST
-    near[:, :-1] |= beside[:, 1:] << _LAST
+    near[:, 1:] |= beside[:, :-1] >> LAST_BIT
+    near[:, :-1] |= beside[:, 1:] << LAST_BIT
     return near
 
 
 def read_rectangle(
     board: Planes, plane: Words, top: int, left: int, rows: int, strips: int
 ) -> Words:
-    """A rectangle of a plane's words. Off the board they are 0."""
+    """Copy a rectangle of a plane's words. Off the board they are 0."""
     words = np.zeros((rows, strips), np.uint64)
     whole = plane.reshape(board.strips, board.rows)
     part = whole[max(left, 0) : left + strips, max(top, 0) : top + rows].T

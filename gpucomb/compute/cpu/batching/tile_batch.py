@@ -13,36 +13,44 @@ from gpucomb.compute.tiling import TILE_ROWS
 
 
 class TileBatch:
-    def __init__(self, board: Planes, tiles: Indices) -> None:
-        self._board, self.tiles, self.height = board, tiles, board.tile_rows + 2
-        self.strips, places = np.divmod(tiles, board.tiles_down)
-        self.tops = places * TILE_ROWS
-        self._starts = self.strips * board.rows + self.tops - 1
-        # Most batches touch no edge of the board, and need no mask.
-        self._rows: Words | None = None
-        if ((places == 0) | (places >= (board.rows - 1) // TILE_ROWS)).any():
-            rows = self.tops[:, None] + np.arange(-1, board.tile_rows + 1)
-            self._rows = (rows.view(np.uint64) < board.rows) * ALL
-        self._off_board: Indices = tiles[:0]
-        self._moved: dict[int, Self] = {}
+    """Some tiles of a board, whose words are read and written all at once."""
 
-    def moved(self, side: int) -> Self:
-        """The patches in the strips to the left (-1) or to the right (1)."""
-        if side not in self._moved:
-            board, other = self._board, copy.copy(self)
-            other.tiles, other.strips = self.tiles + side * board.tiles_down, self.strips + side
+    def __init__(self, board: Planes, tiles: Indices) -> None:
+        self._board = board
+        self.tiles = tiles
+        self.height = board.tile_rows + 2  # with the border rows
+        self.strips, downs = np.divmod(tiles, board.tiles_down)
+        self.tops = downs * TILE_ROWS
+        self._starts = self.strips * board.rows + self.tops - 1  # the word above each tile
+        # Most batches touch neither the top nor the bottom of the board, and need no mask.
+        self._row_mask: Words | None = None
+        if ((downs == 0) | (downs >= board.tiles_down - 1)).any():
+            rows = self.tops[:, None] + np.arange(-1, board.tile_rows + 1)
+            # As unsigned, a negative index is huge, so one comparison checks both ends.
+            self._row_mask = np.where(rows.view(np.uint64) < board.rows, ALL, 0)
+        self._off_board: Indices = tiles[:0]  # indices into this batch; only `beside` makes any
+        self._beside: dict[int, Self] = {}
+
+    def beside(self, side: int) -> Self:
+        """Return the batch of the tiles to the left (-1) or to the right (1) of these."""
+        if side not in self._beside:
+            board = self._board
+            other = copy.copy(self)
+            other.tiles = self.tiles + side * board.tiles_down
+            other.strips = self.strips + side
             (other._off_board,) = (other.strips.view(np.uint64) >= board.strips).nonzero()
             other._starts = self._starts + side * board.rows
             other._starts[other._off_board] = 0
-            other._moved = {}
-            self._moved[side] = other
-        return self._moved[side]
+            other._beside = {}
+            self._beside[side] = other
+        return self._beside[side]
 
     def read(self, plane: Words) -> Words:
-        """A plane's words. Off the board they are 0."""
+        """Read the tiles' words from a plane. Off the board they are 0."""
         return self._on_board(self._gather(plane))
 
     def openable(self) -> Words:
+        """Read the cells that are hidden and unmarked."""
         board = self._board
         cells = self._gather(board.flag)
         cells |= self._gather(board.unsure)
@@ -60,33 +68,41 @@ class TileBatch:
         """Set these cells in a plane."""
         by_tile = cells.reshape(-1, self.height)
         some = np.flatnonzero(by_tile.any(axis=1))
-        by_tile, starts = by_tile[some], self._starts[some]
-        # TileBatch overlap, and an indexed update keeps only one of two that meet.
+        by_tile = by_tile[some]
+        starts = self._starts[some]
+        # Where two runs of words overlap, an indexed update keeps only one. So the border rows, and
+        # short tiles, whose runs go on into the next strip, are written apart from the rest.
         ragged = self.tops[some] + self._board.tile_rows > self._board.rows
         if ragged.any():
             self._add_sparsely(plane, starts[ragged], by_tile[ragged])
-            by_tile, starts = by_tile[~ragged], starts[~ragged]
-        self._board.windows(plane, self.height - 2)[starts + 2] |= by_tile[:, 1:-1]
+            by_tile = by_tile[~ragged]
+            starts = starts[~ragged]
+        self._board.word_runs(plane, self.height - 2)[starts + 2] |= by_tile[:, 1:-1]
         self._add_sparsely(plane, starts, by_tile[:, :1])
         self._add_sparsely(plane, starts + self.height - 1, by_tile[:, -1:])
 
     def tiles_of(self, cells: Words) -> list[Indices]:
-        """The tiles that these cells lie in."""
+        """List the tiles that these cells lie in, which for a border row is the adjacent one."""
         by_tile = cells.reshape(-1, self.height) != 0
-        above, own, below = by_tile[:, 0], by_tile[:, 1:-1].any(axis=1), by_tile[:, -1]
+        above = by_tile[:, 0]
+        own = by_tile[:, 1:-1].any(axis=1)
+        below = by_tile[:, -1]
         return [self.tiles[above] - 1, self.tiles[own], self.tiles[below] + 1]
 
     def _gather(self, plane: Words) -> Words:
-        return np.asarray(self._board.windows(plane, self.height)[self._starts + 1])
+        """Copy the words as (tile, row). Off the board, their values are arbitrary."""
+        return np.asarray(self._board.word_runs(plane, self.height)[self._starts + 1])
 
     def _on_board(self, words: Words) -> Words:
-        if self._rows is not None:
-            words &= self._rows
+        """Zero the gathered words that are off the board, and flatten them."""
+        if self._row_mask is not None:
+            words &= self._row_mask
         if self._off_board.size:
             words[self._off_board] = 0
         return words.ravel()
 
     @staticmethod
     def _add_sparsely(plane: Words, starts: Indices, cells: Words) -> None:
+        """Set cells word by word, skipping the words that have none."""
         which, rows = cells.nonzero()
         plane[starts[which] + rows] |= cells[which, rows]
