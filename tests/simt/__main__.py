@@ -1,4 +1,4 @@
-"""GlyphBatch a script or a module with the stand-in as the card."""
+"""Run a script or a module with the stand-in as the card."""
 
 import runpy
 import sys
@@ -10,11 +10,13 @@ USAGE = "usage: python -m tests.simt [--unchecked] (SCRIPT.py | -m MODULE | -c C
 
 
 def main(arguments):
+    """Run the program that the arguments name, and fail if it misuses the driver."""
     if arguments[:1] == ["--unchecked"]:  # many times faster, and blind to overruns and races
         machine.checked = False
         arguments = arguments[1:]
-    as_module, as_code = arguments[:1] == ["-m"], arguments[:1] == ["-c"]
-    sys.argv = arguments[as_module or as_code :]
+    as_module = arguments[:1] == ["-m"]
+    as_code = arguments[:1] == ["-c"]
+    sys.argv = arguments[1:] if as_module or as_code else arguments
     if not sys.argv or sys.argv[0].startswith("-"):
         sys.exit(USAGE)
     if not (as_module or as_code) and not Path(sys.argv[0]).exists():

@@ -1,4 +1,7 @@
-"""A strict cupy.ndarray. NumPy does the arithmetic; this refuses what CuPy would, and counts."""
+"""A strict cupy.ndarray. NumPy does the arithmetic.
+
+This refuses what CuPy would refuse, and counts the bytes that cross the bus.
+"""
 
 import math
 import operator
@@ -12,6 +15,8 @@ DLPACK_CUDA = 2
 
 
 class Device:
+    """cupy.cuda.Device: one of the emulated cards."""
+
     def __init__(self, device=None):
         self.id = machine.thread.device if device is None else int(device)
         self._outer = []
@@ -48,8 +53,11 @@ class Device:
 
 
 class UnownedMemory:
+    """cupy.cuda.UnownedMemory, which here must lie in an allocation that exists."""
+
     def __init__(self, ptr, size, owner, device_id=-1):
-        self.ptr, self.size = operator.index(ptr), operator.index(size)
+        self.ptr = operator.index(ptr)
+        self.size = operator.index(size)
         self.allocation = machine.allocations.get(self.ptr)
         if self.allocation is None or self.size > self.allocation.size:
             raise Fault("UnownedMemory over memory that no card has")
@@ -58,12 +66,18 @@ class UnownedMemory:
 
 
 class MemoryPointer:
+    """cupy.cuda.MemoryPointer: an offset into some memory on a card."""
+
     def __init__(self, mem, offset):
         self.allocation = getattr(mem, "allocation", mem)
-        self.mem, self.ptr, self.device_id = mem, mem.ptr + offset, self.allocation.device_id
+        self.mem = mem
+        self.ptr = mem.ptr + offset
+        self.device_id = self.allocation.device_id
 
 
 class ndarray:
+    """cupy.ndarray: a NumPy array over an Allocation, which the host may not read directly."""
+
     __array_ufunc__ = None  # so that host + device comes here, and is refused
     __hash__ = None
 
@@ -118,7 +132,7 @@ class ndarray:
             raise Fault("a DLPack export from a card that is not current")
         return SimpleNamespace(exported=self)  # opaque to NumPy, as device memory is
 
-    # Across the bus.
+    # Copies between the host and the card
 
     def get(self):
         with self.device:
@@ -158,7 +172,7 @@ class ndarray:
     def __repr__(self):
         return repr(self.get())
 
-    # On the card.
+    # Work on the card
 
     def fill(self, value):
         if not (value == 0 and self._memory.is_zero):
@@ -179,6 +193,7 @@ class ndarray:
         if isinstance(key, str):
             return self._view(self._values[key])
         parts = key if isinstance(key, tuple) else (key,)
+        # An Ellipsis makes NumPy return a 0-d array, as CuPy does, and not a scalar.
         keep_array = () if any(part is Ellipsis for part in parts) else (Ellipsis,)
         return self._view_or_copy(self._values[(*map(_index, parts), *keep_array)])
 
@@ -187,7 +202,7 @@ class ndarray:
         self._here()[key] = operand(value)
 
     def _here(self):
-        """The values, for work on the current card."""
+        """Return the values, after checking that the current card and stream may use them."""
         if self._memory.device_id != machine.thread.device:
             raise ValueError(
                 f"The device where the array resides ({self._memory.device_id}) is different "
@@ -198,7 +213,8 @@ class ndarray:
 
     def _view(self, values):
         view = object.__new__(ndarray)
-        view._memory, view._values = self._memory, values
+        view._memory = self._memory
+        view._values = values
         return view
 
     def _view_or_copy(self, values):
@@ -209,14 +225,14 @@ class ndarray:
 
 
 def grain_of(dtype):
-    """The smallest piece of an element that a thread could write alone."""
+    """Return the size of the smallest piece of an element that a thread could write alone."""
     if dtype.names:
         return min(grain_of(dtype[name].base) for name in dtype.names)
     return dtype.itemsize
 
 
 def operand(value):
-    """What NumPy should compute with. Like CuPy, this takes no host array."""
+    """Unwrap an argument for NumPy to compute with. Like CuPy, this refuses a host array."""
     if isinstance(value, ndarray):
         return value._here()
     if isinstance(value, np.ndarray):
@@ -237,6 +253,8 @@ def result(values):
 
 
 def on_card(function):
+    """Turn a NumPy function into one that takes and returns arrays on the card."""
+
     def call(*args, **kwargs):
         kwargs = {name: operand(value) for name, value in kwargs.items()}
         return result(function(*map(operand, args), **kwargs))
@@ -252,6 +270,8 @@ def _index(part):
 
 
 def _in_place(name):
+    """Make the method for an in-place operator, such as `__iadd__`."""
+
     def update(self, other):
         getattr(self._here(), name)(operand(other))
         return self
@@ -259,6 +279,7 @@ def _in_place(name):
     return update
 
 
+# The methods and operators that only pass their work on to NumPy.
 for _name in ("astype", "copy", "sum", "all", "any", "min", "max", "mean", "argmax", "nonzero"):
     setattr(ndarray, _name, on_card(getattr(np.ndarray, _name)))
 for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):

@@ -14,6 +14,7 @@ CACHE = Path(__file__).parents[2] / "build" / "simt"
 
 _COMMON = ["g++", "-std=c++17", "-gdwarf-4", "-fPIC", "-fno-exceptions", "-fno-gnu-unique"]
 _KERNEL = ["-fno-strict-aliasing", "-fno-semantic-interposition", "-include", NATIVE / "device.h"]
+# The sanitizers' hooks report every memory access to native/checker.cpp.
 _CHECKED = [
     "-O1",
     "-fsanitize=thread,alignment,bounds-strict,signed-integer-overflow,shift-exponent",
@@ -25,17 +26,20 @@ _CHECKED = [
 
 
 def runtime_library():
+    """Build the scheduler, the checker and the meter, and return the library's path."""
     sources = NATIVE / "scheduler.cpp", NATIVE / "checker.cpp", NATIVE / "meter.cpp"
     flags = ["-O2", "-shared", "-Wl,-Bsymbolic-functions"]
     return _cached("runtime", (), lambda out: run(*_COMMON, *flags, *sources, "-ldl", "-o", out))
 
 
 def driver_library():
+    """Build the libcuda that forwards to driver.py, and return its path."""
     flags = "-shared", "-Wl,-soname,libcuda.so.1", NATIVE / "libcuda.cpp"
     return _cached("libcuda", (), lambda out: run(*_COMMON, *flags, "-o", out))
 
 
 def kernel_library(source, options, checked):
+    """Build CUDA source for the CPU, and return the library's path."""
     runtime = runtime_library()
 
     def build(out):
@@ -43,7 +47,8 @@ def kernel_library(source, options, checked):
         defines = [option for option in options if option.startswith(("-D", "-I"))]
         expanded = run("g++", "-E", "-P", "-xc++", *defines, "-", text=source)
         names = re.findall(r"__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)", expanded)
-        unit = "\n".join(['#line 1 "module.cu"', source, *(f"SIMT_EXPORT({n})" for n in names)])
+        exports = [f"SIMT_EXPORT({name})" for name in names]
+        unit = "\n".join(['#line 1 "module.cu"', source, *exports])
         flags = [*_KERNEL, *(_CHECKED if checked else ["-O2"]), *defines]
         # Linked apart, so that g++ does not add the real sanitizers' libraries.
         run(*_COMMON, *flags, "-xc++", "-c", "-", "-o", f"{out}.o", text=unit)
@@ -54,6 +59,7 @@ def kernel_library(source, options, checked):
 
 
 def run(*command, text=None):
+    """Run a tool and return its output. If it fails, raise CompileException."""
     done = subprocess.run(command, input=text, text=True, capture_output=True, check=False)
     if done.returncode:
         raise CompileException(done.stderr)
@@ -66,6 +72,7 @@ def _own_sources():
 
 
 def _cached(name, inputs, build):
+    """Return the path of a library, calling `build(path)` unless one was built from `inputs`."""
     digest = hashlib.sha256(repr((inputs, _own_sources())).encode()).hexdigest()[:20]
     path = CACHE / f"{name}-{digest}.so"
     if not path.exists():

@@ -20,6 +20,7 @@ from tests.simt.machine import (
 
 CARD_NAME = b"CPU stand-in (emulated)"
 
+# The functions that only pass their work on to NumPy.
 _COMPUTED = """
     abs all any arange argwhere array_equal broadcast_arrays concatenate cos count_nonzero divmod
     flatnonzero full linspace maximum minimum nonzero ones sin sqrt stack sum where zeros_like
@@ -86,6 +87,8 @@ def _device_only(value):
 
 
 class _Pool:
+    """CuPy's default memory pool. This one keeps nothing that has been freed."""
+
     def free_all_blocks(self):
         machine.work()
 
@@ -106,12 +109,16 @@ def _memory_info():
     return machine.capacity - machine.used[machine.thread.device], machine.capacity
 
 
+def _set_device(device):
+    Device(device).use()
+
+
 def _properties(device):
     return {"name": CARD_NAME, "major": 0, "minor": 0, "totalGlobalMem": machine.capacity}
 
 
 def modules():
-    """What goes into sys.modules, by name."""
+    """Build the `cupy` package and its submodules, by their names in sys.modules."""
     tree = {
         "cupy.cuda.runtime": {
             "CUDARuntimeError": CUDARuntimeError,
@@ -122,7 +129,7 @@ def modules():
             "getDeviceProperties": _properties,
             "memGetInfo": _memory_info,
             "runtimeGetVersion": lambda: driver.VERSION,
-            "setDevice": lambda device: Device(device).use() and None,
+            "setDevice": _set_device,
         },
         "cupy.cuda.driver": {"CUDADriverError": CUDADriverError},
         "cupy.cuda.memory": {"OutOfMemoryError": OutOfMemoryError},

@@ -1,4 +1,4 @@
-"""A libcuda for the real cuda.bindings: the OpenGL interop calls, in their proper order only.
+"""A libcuda for the real cuda.bindings: it has the OpenGL interop calls, and checks their order.
 
 Mapping a resource really maps its OpenGL buffer, so a kernel's writes are what is drawn.
 Misuse returns the driver's error code, and is noted in `machine.violations`.
@@ -31,11 +31,13 @@ _WRITE_DISCARD = 2
 
 
 class _Misuse(Exception):
-    pass
+    """A call broke the driver's rules. Its arguments are the error code and a description."""
 
 
 @dataclass
 class Resource:
+    """An OpenGL buffer that is registered with CUDA."""
+
     buffer: int
     size: int
     discard: bool
@@ -45,6 +47,8 @@ class Resource:
 
 
 class State:
+    """What the driver remembers. Tests read `calls`, and set `failures` and `gl_card`."""
+
     def __init__(self):
         self.initialised = False
         self.gl_card = 0
@@ -59,28 +63,37 @@ _handles = itertools.count(0x7000, 0x10)
 
 
 def load():
+    """Load the stand-in's libcuda, so that later requests for the real one get it."""
     library = ctypes.CDLL(str(build.driver_library()), ctypes.RTLD_GLOBAL)
     library.simt_set_finder(_find)
 
 
 @ctypes.CFUNCTYPE(c_void_p, c_char_p)
 def _find(name):
+    """Return the address of a driver function, or None if the stand-in lacks it."""
     entry = _entries.get(name.decode())
-    return entry and ctypes.cast(entry, c_void_p).value
+    if entry is None:
+        return None
+    return ctypes.cast(entry, c_void_p).value
 
 
 def _entry(*types):
+    """Make a decorator that exports a driver function, whose parameters have these C types."""
+
     def add(function):
         name = function.__name__
 
         def call(*arguments):
             state.calls.append(name)
             try:
-                return state.failures.get(name) or function(*arguments) or 0
+                if state.failures.get(name):
+                    return state.failures[name]
+                return function(*arguments) or 0  # returning nothing means success
             except _Misuse as misuse:
                 code, what = misuse.args
             except BaseException:  # ctypes would print it and return 0, which means success
-                code, what = 999, traceback.format_exc()
+                code = 999
+                what = traceback.format_exc()
             machine.violations.append(f"{name}: {what}")
             return code
 
@@ -114,6 +127,7 @@ def _require_contexts(cuda=True):
 
 
 def _resource(handle):
+    """Look up a resource, which must belong to the current card and OpenGL context."""
     _require_contexts()
     _require(handle in state.resources, 400, "the resource is not registered")
     resource = state.resources[handle]
@@ -123,7 +137,7 @@ def _resource(handle):
 
 
 def _bind(buffer):
-    """Bind where VisPy does not look, and give the target and the buffer's size."""
+    """Bind a buffer to a target that VisPy does not use. Return the target and the size."""
     GL = _gl()
     _require(GL.glIsBuffer(buffer), 1, f"OpenGL has no buffer {buffer}")
     GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, buffer)
@@ -150,7 +164,8 @@ def cuGetErrorName(code, name):
 def cuGLGetDevices(count, devices, room, which):
     _require_contexts(cuda=False)
     _require(room >= 1, 1, "there is no room for the answer")
-    count[0], devices[0] = 1, state.gl_card
+    count[0] = 1
+    devices[0] = state.gl_card
 
 
 @_entry(POINTER(c_void_p), c_uint, c_uint)
@@ -187,13 +202,15 @@ def cuGraphicsMapResources(count, handles, stream):
 def cuGraphicsResourceGetMappedPointer(pointer, size, handle):
     memory = _resource(handle).mapped
     _require(memory, 211, "the resource is not mapped")
-    pointer[0], size[0] = memory.ptr, memory.size
+    pointer[0] = memory.ptr
+    size[0] = memory.size
 
 
 @_entry(c_uint, POINTER(c_void_p), c_void_p)
 def cuGraphicsUnmapResources(count, handles, stream):
     for resource in map(_resource, handles[:count]):
-        memory, resource.mapped = resource.mapped, None
+        memory = resource.mapped
+        resource.mapped = None
         _require(memory, 211, "the resource is not mapped")
         _gl().glUnmapBuffer(_bind(resource.buffer)[0])
         try:
@@ -211,12 +228,13 @@ def cuGraphicsUnregisterResource(handle):
 
 
 def _registered(buffer):
+    """Return the resource for a buffer of the current OpenGL context, or None."""
     here = (r for r in state.resources.values() if r.gl_context == _gl_context())
     return next((resource for resource in here if resource.buffer == buffer), None)
 
 
 def _watch_vispy():
-    """Mesa lets these pass, where NVIDIA's driver leaves the result undefined."""
+    """Make VisPy raise Fault for misuse that Mesa allows, but NVIDIA leaves undefined."""
     from vispy.gloo import glir
 
     def guard(owner, method, is_misuse, what):

@@ -1,6 +1,6 @@
 """cupy.RawModule and cupy.RawKernel.
 
-Arguments become bytes as they do in CuPy. Unlike CuPy, this then holds them against the kernel's
+Arguments become bytes as they do in CuPy. Unlike CuPy, this then checks them against the kernel's
 parameters, as the compiler reports them.
 """
 
@@ -17,12 +17,17 @@ from tests.simt import build
 from tests.simt.array import grain_of, ndarray
 from tests.simt.machine import CUDADriverError, Fault, machine
 
-_NOT_FOUND, _INVALID_VALUE = 500, 1
+# The driver's error codes.
+_NOT_FOUND = 500
+_INVALID_VALUE = 1
+
 _MOST_ARGUMENT_BYTES = 4096
 _one_at_a_time = threading.Lock()  # ctypes lets go of the GIL, and the scheduler is global
 
 
 class _Region(ctypes.Structure):
+    """Memory that a launch may use. It mirrors the struct in native/runtime.h."""
+
     _fields_ = (
         ("base", c_void_p),
         ("size", c_size_t),
@@ -33,6 +38,8 @@ class _Region(ctypes.Structure):
 
 
 class _Launch(ctypes.Structure):
+    """One launch, and what came of it. It mirrors the struct in native/runtime.h."""
+
     _fields_ = (
         ("kernel", c_void_p),
         ("arguments", ctypes.POINTER(c_void_p)),
@@ -51,13 +58,18 @@ class _Launch(ctypes.Structure):
 
 
 class _Parameter(ctypes.Structure):
+    """A kernel's parameter, as the compiler describes it."""
+
     _fields_ = (("pointer", c_bool), ("kind", c_char), ("size", c_size_t))
 
     def __str__(self):
-        return f"{self.kind.decode()}{self.size}{'*' * self.pointer}"
+        star = "*" if self.pointer else ""
+        return f"{self.kind.decode()}{self.size}{star}"
 
 
 class _Library:
+    """A source's kernels, built for the CPU and loaded."""
+
     def __init__(self, source, options, checked):
         self.path = build.kernel_library(source, options, checked)
         self.code = ctypes.CDLL(str(self.path))
@@ -68,6 +80,7 @@ class _Library:
         for offset, _, _, name in symbols:
             if name.startswith("simt_call_"):
                 self.base = ctypes.cast(self.code[name], c_void_p).value - int(offset, 16)
+        # A __shared__ variable is a function's static here, aligned to a page to tell it apart.
         for offset, size, section, name in symbols:
             if section in "bBvV" and int(offset, 16) % 4096 == 0 and "::" in name:
                 place = self.base + int(offset, 16), int(size, 16)
@@ -75,6 +88,7 @@ class _Library:
 
     @cache  # noqa: B019  (libraries are never unloaded)
     def function(self, name):
+        """Return a kernel's entry point and its parameters."""
         if not hasattr(self.code, f"simt_call_{name}"):
             raise CUDADriverError(_NOT_FOUND)
         parameters = (_Parameter * 64)()
@@ -82,18 +96,23 @@ class _Library:
         return ctypes.cast(self.code[f"simt_call_{name}"], c_void_p), parameters[:count]
 
     def source_line(self, site):
+        """Return the file and the line of CUDA source for an address in the library."""
         inlined = build.run("addr2line", "-i", "-e", self.path, hex(site - self.base))
-        return next(iter(re.findall(r"[^/\n]+\.cuh?:\d+", inlined)), "?")
+        match = re.search(r"[^/\n]+\.cuh?:\d+", inlined)
+        return match[0] if match else "?"
 
 
 _library = cache(_Library)
 
 
 class RawModule:
+    """cupy.RawModule: a source with several kernels."""
+
     def __init__(self, code=None, *, options=()):
         if not isinstance(code, str) or not isinstance(options, tuple):
             raise TypeError("code must be a str, and options a tuple")
-        self.code, self.options = code, options
+        self.code = code
+        self.options = options
 
     def get_function(self, name):
         machine.work()
@@ -102,8 +121,12 @@ class RawModule:
 
 
 class RawKernel:
+    """cupy.RawKernel. A call runs the whole launch at once, and raises Fault if a check fails."""
+
     def __init__(self, code, name, options=()):
-        self.code, self.name, self.options = code, name, options
+        self.code = code
+        self.name = name
+        self.options = options
 
     def __call__(self, grid, block, args):
         library = _library(self.code, self.options, machine.checked)
@@ -124,7 +147,8 @@ class RawKernel:
 
         pointers = (c_void_p * len(values))(*(value.ctypes.data for value in values))
         launch = _Launch(entry, pointers, grid, block, (_Region * len(regions))(*regions))
-        launch.region_count, launch.access_budget = len(regions), machine.access_budget
+        launch.region_count = len(regions)
+        launch.access_budget = machine.access_budget
         launch.seed = machine.order.getrandbits(64)
         launch.metered = machine.meter is not None
         with _one_at_a_time:
@@ -135,12 +159,15 @@ class RawKernel:
             counts.update(written=launch.moved[1], written_used=launch.asked[1])
         if launch.fault:
             lines = " against ".join(library.source_line(site) for site in launch.sites if site)
-            raise Fault(f"{self.name}, {launch.fault.decode()}" + f" ({lines})" * bool(lines))
+            where = f" ({lines})" if lines else ""
+            raise Fault(f"{self.name}, {launch.fault.decode()}{where}")
 
     def _dimensions(self, grid, block):
+        """Check a launch's sizes against CUDA's limits, and pad each to three dimensions."""
         if not isinstance(grid, tuple) or not isinstance(block, tuple):
             raise TypeError("grid and block must be tuples")
-        grid, block = (*grid, 1, 1)[:3], (*block, 1, 1)[:3]
+        grid = (*grid, 1, 1)[:3]
+        block = (*block, 1, 1)[:3]
         if min(grid + block) < 1:
             raise Fault(f"{self.name}: CuPy would run this empty launch, {grid} x {block}, anyway")
         if grid[0] >= 2**31 or max(grid[1:]) > 65_535 or math.prod(block) > 1024 or block[2] > 64:
@@ -148,7 +175,7 @@ class RawKernel:
         return grid, block
 
     def _as_bytes(self, argument, parameter, label, regions):
-        """The argument as the kernel gets it. The memory that it opens joins the regions."""
+        """Return an argument as the kernel gets it. Any memory it points to joins `regions`."""
         is_array = isinstance(argument, ndarray)
         if isinstance(argument, np.ndarray) and argument.size != 1:
             raise TypeError("You are trying to pass a numpy.ndarray as a kernel parameter")
@@ -159,7 +186,8 @@ class RawKernel:
         else:
             fits = (parameter.kind.decode(), parameter.size) == (dtype.kind, dtype.itemsize)
         if not fits or is_array != parameter.pointer:
-            raise Fault(f"{self.name}: {label} must be {parameter}, not {dtype}{'*' * is_array}")
+            star = "*" if is_array else ""
+            raise Fault(f"{self.name}: {label} must be {parameter}, not {dtype}{star}")
 
         if is_array:
             if not argument.flags.c_contiguous:
@@ -168,14 +196,18 @@ class RawKernel:
             place = argument.data.ptr, argument.nbytes, grain_of(dtype)
             regions.append(_Region(*place, label.encode()))
             return np.array(argument.data.ptr, np.uint64)
+        # A struct's field counts as a pointer if it holds the address of an allocation.
         for field in dtype.names or ():
-            is_word = dtype[field] == np.uint64
-            if memory := is_word and machine.allocations.get(value[field].item()):
+            if dtype[field] != np.uint64:
+                continue
+            memory = machine.allocations.get(value[field].item())
+            if memory is not None:
                 self._open(memory, field)
                 regions.append(_Region(memory.ptr, memory.size, memory.grain, field.encode()))
         return value
 
     def _open(self, memory, label):
+        """Check that this launch may use an allocation."""
         if memory.device_id != machine.thread.device:
             raise Fault(f"{self.name}: {label} is on a card that is not the current one")
         memory.use()

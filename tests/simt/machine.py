@@ -1,4 +1,4 @@
-"""The state of the pretended machine: two cards, their memory, their streams and the bus."""
+"""The state of the emulated machine: two cards, their memory, their streams and the bus."""
 
 import ctypes
 import itertools
@@ -13,8 +13,8 @@ import numpy as np
 import psutil
 
 CARDS = 2
-POISON = 0xA5
-_MOST_POISONED = 1 << 26
+POISON = 0xA5  # fills new memory, so that code which counts on zeros fails
+_MOST_POISONED = 1 << 26  # in bytes
 _NO_RESERVE = 0x4000  # Linux's MAP_NORESERVE: a card may be larger than the host
 _GAP = 1 << 16  # around an allocation, so that an overrun does not land in the next
 
@@ -24,6 +24,8 @@ class Fault(AssertionError):
 
 
 class CUDARuntimeError(RuntimeError):
+    """CuPy's exception for an error code of the CUDA runtime."""
+
     def __init__(self, status):
         names = {2: "MemoryAllocation", 35: "InsufficientDriver", 100: "NoDevice"}
         super().__init__(f"cudaError{names.get(status, status)}")
@@ -31,12 +33,16 @@ class CUDARuntimeError(RuntimeError):
 
 
 class CUDADriverError(RuntimeError):
+    """CuPy's exception for an error code of the driver."""
+
     def __init__(self, status):
         super().__init__(f"CUDA_ERROR_{status}")
         self.status = status
 
 
 class OutOfMemoryError(MemoryError):
+    """CuPy's exception for an allocation that does not fit."""
+
     def __init__(self, size, total, limit=0):
         super().__init__(f"Out of memory allocating {size:,} bytes (allocated so far: {total:,})")
 
@@ -51,12 +57,15 @@ class Traffic:
     largest: int = 0
 
     def add(self, to_card=0, to_host=0):
+        """Count one transfer, in bytes."""
         self.to_card += to_card
         self.to_host += to_host
         self.largest = max(self.largest, to_card, to_host)
 
 
 class _PerThread(threading.local):
+    """What CUDA keeps for each thread of the host."""
+
     def __init__(self):
         self.device = 0
         self.has_context = set()  # the cards on which this thread has done real work
@@ -64,10 +73,12 @@ class _PerThread(threading.local):
 
 
 class Machine:
+    """The stand-in's settings and counters, which tests may change and read."""
+
     def __init__(self):
         self.installed = False
-        self.checked = True
-        self.access_budget = 2_000_000_000
+        self.checked = True  # whether kernels are checked for overruns and races
+        self.access_budget = 2_000_000_000  # a launch with more memory accesses counts as hung
         self.multiprocessors = 1
         self.capacity = psutil.virtual_memory().total // 3
         self.pool_limit = 0
@@ -76,14 +87,15 @@ class Machine:
         self.traffic = Traffic()
         self.meter = None  # or a Counter for each kernel: see native/meter.cpp
         self.violations = []
-        self.order = random.Random(0)
+        self.order = random.Random(0)  # seeds the order in which each launch's threads run
         self.thread = _PerThread()
 
     def work(self):
-        """Any real work makes the current card's context current, as CUDA's runtime does."""
+        """Note some real work, which gives this thread a context on the current card."""
         self.thread.has_context.add(self.thread.device)
 
     def stream(self):
+        """Return this thread's current stream on its current card."""
         return self.thread.streams.get(self.thread.device, Stream.null)
 
 
@@ -123,11 +135,12 @@ Stream.null = Stream(null=True)
 
 
 class Allocation:
-    """Memory on a card: fresh and full of rubbish, or, at an address, lent by the driver."""
+    """Memory on a card. It is new and poisoned or, given an address, a mapped OpenGL buffer."""
 
     def __init__(self, size, address=None):
-        self.size, self.device_id = size, machine.thread.device
-        self.grain = 4
+        self.size = size
+        self.device_id = machine.thread.device
+        self.grain = 4  # the checker looks for races in pieces of this many bytes
         self.lost = None  # why it may no longer be used
         self._pending = None
         machine.work()
@@ -137,10 +150,12 @@ class Allocation:
         self.bytes = np.frombuffer((ctypes.c_uint8 * size).from_address(address), np.uint8)
         self.is_zero = hasattr(self, "_pages")
         if self.is_zero and size <= _MOST_POISONED:  # larger ones stay untouched, and cost nothing
-            self.bytes[:], self.is_zero = POISON, False
+            self.bytes[:] = POISON
+            self.is_zero = False
         machine.allocations[address] = self
 
     def _reserve(self):
+        """Map pages for this allocation, within the card's capacity, and return their address."""
         used = machine.used[self.device_id]
         if used + self.size > min(machine.capacity, machine.pool_limit or machine.capacity):
             raise OutOfMemoryError(self.size, used)

@@ -1,14 +1,14 @@
-"""NVIDIA's own compiler, which needs no card."""
+"""Compiling with NVRTC, NVIDIA's own compiler, which needs no card."""
 
 from cuda.bindings import nvrtc
 
 
 class CompileException(Exception):
-    pass
+    """A source did not compile. The message is the compiler's log."""
 
 
 def compile_cubin(source, architecture, options=()):
-    """The cubin, and the log with ptxas's report. The options are those that CuPy would use.
+    """Compile with the options that CuPy would use. Return the cubin, and the log of ptxas.
 
     A `compute_` architecture only checks the source, which is several times faster.
     """
