@@ -22,7 +22,9 @@ def test_importing_loads_no_heavy_library():
 
 
 def test_auto_takes_a_card_that_works():
-    assert (Game().backend, Game().device, Game(backend="cpu").device) == ("cuda", 0, None)
+    assert Game().backend == "cuda"
+    assert Game().device == 0
+    assert Game(backend="cpu").device is None
 
 
 @pytest.mark.parametrize(
@@ -46,13 +48,15 @@ def test_an_unusable_card_is_explained_once(monkeypatch, break_it, message):
 def test_no_call_leaves_the_caller_on_another_card():
     game = Game(seed=1, backend="cuda:1")
     game.reveal(cupy.asarray([3]), cupy.asarray([4]))
-    assert (game.symbols(on_device=True).device.id, cupy.cuda.Device().id) == (1, 0)
+    assert game.symbols(on_device=True).device.id == 1
+    assert cupy.cuda.Device().id == 0
     with cupy.cuda.Device(1):
         assert Game(backend="cuda").device == 1
 
 
 def test_moves_work_on_any_stream():
-    game, twin = Game(seed=1, backend="cuda"), Game(seed=1, backend="cpu")
+    game = Game(seed=1, backend="cuda")
+    twin = Game(seed=1, backend="cpu")
     for column in (4, 12, 20):
         with cupy.cuda.Stream(non_blocking=True):
             assert game.reveal(3, column) == twin.reveal(3, column)
@@ -60,24 +64,27 @@ def test_moves_work_on_any_stream():
 
 
 def test_arrays_come_from_either_side_and_through_dlpack(backend):
-    def foreign(array):
+    def dlpack_only(array):
+        """Wrap an array as another library's, which is known only through DLPack."""
         return SimpleNamespace(
             __dlpack__=array.__dlpack__, __dlpack_device__=array.__dlpack_device__
         )
 
     mask = np.eye(5, dtype=np.uint8)
-    for carry in (np.asarray, cupy.asarray, foreign, lambda a: foreign(cupy.asarray(a))):
-        game = Game.from_mines(carry(mask), "square", backend=backend)
-        game.mark(carry(np.arange(5, dtype=np.int32)), carry(np.arange(5)), Symbol.FLAG)
-        game.reveal(carry(np.array([0, 4])), carry(np.array([4, 0])))
-        assert (game.mines_left, game.revealed) == (0, 16)
+    for convert in (np.asarray, cupy.asarray, dlpack_only, lambda a: dlpack_only(cupy.asarray(a))):
+        game = Game.from_mines(convert(mask), "square", backend=backend)
+        game.mark(convert(np.arange(5, dtype=np.int32)), convert(np.arange(5)), Symbol.FLAG)
+        game.reveal(convert(np.array([0, 4])), convert(np.array([4, 0])))
+        assert game.mines_left == 0
+        assert game.revealed == 16
 
 
 @stand_in_only
 @pytest.mark.parametrize("side", [20, 700])
 def test_a_move_sends_under_4_kb_a_launch(monkeypatch, unchecked, side):
     game = Game(side, side, "8%", seed=1, lives=None, backend="cuda")
-    monkeypatch.setattr(machine, "traffic", traffic := Traffic())
+    traffic = Traffic()
+    monkeypatch.setattr(machine, "traffic", traffic)
     game.reveal(10, 10)
     game.chord(10, 10)
     game.mark(0, 0)

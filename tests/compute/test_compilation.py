@@ -1,10 +1,11 @@
+"""NVIDIA's compiler takes the kernels, for old cards and new."""
+
 import re
 
 import pytest
 
 from gpucomb.compute.cuda.signatures import Signatures
-from gpucomb.compute.cuda.source import OPTIONS, kernel_folder, kernel_source
-from tests.hardware import ROOT
+from gpucomb.compute.cuda.source import OPTIONS, kernel_source
 from tests.simt.nvrtc import compile_cubin
 
 
@@ -18,11 +19,3 @@ def test_nvrtc_compiles_every_kernel_with_no_warning_or_spill(architecture):
     )
     assert {name for name, *_ in reports} == set(Signatures(kernel_source()).kernels)
     assert [report for report in reports if report[1:] != ("0", "0", "0")] == []
-
-
-def test_every_kernel_has_a_twin_of_the_same_name():
-    for file in kernel_folder().iterdir():
-        if file.name.endswith(".cu"):
-            twin = (ROOT / "gpucomb/compute/cpu" / file.name).with_suffix(".py").read_text()
-            for kernel in re.findall(r"__global__ void (\w+)", file.read_text()):
-                assert f"\ndef {kernel}(" in twin

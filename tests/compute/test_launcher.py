@@ -1,3 +1,5 @@
+"""The launcher checks every argument, and lays out structs as C++ does."""
+
 from types import SimpleNamespace
 
 import cupy
@@ -6,9 +8,10 @@ import pytest
 
 from gpucomb.compute.cuda.launcher import Launcher
 from gpucomb.compute.cuda.signatures import Signatures
-from gpucomb.compute.cuda.source import OPTIONS, kernel_source
+from gpucomb.compute.cuda.source import kernel_source
 from gpucomb.compute.draw_types import INSTANCE, STYLE
 from gpucomb.compute.types import TILE_COUNTS
+from tests.compute.probe import evaluate
 
 SOURCE = """
 typedef unsigned int u32;
@@ -27,6 +30,7 @@ def launch():
 
 
 def arguments(**changes):
+    """Return valid arguments for `fill`, by name, with some replaced."""
     step = SimpleNamespace(by=2, scale=0.5, extra=cupy.ones(1, "i8"))
     return {"step": step, "count": 4, "twice": True, "out": cupy.zeros(4, "f4")} | changes
 
@@ -70,15 +74,8 @@ def test_structs_are_laid_out_as_the_compiler_does():
     for struct in structs:
         for name, (_, offset) in struct.dtype.fields.items():
             facts[f"(char*)&a{struct.name}.{name} - (char*)&a{struct.name}"] = offset
-    body = "".join(f"{struct.name} a{struct.name};" for struct in structs)
-    body += "".join(f"out[{i}] = {fact};" for i, fact in enumerate(facts))
-    declarations = kernel_source().replace('extern "C" __global__', "inline __device__")
-    probe = declarations + f'extern "C" __global__ void probe(i64* out) {{ {body} }}'
-    out = cupy.empty(len(facts), "i8")
-    cupy.RawKernel(probe, "probe", OPTIONS)((1,), (1,), (out,))
-    assert dict(zip(facts, out.tolist(), strict=True)) == facts
-    assert [types[n].dtype for n in ("CellCounts", "Instance", "Style")] == [
-        TILE_COUNTS,
-        INSTANCE,
-        STYLE,
-    ]
+    variables = "".join(f"{struct.name} a{struct.name};" for struct in structs)
+    assert evaluate(list(facts), variables) == facts
+    assert types["CellCounts"].dtype == TILE_COUNTS
+    assert types["Instance"].dtype == INSTANCE
+    assert types["Style"].dtype == STYLE
