@@ -1,7 +1,5 @@
 """Checking and staging a reveal."""
 
-import numpy as np
-
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
 from gpucomb.compute.cpu.worklist import add_pending
 from gpucomb.compute.types import CellCheck
@@ -16,8 +14,8 @@ def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
         if off_board is None and not on_board.all():
             off_board = start + int(on_board.argmin())
         if openable is None:
-            # Cells off the board are looked up as (0, 0), and then ignored.
-            words, bits = board.locate(np.where(on_board, down, 0), np.where(on_board, across, 0))
+            # Cells off the board are looked up as (0, 0). Multiplying is faster than np.where.
+            words, bits = board.locate(down * on_board, across * on_board)
             may_open = on_board & ((board.openable(words) & bits) != 0)
             if may_open.any():
                 openable = start + int(may_open.argmax())
