@@ -178,7 +178,7 @@ __device__ inline u32 overlapping_tiles(u64 columns) {
 // Deduces in one solver tile, and queues for `round` those in which more may follow.
 template <bool HEX>
 __device__ inline void deduce_tile(const Board& board, const Worklist& work,
-                                   const Worklist& solver_work, i64 solver_tile, bool own_flags,
+                                   const Worklist& solver_work, i64 solver_tile, bool trust_flags,
                                    u32 steps, u32 round) {
   const i64 down = solver_tile % solver_tiles_along(board.rows);
   const i64 across = solver_tile / solver_tiles_along(board.rows);
@@ -189,7 +189,7 @@ __device__ inline void deduce_tile(const Board& board, const Worklist& work,
   const WarpTile mines =
       read_solver_tile(board, corner, [&](i64 word, i64) { return board.mine[word]; });
   const WarpTile known = read_solver_tile(
-      board, corner, [&](i64 word, i64) { return known_cells(board, word, own_flags); });
+      board, corner, [&](i64 word, i64) { return known_cells(board, word, trust_flags); });
   // A cell on the edge has neighbours outside this solver tile, so it cannot be a clue here.
   const u64 inner_columns = ~0ull >> 2 << 1;
   const WarpTile inner = {lane() == 0 ? 0 : inner_columns, lane() == WARP - 1 ? 0 : inner_columns};
@@ -223,7 +223,7 @@ __device__ inline void deduce_tile(const Board& board, const Worklist& work,
 
 // Runs one round, in which each queued solver tile takes up to `steps` steps. As in the flood, the
 // queue's length stays on the card.
-extern "C" __global__ void deduce(Board board, Worklist work, Worklist solver_work, bool own_flags,
+extern "C" __global__ void deduce(Board board, Worklist work, Worklist solver_work, bool trust_flags,
                                   u32 steps, u32 round) {
   if (thread_index() == 0) *queue_length(solver_work, round + 2) = 0;
   const i64 length = *queue_length(solver_work, round);
@@ -231,8 +231,8 @@ extern "C" __global__ void deduce(Board board, Worklist work, Worklist solver_wo
   for (i64 i = thread_index() / WARP; i < length; i += thread_count() / WARP) {
     const i64 solver_tile = queue_of(solver_work, round)[i];
     if (is_square)
-      deduce_tile<false>(board, work, solver_work, solver_tile, own_flags, steps, round + 1);
+      deduce_tile<false>(board, work, solver_work, solver_tile, trust_flags, steps, round + 1);
     else
-      deduce_tile<true>(board, work, solver_work, solver_tile, own_flags, steps, round + 1);
+      deduce_tile<true>(board, work, solver_work, solver_tile, trust_flags, steps, round + 1);
   }
 }

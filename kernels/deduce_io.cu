@@ -3,7 +3,7 @@
 #include "solver_tiles.cuh"
 
 // Queues the solver tiles over every tile that has an open cell, or that the move has touched.
-extern "C" __global__ void wake_clues(Board board, Worklist work, Worklist solver_work, u32 round) {
+extern "C" __global__ void enqueue_clues(Board board, Worklist work, Worklist solver_work, u32 round) {
   for (i64 tile = thread_index(); tile < work.tiles; tile += thread_count()) {
     const Cell first = {tile % board.tiles_down * TILE_ROWS,
                         tile / board.tiles_down * STRIP_COLUMNS};
@@ -27,10 +27,10 @@ extern "C" __global__ void mark_known(Board board, Worklist work, Worklist solve
 }
 
 // Writes what the solver knows of each cell: its number if it is safe, FLAG if a mine, or HIDDEN.
-extern "C" __global__ void knowledge(Board board, CellRange range, bool own_flags, u8* shown) {
+extern "C" __global__ void knowledge(Board board, CellRange range, bool trust_flags, u8* shown) {
   for (i64 i = thread_index(); i < range.rows * range.columns; i += thread_count()) {
     const Cell cell = cell_in(range, i);
-    if (!(known_cells(board, word_of(board, cell), own_flags) & bit_of(cell)))
+    if (!(known_cells(board, word_of(board, cell), trust_flags) & bit_of(cell)))
       shown[i] = HIDDEN;
     else
       shown[i] = is_set(board, board.mine, cell) ? u8(FLAG) : u8(count_mines(board, cell));

@@ -36,8 +36,8 @@ __device__ inline void enqueue_solver_tiles(const Board& board, const Worklist& 
 }
 
 // Returns the cells of a word that are open or proved. A player's flag may be wrong, so flags count
-// as proved only with `own_flags`, which says that the solver has set them all.
-__device__ inline u64 known_cells(const Board& board, i64 word, bool own_flags) {
-  const u64 committed = board.flag[word] & (own_flags ? ~0ull : board.unsure[word]);
+// as proved only with `trust_flags`, which says that the solver has set them all.
+__device__ inline u64 known_cells(const Board& board, i64 word, bool trust_flags) {
+  const u64 committed = board.flag[word] & (trust_flags ? ~0ull : board.unsure[word]);
   return committed | load_volatile(board.pending + word);
 }

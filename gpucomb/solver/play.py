@@ -108,7 +108,7 @@ class Solver:
         else:
             self._state.transact(partial(self._deduce, rounds, steps), self._undo_group)
             self._has_started = True
-            self._deduction.own_flags = True  # the first move has cleared the player's marks
+            self._deduction.trust_flags = True  # the first move has cleared the player's marks
         return self._can_move
 
     @property
@@ -139,7 +139,7 @@ class Solver:
             transaction.place_mines(first)
             transaction.reveal(*cells)
             self._deduction.mark_known(*cells)  # the reveal skips the cell if it is marked
-        self._deduction.wake_clues()
+        self._deduction.enqueue_clues()
 
     def _handle_stall(self) -> None:
         """Give the kernels every cell that counting proves. The stall ends if one is safe."""

@@ -18,7 +18,7 @@ from tests.hardware import run, stand_in_only
 from tests.simt import machine
 
 
-def as_lattice(cells, grid):
+def as_image(cells, grid):
     """Lay cells out as pixels, sheared on hex so that all have neighbours at the same offsets.
 
     Return the image, the structuring element of those offsets, and each cell's pixel.
@@ -49,10 +49,10 @@ def opened_by_labelling(mines, openable, grid, first):
     """Find the cells that a reveal opens, with SciPy's labelling of connected components."""
 
     def dilated(cells):
-        image, touching, where = as_lattice(cells, grid)
+        image, touching, where = as_image(cells, grid)
         return ndimage.binary_dilation(image, touching)[tuple(where)]
 
-    image, touching, where = as_lattice(openable & ~dilated(mines), grid)
+    image, touching, where = as_image(openable & ~dilated(mines), grid)
     labels = ndimage.label(image, touching)[0][tuple(where)]
     return dilated(labels == labels[first]) & openable
 

@@ -6,19 +6,19 @@ from scipy import ndimage
 
 from gpucomb import Game, three_bv
 from gpucomb.mines import three_bv as three_bv_module
-from tests.mines.test_scale import as_lattice
+from tests.mines.test_scale import as_image
 
 
 def with_neighbours(cells, grid):
     """Add to a mask every cell that touches it."""
-    image, touching, where = as_lattice(cells, grid)
+    image, touching, where = as_image(cells, grid)
     return ndimage.binary_dilation(image, touching)[tuple(where)]
 
 
 def three_bv_by_labelling(mines, grid):
     """Count the openings, and the safe cells that touch none."""
     zeros = ~with_neighbours(mines, grid)
-    image, touching, _ = as_lattice(zeros, grid)
+    image, touching, _ = as_image(zeros, grid)
     _, openings = ndimage.label(image, touching)
     isolated = ~with_neighbours(zeros, grid) & ~mines
     return openings + isolated.sum()

@@ -13,7 +13,7 @@ from gpucomb.symbols import Symbol
 _BATCH_TILES = 1 << 16  # bounds the temporaries, which hold nine solver tiles for each
 
 
-def wake_clues(solver: SolverState) -> None:
+def enqueue_clues(solver: SolverState) -> None:
     """Queue the solver tiles over every tile with an open cell, or that the move has touched."""
     board = solver.board
     tiles = np.flatnonzero((board.tile_counts["safe"] != 0) | board.is_touched)
@@ -36,7 +36,7 @@ def knowledge(solver: SolverState, rows: range, columns: range) -> NDArray[np.ui
     """Return each cell's number if it is known to be safe, FLAG if a mine, and else HIDDEN."""
     board = solver.board
     known = board.read(board.flag, rows, columns)
-    if not solver.own_flags:
+    if not solver.trust_flags:
         known &= board.read(board.unsure, rows, columns)
     known |= board.read(board.pending, rows, columns)
     shown = count_mines(board, rows, columns)

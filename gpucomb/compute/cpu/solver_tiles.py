@@ -16,7 +16,7 @@ class SolverState:
 
     def __init__(self, board: Planes) -> None:
         self.board = board
-        self.own_flags = False
+        self.trust_flags = False
         self.height = min(TILE_ROWS, board.rows + _OVERLAP)  # the rows in a solver tile
         self.queue: list[Indices] = []
         self.is_visited = np.zeros(board.solver_tiles, bool)  # only for reporting progress
@@ -71,7 +71,7 @@ class SolverTileBatch:
         """Read the cells that are neither open nor proved."""
         board = self._solver.board
         known = self._gather(board.flag)
-        if not self._solver.own_flags:
+        if not self._solver.trust_flags:
             known &= self._gather(board.unsure)
         known |= self._gather(board.pending)
         return ~self._join(known) & self.cells

@@ -16,15 +16,15 @@ class CudaDeduction:
 
     def __init__(self, board: CudaBoard) -> None:
         self._board = board
-        self.own_flags = False
+        self.trust_flags = False
         with on_device(board.launcher.device):
             self._solver_work = Worklist(board.solver_tiles, board.launcher)
         # The move's worklist and the solver's, which the kernels take after the board.
         self._worklists = (board.work.packed, self._solver_work.packed)
 
-    def wake_clues(self) -> None:
+    def enqueue_clues(self) -> None:
         round_ = self._solver_work.round
-        self._board.launch("wake_clues", self._board.tiles, *self._worklists, round_)
+        self._board.launch("enqueue_clues", self._board.tiles, *self._worklists, round_)
 
     def mark_known(self, rows: Array, columns: Array) -> None:
         cells = (rows, columns, rows.size)
@@ -33,7 +33,7 @@ class CudaDeduction:
 
     def deduce(self, steps: int | None = None) -> bool:
         board = self._board
-        arguments = (board.packed, *self._worklists, self.own_flags, steps or _STEPS)
+        arguments = (board.packed, *self._worklists, self.trust_flags, steps or _STEPS)
 
         def launch(round_: int) -> None:
             board.launcher("deduce", board.solver_tiles * WARP, *arguments, round_)
@@ -42,7 +42,7 @@ class CudaDeduction:
             return self._solver_work.run(launch, "Deducing", once=steps is not None)
 
     def knowledge(self, rows: range, columns: range) -> Array:
-        return self._board.read("knowledge", "u1", rows, columns, self.own_flags)
+        return self._board.read("knowledge", "u1", rows, columns, self.trust_flags)
 
     def unproved(self) -> int:
         return self._board.count("unproved", self._board.words)[0]
