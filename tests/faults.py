@@ -34,6 +34,28 @@ def at_line(number, act, package=""):
         sys.settrace(outer)
 
 
+def count_lines(move, game, package=""):
+    """How many lines a move runs in a package of gpucomb."""
+    folder = str(ROOT / "gpucomb" / package)
+    lines = count()
+
+    def trace(frame, event, _):
+        if not frame.f_code.co_filename.startswith(folder):
+            return None
+        if event == "line":
+            next(lines)
+        return trace
+
+    outer = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with suppress(MemoryError):
+            move(game)
+    finally:
+        sys.settrace(outer)
+    return next(lines)
+
+
 @contextmanager
 def ctrl_c_enabled():
     """A job that a shell starts in the background ignores SIGINT."""
@@ -59,6 +81,7 @@ def interrupted_at_each_line(make, move, package):
         ):
             move(game)
         if not reached:
+            assert number > 10, "the move was never traced"
             return
         yield game
 

@@ -9,9 +9,14 @@ VERSION = 1
 
 Data = dict[str, Any]
 
+_UNVERSIONED_NAMES = {"_shape", "_energies", "_revision", "_lengths", "_owners", "_done", "_undone"}
 
-def to_data(state: BeamsState) -> Data:
-    """Everything about a puzzle, its history included. It shares nothing that a move changes."""
+
+def to_data(state: BeamsState, attributes: Data) -> Data:
+    """Everything about a puzzle, its history included. It shares nothing that a move changes.
+
+    `attributes` are those that a caller or a subclass has given the puzzle.
+    """
     with state.lock:
         return {
             "version": VERSION,
@@ -21,17 +26,18 @@ def to_data(state: BeamsState) -> Data:
             "lengths": dict(state.lengths),
             "done": list(state.done),
             "undone": list(state.undone),
+            "attributes": attributes,
         }
 
 
-def from_data(data: Data) -> BeamsState:
-    """The puzzle that `to_data` gave this for, in this release or an earlier one."""
+def from_data(data: Data) -> tuple[BeamsState, Data]:
+    """What `to_data` was given, in this release or an earlier one."""
     if "_energies" in data:
         data = _from_unversioned(data)
     require_known_version("this pickled Beams", data["version"], VERSION)
     state = BeamsState(data["rows"], data["columns"], data["energies"])
     state.load(data["lengths"], data["done"], data["undone"])
-    return state
+    return state, data["attributes"]
 
 
 def _from_unversioned(old: Data) -> Data:
@@ -44,4 +50,5 @@ def _from_unversioned(old: Data) -> Data:
         "lengths": old["_lengths"],
         "done": old["_done"],
         "undone": old["_undone"],
+        "attributes": {name: old[name] for name in old.keys() - _UNVERSIONED_NAMES},
     }

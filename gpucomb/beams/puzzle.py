@@ -132,10 +132,12 @@ class Beams:
 
     def __getstate__(self) -> dict[str, Any]:
         """Return the puzzle and its history as plain data, for pickle and copy."""
-        return pickling.to_data(self._state)
+        own_attributes = {name: value for name, value in vars(self).items() if name != "_state"}
+        return pickling.to_data(self._state, own_attributes)
 
     def __setstate__(self, data: dict[str, Any]) -> None:
-        self._state = pickling.from_data(data)
+        self._state, own_attributes = pickling.from_data(data)
+        vars(self).update(own_attributes)
 
     def _beam(self, row: int, column: int, direction: str) -> Beam:
         cell = validate.cell(self._state.shape, row, column)

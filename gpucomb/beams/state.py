@@ -121,7 +121,7 @@ class BeamsState:
 
     def _record_move(self, old_lengths: Lengths) -> None:
         self.done.append(old_lengths)
-        self.undone.clear()
+        self.undone = []
 
     def _take_step(self, source: list[Lengths], target: list[Lengths]) -> bool:
         def record(old_lengths: Lengths) -> None:
@@ -134,20 +134,27 @@ class BeamsState:
         return True
 
     def _change(self, lengths: Lengths, record: Callable[[Lengths], None]) -> None:
-        """Set some beams, and pass their old lengths to `record`; or do neither."""
+        """Set some beams, and pass their old lengths to `record`; or do neither.
+
+        `record` may push a step onto either list of the history, pop one, or replace the list.
+        """
         old_lengths = {beam: self.lengths.get(beam, 0) for beam in lengths}
-        with progress.uninterrupted():
-            self.revision = next(_revisions)
-            try:
-                self._set_lengths(lengths)
-                record(old_lengths)
-            except BaseException:
+        old_lists = [(steps, len(steps), steps[-1:]) for steps in (self.done, self.undone)]
+        self.revision = next(_revisions)
+        try:
+            self._set_lengths(lengths)
+            record(old_lengths)
+        except BaseException:
+            with progress.uninterrupted():
+                for steps, length, last in old_lists:
+                    steps[length - len(last) :] = last
+                self.done, self.undone = (steps for steps, _, _ in old_lists)
                 # How far it got is not known, so put every beam back from nothing.
                 all_lengths = self.lengths | old_lengths
                 self.lengths = {}
                 self.owners = {}
                 self._set_lengths(all_lengths)
-                raise
+            raise
 
     def _set_lengths(self, lengths: Lengths) -> None:
         for beam in lengths:

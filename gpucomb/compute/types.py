@@ -14,7 +14,7 @@ TILE_COUNTS = np.dtype([("safe", "u4"), ("exploded", "u4"), ("flags", "u4")])
 
 
 class Plane(Enum):
-    """The planes that hold a game between moves. A cell with both marks set is open."""
+    """The three planes that hold a game between moves, when the pending one is empty."""
 
     MINE = "mine"
     FLAG = "flag"

@@ -33,7 +33,7 @@ class FileCommands(Protocol):
 def add_file_menu(
     bar: QMenuBar, window: FileCommands, export: tuple[str, Callable[[], object], str]
 ) -> None:
-    """Add the menu. `export` is the title, the command and the key of the game's own way out."""
+    """Add the menu. `export` is the title, the command and the key of the game's export entry."""
     queued = window.tasks.queued
     export_title, export_command, export_key = export
     menu = bar.addMenu("&File")

@@ -57,6 +57,7 @@ class TaskQueue(QObject):
             self._run(*self._waiting.popleft())
 
     def _run(self, owner: "WindowTasks", task: Task) -> None:
+        owner.started.emit()
         self.running_for = owner
         self._is_stopping = False
         self._began = time.monotonic()
@@ -94,7 +95,8 @@ class TaskQueue(QObject):
 class WindowTasks(QObject):
     """One window's access to the queue. Its signals tell how that window's tasks ended."""
 
-    finished = Signal()  # after every task, and before either of the others
+    started = Signal()
+    finished = Signal()  # after every task, and before `stopped` or `failed`
     stopped = Signal()
     failed = Signal(str)
 

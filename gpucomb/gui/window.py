@@ -35,6 +35,7 @@ from gpucomb.validate import require_png
 SessionT = TypeVar("SessionT", bound=Session[Any, Any])
 
 _STOPPED = "Stopped. Any move under way was taken back."
+_STOPPED_BETWEEN_BOARDS = "Stopped. The old board had been freed by then, so this is a new game."
 _STOPPED_MILLISECONDS = 8000
 _LEAST_SIZE = 160, 90
 
@@ -82,10 +83,12 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks = WindowTasks(shared.task_queue)
         self.autosave = AutosaveController(self, session, self.tasks, autosave)
         self._is_closing = False
+        self._task_replaced_game = False
 
         session.confirm = lambda question: dialogs.confirm(self, question)
         session.on_game_replaced = self.show_game
         shared.task_queue.progressed.connect(self.statusBar().showMessage)
+        self.tasks.started.connect(self._note_new_task)
         self.tasks.finished.connect(self.refresh)
         self.tasks.stopped.connect(self._show_stopped)
         self.tasks.failed.connect(self.warn)
@@ -169,6 +172,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def show_game(self) -> None:
         """Draw the session's game, which is another one, or has another shape."""
+        self._task_replaced_game = True
         self.viewport.show_view(self._make_view(None))
         self.after_move()
         self._apply_settings()
@@ -197,8 +201,12 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.autosave.schedule()
         self.viewport.update()
 
+    def _note_new_task(self) -> None:
+        self._task_replaced_game = False
+
     def _show_stopped(self) -> None:
-        self.statusBar().showMessage(_STOPPED, _STOPPED_MILLISECONDS)
+        text = _STOPPED_BETWEEN_BOARDS if self._task_replaced_game else _STOPPED
+        self.statusBar().showMessage(text, _STOPPED_MILLISECONDS)
 
     # The View menu
 

@@ -119,7 +119,8 @@ class Game:
     def undo(self) -> bool:
         """Take back the last step, even one that lost the game. Return whether there was one.
 
-        The history holds 128 MB. The oldest steps go first, and a larger move clears it.
+        The history holds 128 MB. The oldest steps go first. A larger move clears it, and so does
+        one that finds no memory for its step.
         """
         return self._state.take_step(Direction.UNDO)
 
@@ -176,10 +177,7 @@ class Game:
     @property
     def mines_left(self) -> int:
         """The mines, less flags and exploded mines. It may be negative, and is 0 after a win."""
-        if self.status == Status.WON:
-            return 0
-        counts = self._state.counts
-        return self.mines - counts.flags - counts.exploded
+        return self._state.summary.mines_left(self._state.shape.cells)
 
     @property
     def rows(self) -> int:
@@ -236,10 +234,13 @@ class Game:
         return self._state.backend.device
 
     def __repr__(self) -> str:
+        summary = self._state.summary
+        cells = self._state.shape.cells
+        mines = summary.params.mines
         return (
-            f"<Game {self.rows:,} x {self.columns:,} {self.grid}, {self.status}: "
-            f"{self.revealed:,} of {self._state.shape.cells - self.mines:,} safe cells open, "
-            f"{self.mines_left:,} of {self.mines:,} mines left>"
+            f"<Game {self.rows:,} x {self.columns:,} {self.grid}, {summary.status(cells)}: "
+            f"{summary.counts.safe:,} of {cells - mines:,} safe cells open, "
+            f"{summary.mines_left(cells):,} of {mines:,} mines left>"
         )
 
     def __str__(self) -> str:

@@ -1,15 +1,15 @@
 """The steps that undo and redo can take. Each keeps a copy of the tiles that it would restore."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.tiling import TILE_ROWS
-from gpucomb.compute.types import Array, Snapshot
+from gpucomb.compute.types import Snapshot
 from gpucomb.mines.params import Placement
 
 MAX_BYTES = 128_000_000
@@ -23,7 +23,7 @@ class Direction(Enum):
     REDO = "redo"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Step:
     """How the game stood on the other side of a step.
 
@@ -31,71 +31,99 @@ class Step:
     each. The snapshots are restored from last to first, so that the earliest copy of a tile wins.
     """
 
-    snapshots: list[Snapshot]
+    snapshots: tuple[Snapshot, ...]
     placement: Placement
     group: object = None
 
-    @property
-    def size(self) -> int:
-        """The bytes that it holds."""
-        return sum(map(_size_of, self.snapshots))
 
-    def converted(self, convert: Callable[[Array], Array]) -> "Step":
-        """A copy, with each array passed through a function. It ends its group."""
-        snapshots = [
-            replace(snapshot, tiles=convert(snapshot.tiles), words=convert(snapshot.words))
-            for snapshot in self.snapshots
-        ]
-        return Step(snapshots, self.placement)
+class _Stack(NamedTuple):
+    """A linked list of steps. None is the empty one."""
+
+    top: Step
+    rest: "_Stack | None"
+    size: int  # the bytes that all of its steps hold
 
 
+@dataclass(frozen=True)
 class History:
-    """The steps that are done and undone, in MAX_BYTES. The next to take is the last of each."""
+    """The steps that are done and undone, in MAX_BYTES.
 
-    def __init__(self, done: Iterable[Step] = (), undone: Iterable[Step] = ()) -> None:
-        self.done = deque(done)
-        self.undone = deque(undone)
-        self._size = sum(step.size for step in (*self.done, *self.undone))
-        # The group whose step did not fit. The rest of it is not kept, or undo would go halfway.
-        self._dropped_group: object = None
+    A history never changes, and nor does a snapshot once it is in one. So a transaction can work
+    out the next history before it publishes anything, and copies of a game can share theirs.
+    """
+
+    done: _Stack | None = None
+    undone: _Stack | None = None
+    # The group whose step did not fit. The rest of it is not kept, or undo would go halfway.
+    dropped_group: object = None
+
+    @classmethod
+    def of(cls, done: Iterable[Step], undone: Iterable[Step]) -> "History":
+        """A history of these steps. The next to take is the last of each."""
+        return cls(_stacked(done), _stacked(undone))
+
+    def steps(self, direction: Direction) -> list[Step]:
+        """The steps that undo or redo could take. The next is the last."""
+        stack = self.done if direction is Direction.UNDO else self.undone
+        return [entry.top for entry in _entries(stack)][::-1]
 
     def next_step(self, direction: Direction) -> Step | None:
         """The step that undo or redo would take now."""
-        steps = self.done if direction is Direction.UNDO else self.undone
-        return steps[-1] if steps else None
+        stack = self.done if direction is Direction.UNDO else self.undone
+        return stack.top if stack else None
 
-    def record(self, before: Snapshot | None, placement: Placement, group: object) -> None:
-        """Add a move that changed the board. One with no snapshot clears the history."""
-        self._size -= sum(step.size for step in self.undone)
-        self.undone.clear()
-        if before is None or (group is not None and group is self._dropped_group):
-            self.done.clear()
-            self._size = 0
-            self._dropped_group = group
-            return
-        if group is not None and self.done and self.done[-1].group is group:
-            self.done[-1].snapshots.append(before)
+    def after_move(self, before: Snapshot | None, placement: Placement, group: object) -> "History":
+        """The history once a move has changed the board. A move with no snapshot clears it."""
+        if before is None or (group is not None and group is self.dropped_group):
+            return History(dropped_group=group)
+        done = self.done
+        size = _size_of(before) + (done.size if done else 0)
+        if done and group is not None and done.top.group is group:
+            step = replace(done.top, snapshots=(*done.top.snapshots, before))
+            done = _Stack(step, done.rest, size)
         else:
-            self.done.append(Step([before], placement, group))
-        self._size += _size_of(before)
-        while self._size > MAX_BYTES:
-            self._size -= self.done.popleft().size
-        if not self.done:
-            self._dropped_group = group
+            done = _Stack(Step((before,), placement, group), done, size)
+        if size <= MAX_BYTES:
+            return History(done)
+        newest = _without_oldest(done)
+        return History(newest) if newest else History(dropped_group=group)
 
-    def record_step_taken(self, direction: Direction, way_back: Step) -> None:
-        """Replace the step that undo or redo has just taken by the one that reverses it."""
-        taken = self.done if direction is Direction.UNDO else self.undone
-        opposite = self.undone if direction is Direction.UNDO else self.done
-        opposite.append(way_back)
-        self._size += way_back.size - taken.pop().size
+    def after_step(self, direction: Direction, way_back: Step) -> "History":
+        """The history once undo or redo has taken its step, which `way_back` reverses."""
+        if direction is Direction.UNDO:
+            assert self.done is not None
+            return History(self.done.rest, _pushed(self.undone, way_back))
+        assert self.undone is not None
+        return History(_pushed(self.done, way_back), self.undone.rest)
 
-    def converted(self, convert: Callable[[Array], Array]) -> "History":
-        """A copy, with each array passed through a function."""
-        return History(
-            (step.converted(convert) for step in self.done),
-            (step.converted(convert) for step in self.undone),
-        )
+
+def _pushed(stack: _Stack | None, step: Step) -> _Stack:
+    size = sum(map(_size_of, step.snapshots))
+    return _Stack(step, stack, size + (stack.size if stack else 0))
+
+
+def _stacked(steps: Iterable[Step]) -> _Stack | None:
+    stack = None
+    for step in steps:
+        stack = _pushed(stack, step)
+    return stack
+
+
+def _entries(stack: _Stack | None) -> Iterator[_Stack]:
+    while stack:
+        yield stack
+        stack = stack.rest
+
+
+def _without_oldest(stack: _Stack) -> _Stack | None:
+    """The newest steps that fit. They are stacked afresh, so this leaves room for many moves."""
+    kept: list[Step] = []
+    for entry in _entries(stack):
+        size = stack.size - (entry.rest.size if entry.rest else 0)
+        if size > (MAX_BYTES * 15 // 16 if kept else MAX_BYTES):
+            break
+        kept.append(entry.top)
+    return _stacked(reversed(kept))
 
 
 def take_snapshot(backend: Backend, board: Board) -> Snapshot | None:

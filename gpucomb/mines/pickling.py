@@ -16,7 +16,7 @@ from gpucomb.compute.tiling import Tiling
 from gpucomb.compute.types import Plane, Snapshot
 from gpucomb.errors import BackendError, require_known_version
 from gpucomb.grid import Shape
-from gpucomb.mines.history import History, Step
+from gpucomb.mines.history import Direction, History, Step
 from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.state import GameState
 
@@ -38,7 +38,6 @@ def to_data(state: GameState) -> Data:
     with state.lock:
         for plane, start, band in state.bands():
             planes[plane.value][start : start + band.size] = backend.to_host(band)
-        history = state.history.converted(backend.to_host)
         return {
             "version": VERSION,
             "backend": backend.full_name,
@@ -47,8 +46,8 @@ def to_data(state: GameState) -> Data:
             "placement": tuple(state.placement),
             "elapsed": state.elapsed,
             "planes": planes,
-            "done": [_step_to_data(step) for step in history.done],
-            "undone": [_step_to_data(step) for step in history.undone],
+            "done": _steps_to_data(state, Direction.UNDO),
+            "undone": _steps_to_data(state, Direction.REDO),
         }
 
 
@@ -58,12 +57,13 @@ def from_data(data: Data) -> GameState:
         data = _from_unversioned(data)
     require_known_version("this pickled Game", data["version"], VERSION)
     backend = _nearest_backend(data["backend"])
-    on_host = History(map(_step_from_data, data["done"]), map(_step_from_data, data["undone"]))
+    done = [_step_from_data(step, backend) for step in data["done"]]
+    undone = [_step_from_data(step, backend) for step in data["undone"]]
     state = GameState(backend, Shape(**data["shape"]), Params(**data["params"]))
     state.load(
         [(plane, 0, data["planes"][plane.value]) for plane in Plane],
         Placement(*data["placement"]),
-        on_host.converted(lambda array: backend.asarray(array, array.dtype)),
+        History.of(done, undone),
     )
     state.elapsed = data["elapsed"]
     return state
@@ -76,14 +76,25 @@ def _nearest_backend(name: str) -> Backend:
         return open_backend("auto")
 
 
-def _step_to_data(step: Step) -> Data:
-    snapshots = [dict(vars(snapshot)) for snapshot in step.snapshots]
-    return {"snapshots": snapshots, "placement": tuple(step.placement)}
+def _steps_to_data(state: GameState, direction: Direction) -> list[Data]:
+    def on_host(snapshot: Snapshot) -> Data:
+        tiles = state.backend.to_host(snapshot.tiles)
+        words = state.backend.to_host(snapshot.words)
+        return {"tiles": tiles, "words": words, "count": snapshot.count, "height": snapshot.height}
+
+    return [
+        {"snapshots": list(map(on_host, step.snapshots)), "placement": tuple(step.placement)}
+        for step in state.history.steps(direction)
+    ]
 
 
-def _step_from_data(data: Data) -> Step:
-    snapshots = [Snapshot(**snapshot) for snapshot in data["snapshots"]]
-    return Step(snapshots, Placement(*data["placement"]))
+def _step_from_data(data: Data, backend: Backend) -> Step:
+    def on_backend(snapshot: Data) -> Snapshot:
+        tiles = backend.asarray(snapshot["tiles"], np.int64)
+        words = backend.asarray(snapshot["words"], np.uint64)
+        return Snapshot(tiles, words, snapshot["count"], snapshot["height"])
+
+    return Step(tuple(map(on_backend, data["snapshots"])), Placement(*data["placement"]))
 
 
 def _from_unversioned(old: Data) -> Data:

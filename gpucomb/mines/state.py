@@ -13,12 +13,13 @@ from dataclasses import replace
 import numpy as np
 
 from gpucomb import validate
-from gpucomb.compute.protocols import Backend, Deduction
+from gpucomb.compute.protocols import Backend, Board, Deduction
 from gpucomb.compute.tiling import Tiling
 from gpucomb.compute.types import Array, CellCounts, Checksum, Ending, Plane
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.history import Direction, History
 from gpucomb.mines.params import Params, Placement, Status
+from gpucomb.mines.summary import Summary
 from gpucomb.mines.transaction import GameData, Transaction
 from gpucomb.symbols import Symbol
 
@@ -36,14 +37,15 @@ class GameState:
     needs several calls to see one position. Arrays are on the backend's side.
     """
 
-    def __init__(self, backend: Backend, shape: Shape, params: Params) -> None:
+    def __init__(
+        self, backend: Backend, shape: Shape, params: Params, board: Board | None = None
+    ) -> None:
         self.backend = backend
         self.shape = shape
-        self.elapsed = 0.0
         self.revision = next(_revisions)  # changes whenever a cell may have
         self.lock = threading.RLock()
-        self._board = backend.new_board(shape)
-        self._data = GameData(params, Placement(), CellCounts(), History())
+        self._board = board or backend.new_board(shape)
+        self._data = GameData(Summary(params))
         self._is_in_transaction = False
         self._unclosed: Transaction | None = None
 
@@ -57,35 +59,48 @@ class GameState:
     # Where the game stands
 
     @property
+    def summary(self) -> Summary:
+        """All of it at one moment. This takes no lock, so it answers during another's long move."""
+        unclosed = self._unclosed
+        if unclosed is not None and unclosed.must_be_finished:
+            with self.lock:
+                self._recover()
+        return self._data.summary
+
+    @property
     def params(self) -> Params:
         """What the game was made with."""
-        return self._published().params
+        return self.summary.params
 
     @property
     def placement(self) -> Placement:
         """Whether the mines have been placed, and around which cell."""
-        return self._published().placement
+        return self.summary.placement
 
     @property
     def counts(self) -> CellCounts:
         """The open safe cells, the exploded mines and the flags."""
-        return self._published().counts
+        return self.summary.counts
 
     @property
     def history(self) -> History:
         """The steps that undo and redo can take."""
-        return self._published().history
+        return self.summary.history
 
     @property
     def status(self) -> Status:
-        """A loss outranks a win in the same move."""
-        params = self.params
-        safe, exploded, _ = self.counts
-        if params.lives is not None and exploded >= params.lives:
-            return Status.LOST
-        if safe == self.shape.cells - params.mines:
-            return Status.WON
-        return Status.PLAYING if safe or exploded else Status.READY
+        """Whether the game is ready, being played, won or lost."""
+        return self.summary.status(self.shape.cells)
+
+    @property
+    def elapsed(self) -> float:
+        """The seconds on the clock, which whoever runs a clock sets."""
+        return self.summary.elapsed
+
+    @elapsed.setter
+    def elapsed(self, seconds: float) -> None:
+        with self.lock:
+            self._data.summary = self.summary._replace(elapsed=seconds)
 
     @property
     def is_over(self) -> bool:
@@ -226,18 +241,12 @@ class GameState:
         self.transact(lambda transaction: transaction.load(bands, placement, history or History()))
 
     def copy(self) -> "GameState":
-        """An independent game on the same backend, with a history of its own."""
-        backend = self.backend
-
-        def duplicate(array: Array) -> Array:
-            copied = backend.empty(array.size, array.dtype)
-            backend.copyto(copied, array)
-            return copied
-
+        """An independent game on the same backend."""
         with self.lock:
-            other = GameState(backend, self.shape, self.params)
-            other.load(self.bands(), self.placement, self.history.converted(duplicate))
-            other.elapsed = self.elapsed
+            self._recover()
+            board = self.backend.copy_board(self._board)
+            other = GameState(self.backend, self.shape, self.params, board)
+            other._data.summary = self.summary
             return other
 
     def cell_list(self, cells: Iterable[Cell] | Array) -> tuple[Array, Array]:
@@ -257,13 +266,15 @@ class GameState:
             self._recover()
             transaction = Transaction(self.backend, self._board, self._data, group)
             try:
-                self._is_in_transaction = True
-                self._unclosed = transaction
-                stage(transaction)
-                transaction.commit()
-                self._is_in_transaction = False  # here too, in case Ctrl+C comes just below
+                try:
+                    self._is_in_transaction = True
+                    self._unclosed = transaction
+                    stage(transaction)
+                    transaction.commit()
+                finally:
+                    self._is_in_transaction = False
             finally:
-                self._is_in_transaction = False
+                self._is_in_transaction = False  # again, in case Ctrl+C landed on the line above
                 # The outcome is decided by now. If there is no memory even to tidy up, the next
                 # call that needs the board does that first.
                 with suppress(MemoryError):
@@ -280,14 +291,6 @@ class GameState:
             self._unclosed.close()
             self._unclosed = None
 
-    def _published(self) -> GameData:
-        """The counts can be read with no lock, and so while another thread makes a long move."""
-        unclosed = self._unclosed
-        if unclosed is not None and unclosed.must_be_finished:
-            with self.lock:
-                self._recover()
-        return self._data
-
     def _count_opened(self, stage: Callable[[Transaction], None]) -> int:
         before = self.counts.safe
         self.transact(stage)
@@ -295,7 +298,6 @@ class GameState:
 
     def _start_over(self, params: Params, placement: Placement) -> None:
         self.transact(lambda transaction: transaction.start_over(params, placement))
-        self.elapsed = 0.0
 
     def _first_openable(self, rows: Array, columns: Array) -> Cell | None:
         """The first listed cell that is hidden and unmarked. IndexError if any is off the board."""

@@ -5,7 +5,7 @@ A change goes through three phases:
 1. Staging. The caller says what to change, through the methods under "Staging". They work in the
    pending plane, or on mines that are not yet placed, so nothing that a player sees has changed.
 2. Writing. The touched tiles are copied, and then the board is edited and counted again.
-3. Published. The counts and the history have been replaced together, with Ctrl+C held back.
+3. Publishing. One assignment replaces the counts, the history and all else that describes the game.
 
 Whichever phase an exception comes in, `close` then leaves a whole game. While staging, it only has
 to forget the pending cells. While writing, it puts the copy back; a reveal too large to copy is
@@ -19,15 +19,15 @@ instead. Every write may be repeated, so finishing is just writing again.
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 from gpucomb import progress
 from gpucomb.compute.protocols import Backend, Board
-from gpucomb.compute.types import Array, CellCounts, CommitResult, Edit, Plane, Snapshot
+from gpucomb.compute.types import Array, CommitResult, Edit, Plane, Snapshot
 from gpucomb.grid import Cell
 from gpucomb.mines.history import Direction, History, Step, take_snapshot
 from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.placement import copy_mines, place_mines
+from gpucomb.mines.summary import Summary
 from gpucomb.symbols import Symbol
 
 _MARK_EDITS = {Symbol.HIDDEN: Edit.HIDE, Symbol.FLAG: Edit.FLAG, Symbol.UNSURE: Edit.UNSURE}
@@ -35,23 +35,12 @@ _MARK_EDITS = {Symbol.HIDDEN: Edit.HIDE, Symbol.FLAG: Edit.FLAG, Symbol.UNSURE: 
 
 @dataclass
 class GameData:
-    """All that a transaction may change, besides the board itself."""
+    """What a game keeps beside its board, and a transaction may change."""
 
-    params: Params
-    placement: Placement
-    counts: CellCounts
-    history: History
-    # The first cell that the mine plane was last filled for. Undoing a first reveal leaves the
-    # plane as it is, so this tells whether redo, or the same reveal again, can use it.
-    plane_filled_for: Cell | None = None
-
-
-class _Phase(Enum):
-    """See the top of this file."""
-
-    STAGING = auto()
-    WRITING = auto()
-    PUBLISHED = auto()
+    summary: Summary
+    # What the mine plane was last filled for. Undoing a first reveal leaves the plane as it is, so
+    # this tells whether redo, or the same reveal again, can use it.
+    plane_filled_for: tuple[Params, Cell] | None = None
 
 
 class Transaction:
@@ -62,11 +51,12 @@ class Transaction:
         self._board = board
         self._data = data
         self._group = group
-        self._phase = _Phase.STAGING
+        self._before = data.summary
+        self._has_begun_writing = False
         self._backup: Snapshot | None = None
         # What has been staged.
-        self._params = data.params
-        self._placement = data.placement
+        self._params = self._before.params
+        self._placement = self._before.placement
         self._edit = Edit.NONE
         self._overwrite: Callable[[], None] | None = None  # a write that comes before the edit
         self._direction: Direction | None = None  # of an undo or a redo
@@ -78,10 +68,10 @@ class Transaction:
         """Place the mines around a first cell, unless that is done. Stage this before all else."""
         if self._placement.is_done:
             return
-        if self._data.plane_filled_for != first:
+        if self._data.plane_filled_for != (self._params, first):
             self._data.plane_filled_for = None  # in case it is stopped midway
             place_mines(self._backend, self._board, self._params, first)
-            self._data.plane_filled_for = first
+            self._data.plane_filled_for = self._params, first
         self._placement = Placement(True, first)
 
     def copy_mines(self, mask: Array) -> None:
@@ -130,7 +120,8 @@ class Transaction:
         self._direction = direction
 
     def start_over(self, params: Params, placement: Placement) -> None:
-        """Hide every cell, clear every mark, and forget the history."""
+        """Hide every cell, clear every mark, and forget the history and the clock."""
+        self._data.plane_filled_for = None
         self._overwrite = self._board.hide_all
         self._params = params
         self._placement = placement
@@ -160,50 +151,55 @@ class Transaction:
         if self._can_roll_back:
             self._write_and_publish()
         else:
-            with progress.uninterrupted(), suppress(MemoryError):  # `close` tries again
+            with progress.watched_by(None), suppress(MemoryError):  # `close` tries again
                 self._write_and_publish()
 
     @property
     def must_be_finished(self) -> bool:
-        """Whether the counts are out of date until `close` has succeeded."""
-        return self._phase is _Phase.WRITING and not self._can_roll_back
+        """Whether the summary is out of date until `close` has succeeded."""
+        return self._is_half_written and not self._can_roll_back
 
     def close(self) -> None:
         """Leave a whole game, however far this got. If it raises, it may be called again."""
-        with progress.uninterrupted():
+        with progress.watched_by(None):
             if self.must_be_finished:
                 self._write_and_publish()
-            elif self._phase is _Phase.WRITING:
+            elif self._is_half_written:
                 self._roll_back()
             self._board.release()
+
+    @property
+    def _is_half_written(self) -> bool:
+        is_published = self._data.summary.changes != self._before.changes
+        return self._has_begun_writing and not is_published
 
     @property
     def _can_roll_back(self) -> bool:
         return self._backup is not None or self._edit is Edit.OPEN
 
     def _write_and_publish(self) -> None:
-        self._phase = _Phase.WRITING
+        self._has_begun_writing = True
         if self._overwrite is not None:
             self._overwrite()
-        result = self._board.commit(self._edit)
-        with progress.uninterrupted():
-            self._publish(result)
+        self._publish(self._board.commit(self._edit))
 
     def _publish(self, result: CommitResult) -> None:
-        data = self._data
+        before = self._before
+        elapsed = self._data.summary.elapsed  # a watcher may have set the clock meanwhile
         if self._new_history is not None:
-            data.history = self._new_history
+            history = self._new_history
+            elapsed = 0.0
         elif self._direction is not None:
             assert self._backup is not None
-            data.history.record_step_taken(self._direction, Step([self._backup], data.placement))
+            way_back = Step((self._backup,), before.placement)
+            history = before.history.after_step(self._direction, way_back)
         elif result.changed:
-            data.history.record(self._backup, data.placement, self._group)
-        if self._params is not data.params:
-            data.plane_filled_for = None
-        data.params = self._params
-        data.placement = self._placement
-        data.counts = result.counts
-        self._phase = _Phase.PUBLISHED
+            history = before.history.after_move(self._backup, before.placement, self._group)
+        else:
+            history = before.history
+        self._data.summary = Summary(
+            self._params, self._placement, result.counts, history, elapsed, before.changes + 1
+        )
 
     def _roll_back(self) -> None:
         if self._backup is None:
@@ -211,4 +207,4 @@ class Transaction:
         else:
             self._board.restore(self._backup)
             self._board.commit(Edit.NONE)
-        self._phase = _Phase.STAGING
+        self._has_begun_writing = False

@@ -12,6 +12,8 @@ _SPEED = 50.0  # how far a ripple's radius grows in a second, in the `unit` of R
 
 
 class _Ripple(NamedTuple):
+    """Where on the board a ripple began, and when."""
+
     centre: Vector  # in board space
     start_time: float
 

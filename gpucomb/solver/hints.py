@@ -18,7 +18,7 @@ from gpucomb.solver.position import Position, cells_in
 from gpucomb.symbols import Symbol
 
 # A player is waiting, so these limits are tighter than those of `probabilities`.
-_MAX_EXACT_CELLS = 1 << 16
+_MAX_CELLS_EXAMINED_WHOLE = 1 << 16
 _EXACT_STEPS = 300_000
 _PROOF_STEPS = 20_000
 
@@ -95,7 +95,7 @@ def hint_near(game: Game, near: Cell) -> Hint | None:
 
 def _exact_analysis(game: Game) -> LocalAnalysis | None:
     """Analyse the whole board as one area, or return None if that is out of reach."""
-    if game.rows * game.columns > _MAX_EXACT_CELLS:
+    if game.rows * game.columns > _MAX_CELLS_EXAMINED_WHOLE:
         return None
     position = position_of(game, range(game.rows), range(game.columns))
     try:

@@ -26,7 +26,7 @@ from gpucomb.solver.local import local_analyses
 from gpucomb.solver.position import Position, Probabilities
 
 # Counting copies the whole board to the host at every stall, so it is only for small boards.
-MAX_EXACT_CELLS = 1 << 18
+MAX_CELLS_COUNTED = 1 << 18
 _EXACT_STEPS = 300_000
 # One guess will not make a frontier countable again, so after a failure counting waits this long.
 _ROUNDS_BEFORE_RETRY = 30
@@ -158,7 +158,7 @@ class Solver:
     def _analyse_exactly(self) -> tuple[Position, Probabilities] | None:
         """Count the solutions of all that is known so far, unless that is out of reach."""
         game = self.game
-        if game.rows * game.columns > MAX_EXACT_CELLS or self.rounds < self._next_exact_round:
+        if game.rows * game.columns > MAX_CELLS_COUNTED or self.rounds < self._next_exact_round:
             return None
         known = self._deduction.knowledge(range(game.rows), range(game.columns))
         position = Position(self._state.backend.to_host(known).astype(np.uint8), game.grid)

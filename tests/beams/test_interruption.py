@@ -54,16 +54,17 @@ def test_ctrl_c_on_any_line_leaves_a_move_made_or_not_made(move):
 
 
 @pytest.mark.parametrize("move", MOVES)
-def test_running_out_of_memory_while_beams_are_laid_changes_nothing(move):
-    def fail_if_laying():
-        if reached == ["cell_of"]:
+def test_running_out_of_memory_on_any_line_changes_nothing(move):
+    def fail():
+        # Only the lines that follow the change allocate nothing.
+        if reached[0] not in ("stretch", "reset", "undo", "redo", "transpose", "_take_step"):
             raise MemoryError
 
     failures = 0
     for line in count():
         puzzle = in_progress()
         try:
-            with at_line(line, fail_if_laying, "beams") as reached:
+            with at_line(line, fail, "beams") as reached:
                 MOVES[move](puzzle)
         except MemoryError:
             failures += 1
@@ -99,3 +100,17 @@ def test_a_copy_plays_on_alone(clone):
     assert facts(other) == facts(puzzle)
     other.reset()
     assert facts(puzzle) == facts(in_progress())
+
+
+class Named(Beams):
+    pass
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.deepcopy, lambda puzzle: pickle.loads(pickle.dumps(puzzle))]
+)
+def test_a_copy_keeps_a_subclass_and_its_attributes(clone):
+    puzzle = Named(3, 3)
+    puzzle.name = "mine"
+    assert type(clone(puzzle)) is Named
+    assert clone(puzzle).name == "mine"

@@ -1,6 +1,9 @@
+import copy
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -110,24 +113,65 @@ def test_with_no_room_for_a_snapshot_a_move_that_changes_nothing_keeps_the_histo
     assert game.undo()
 
 
-def test_ctrl_c_on_any_line_of_a_move_leaves_it_made_or_not_made():
-    def new_game():
-        game = Game(seed=1, backend="cpu")
-        game.mark(0, 0)
-        return game
+def with_two_steps_and_one_undone():
+    game = Game(9, 70, "15%", seed=1, backend="cpu")
+    game.mark(0, 0)
+    game.mark(8, 69)
+    game.reveal(4, 64)
+    game.undo()
+    game.elapsed = 50
+    return game
 
-    made = new_game()
-    made.reveal(3, 4)
-    outcomes = set()
-    for game in interrupted_at_each_line(new_game, lambda game: game.reveal(3, 4), "mines"):
-        was_made = game.revealed > 0
-        outcomes.add(was_made)
-        assert state(game) == state(made if was_made else new_game())
-        game.reveal(3, 4)
-        assert state(game) == state(made)
-        assert game.undo()
-        assert state(game) == state(new_game())
-    assert outcomes == {False, True}
+
+def whole_story(game):
+    """The game as it stands, at every step of its history, and after one more move."""
+    story = [state(game), game.elapsed]
+    for step in (game.redo, game.undo):
+        while step():
+            story.append(state(game))
+    game.reveal(1, 1)
+    return story, state(game)
+
+
+@pytest.mark.parametrize("has_room", [True, False], ids=["room", "no room"])
+@pytest.mark.parametrize(
+    "move",
+    [
+        lambda game: game.reveal(7, 5),
+        lambda game: game.mark([0, 8], [0, 66], Symbol.UNSURE),
+        Game.undo,
+        Game.restart,
+    ],
+    ids=["reveal", "mark", "undo", "restart"],
+)
+def test_ctrl_c_on_any_line_of_a_move_leaves_it_made_or_not_made(move, has_room):
+    start = with_two_steps_and_one_undone()
+
+    def move_with_this_room(game):
+        room = history.MAX_BYTES if has_room else 0
+        with mock.patch.object(history, "MAX_BYTES", room), suppress(MemoryError):
+            move(game)
+
+    made = copy.copy(start)
+    move_with_this_room(made)
+    outcomes = [whole_story(copy.copy(start)), whole_story(made)]
+    games = interrupted_at_each_line(lambda: copy.copy(start), move_with_this_room, "mines")
+    assert all(whole_story(game) in outcomes for game in games)
+
+
+def test_redo_lays_its_mines_again_after_another_first_reveal_was_stopped_midway():
+    def stop_laying(task, *_):
+        if task == "Laying the last mines":
+            raise KeyboardInterrupt
+
+    game = Game(seed=1, backend="cpu")
+    game.reveal(3, 4)
+    expected = game.mine_mask()
+    game.undo()
+    with progress.watched_by(stop_laying), pytest.raises(KeyboardInterrupt):
+        game.reveal(7, 20)
+    assert game.redo()
+    np.testing.assert_array_equal(game.mine_mask(), expected)
 
 
 def test_threads_that_share_a_game_take_turns(backend, unchecked):

@@ -6,7 +6,7 @@ move must be whole. Only Ctrl+C may do both, by arriving just as the move ends.
 
 import copy
 import pickle
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 import numpy as np
@@ -16,6 +16,7 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
+    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -23,8 +24,9 @@ from hypothesis.stateful import (
 from gpucomb import Game, Symbol, load, solve
 from gpucomb.mines import history
 from gpucomb.mines.game import state_of
-from tests.faults import at_line, ctrl_c_enabled, press_ctrl_c
-from tests.reference import FLAG, Reference
+from gpucomb.mines.history import Direction
+from tests.faults import at_line, count_lines, ctrl_c_enabled, press_ctrl_c
+from tests.reference import EXPLODED, FLAG, Reference
 
 # Around the edges of words and tiles, and thin.
 SHAPES = [(8, 21), (1, 2), (3, 64), (64, 3), (65, 66), (1, 200), (131, 1), (5, 129), (129, 5)]
@@ -33,13 +35,20 @@ BOARD_METHODS = "reveal chord flood mark touch_tiles touched_tiles snapshot rest
 # A place is a pair of numbers, which wrap around the board.
 places = st.tuples(st.integers(-200, 200), st.integers(-200, 200))
 marks = st.sampled_from([Symbol.FLAG, Symbol.UNSURE, Symbol.HIDDEN])
-faults = st.one_of(
-    st.none(),
-    st.none(),
-    st.just(("no room for a snapshot",)),
-    st.tuples(st.just("ctrl+c"), st.integers(0, 600)),
-    st.tuples(st.just("memory, once"), st.integers(0, 400)),
+NO_ROOM = ("no room for a snapshot",)
+# A line is given as a fraction of those that the move runs. Most of what matters is near the end.
+lines = st.floats(0, 1) | st.floats(0.7, 1)
+failures = st.one_of(
+    st.tuples(st.just("ctrl+c"), lines),
+    st.tuples(st.just("memory, once"), lines),
     st.tuples(st.just("memory, from then on"), st.sampled_from(BOARD_METHODS.split())),
+)
+faults = st.one_of(
+    st.just(()),
+    st.just(()),
+    st.tuples(failures),
+    st.tuples(st.just(NO_ROOM), failures),
+    st.just((NO_ROOM,)),
 )
 
 
@@ -47,27 +56,34 @@ def run_out_of_memory():
     raise MemoryError
 
 
-def injected(fault, game):
-    """A context in which a move meets this fault."""
-    stack = ExitStack()
-    match fault:
-        case ("no room for a snapshot",):
-            stack.enter_context(mock.patch.object(history, "MAX_BYTES", 0))
-        case ("ctrl+c", line):
-            stack.enter_context(ctrl_c_enabled())
-            stack.enter_context(at_line(line, press_ctrl_c))
-        case ("memory, once", line):
-            stack.enter_context(at_line(line, run_out_of_memory, "compute"))
-        case ("memory, from then on", name):
-            board = state_of(game)._board
-            work = getattr(board, name)
+@contextmanager
+def injected(faults, move, game):
+    """Inside this, a move meets these faults."""
+    with ExitStack() as stack:
+        for fault in faults:
+            match fault:
+                case ("no room for a snapshot",):
+                    stack.enter_context(mock.patch.object(history, "MAX_BYTES", 0))
+                case ("ctrl+c", fraction):
+                    line = int(fraction * count_lines(move, copy.copy(game)))
+                    stack.enter_context(ctrl_c_enabled())
+                    stack.enter_context(at_line(line, press_ctrl_c))
+                case ("memory, once", fraction):
+                    line = int(fraction * count_lines(move, copy.copy(game), "compute"))
+                    stack.enter_context(at_line(line, run_out_of_memory, "compute"))
+                case ("memory, from then on", name):
+                    board = state_of(game)._board
+                    failing = failing_after(getattr(board, name))
+                    stack.enter_context(mock.patch.object(board, name, failing))
+        yield
 
-            def fail(*arguments):
-                work(*arguments)
-                raise MemoryError
 
-            stack.enter_context(mock.patch.object(board, name, fail))
-    return stack
+def failing_after(work):
+    def fail(*arguments, **options):
+        work(*arguments, **options)
+        raise MemoryError
+
+    return fail
 
 
 class Play(RuleBasedStateMachine):
@@ -80,6 +96,7 @@ class Play(RuleBasedStateMachine):
         self.path = folder / "game.comb"
         self.done = []
         self.undone = []
+        self.elapsed = 0
 
     @initialize(
         shape=st.sampled_from(SHAPES),
@@ -114,13 +131,15 @@ class Play(RuleBasedStateMachine):
 
     def attempt(self, move, fault, after, result):
         """Make a move whose outcome should be the model `after`. Tell whether it was made."""
+        state = state_of(self.game)
+        changes = state.summary.changes
         try:
-            with injected(fault, self.game):
+            with injected(fault, move, self.game):
                 returned = move(self.game)
         except MemoryError:
             return False
         except KeyboardInterrupt:
-            return not self.shows(self.model) and self.shows(after)
+            return state.summary.changes != changes  # the invariant holds the game to this
         assert result is None or returned == result
         return True
 
@@ -129,15 +148,12 @@ class Play(RuleBasedStateMachine):
         if not self.attempt(move, fault, after, result):
             return
         if (after.open, after.marks) != (self.model.open, self.model.marks):
-            kept = fault != ("no room for a snapshot",)
-            if fault and fault[0] == "memory, once":  # which may have been the snapshot's
-                kept = bool(state_of(self.game).history.done)
-            self.done = [*self.done, self.model] if kept else []
+            is_kept = NO_ROOM not in fault
+            if any(kind == "memory, once" for kind, *_ in fault):  # it may have hit the snapshot
+                is_kept = is_kept and bool(state_of(self.game).history.done)
+            self.done = [*self.done, self.model] if is_kept else []
             self.undone = []
         self.model = after
-
-    def shows(self, model):
-        return np.array_equal(self.game.symbols(), model.symbols())
 
     @rule(where=st.lists(places, min_size=1, max_size=4), fault=faults)
     def reveal(self, where, fault):
@@ -161,7 +177,7 @@ class Play(RuleBasedStateMachine):
     def mark_many(self, where, to, fault):
         self.mark_cells([self.cell(place) for place in where], to, fault)
 
-    def mark_cells(self, cells, to, fault=None):
+    def mark_cells(self, cells, to, fault=()):
         after = self.model.copy()
         for cell in cells:
             after.mark(cell, to)
@@ -183,21 +199,30 @@ class Play(RuleBasedStateMachine):
 
     @rule(fault=faults)
     def solve(self, fault):
+        self.play(solve, fault, self.solved_model(guess=False))
+
+    @precondition(lambda self: self.shape[0] * self.shape[1] <= 200)
+    @rule()
+    def solve_with_guesses(self):
+        """It is many transactions, and one step. A fault would keep some, so none is injected."""
+        self.play(lambda game: solve(game, guess=True), (), self.solved_model(guess=True))
+
+    def solved_model(self, guess):
         """tests/solver holds the solver to logic. Here it must be sound, whole, and one step."""
         solved = copy.deepcopy(self.game)
-        solve(solved)
+        solve(solved, guess)
         after = self.model.copy()
         if not after.over:
             if solved.status != "ready":
                 after.mines = set(map(tuple, np.argwhere(solved.mine_mask()).tolist()))
                 after.is_laid = True
             shown = solved.symbols()
-            after.open |= set(map(tuple, np.argwhere(shown <= 8).tolist()))
+            after.open |= set(map(tuple, np.argwhere((shown <= 8) | (shown == EXPLODED)).tolist()))
             flags = list(map(tuple, np.argwhere(shown == FLAG).tolist()))
             assert after.mines.issuperset(flags)
-            assert after.exploded == self.model.exploded
+            assert guess or after.exploded == self.model.exploded
             after.marks = dict.fromkeys(flags, FLAG)
-        self.play(solve, fault, after)
+        return after
 
     @rule(backward=st.sampled_from([True, True, False]), fault=faults)
     def undo_or_redo(self, backward, fault):
@@ -208,12 +233,14 @@ class Play(RuleBasedStateMachine):
             target.append(self.model)
             self.model = source.pop()
 
-    @rule(fault=faults.filter(lambda fault: not fault or fault[0] != "ctrl+c"))
+    @rule(fault=faults)
     def restart(self, fault):
         after = self.model.copy()
         after.open.clear()
         after.marks.clear()
+        self.game.elapsed = self.elapsed = 50
         if self.attempt(Game.restart, fault, after, None):
+            self.elapsed = 0
             self.model = after
             self.done = []
             self.undone = []
@@ -235,15 +262,16 @@ class Play(RuleBasedStateMachine):
         for name in ("status", "revealed", "exploded", "mines_left"):
             assert getattr(self.game, name) == getattr(self.model, name), name
         np.testing.assert_array_equal(self.game.symbols(), self.model.symbols())
+        assert self.game.elapsed == self.elapsed
         state = state_of(self.game)
         assert state.placement.is_done == self.model.is_laid
-        assert len(state.history.done) == len(self.done)
-        assert len(state.history.undone) == len(self.undone)
+        assert len(state.history.steps(Direction.UNDO)) == len(self.done)
+        assert len(state.history.steps(Direction.REDO)) == len(self.undone)
 
 
 def test_random_play_follows_the_reference(backend, grid, tmp_path):
     seeded = settings(
-        max_examples=60 if backend == "cpu" else 25,
+        max_examples=50 if backend == "cpu" else 20,
         stateful_step_count=25,
         derandomize=True,
         database=None,

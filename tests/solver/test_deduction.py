@@ -20,7 +20,7 @@ from tests.solver.positions import brute_force, fitting_layouts, small_position
 @pytest.fixture
 def kernels_only(monkeypatch):
     """Turn off the counting, which leaves the kernels' two rules."""
-    monkeypatch.setattr(play, "MAX_EXACT_CELLS", 0)
+    monkeypatch.setattr(play, "MAX_CELLS_COUNTED", 0)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_a_first_cell_is_played_only_where_it_is_promised_safe(backend, start, p
 def test_guessing_ends_the_game_the_same_way_on_both_backends(
     grid, lives, max_exact_cells, monkeypatch, unchecked
 ):
-    monkeypatch.setattr(play, "MAX_EXACT_CELLS", max_exact_cells)
+    monkeypatch.setattr(play, "MAX_CELLS_COUNTED", max_exact_cells)
     results = []
     for backend in ("cpu", "cuda"):
         game = Game(20, 40, "23%", grid=grid, seed=6, start="any", lives=lives, backend=backend)

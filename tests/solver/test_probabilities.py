@@ -128,7 +128,7 @@ def test_the_first_hint_goes_by_the_promise(start, probability):
 
 
 def test_following_local_hints_finishes_a_board(grid, monkeypatch):
-    monkeypatch.setattr(hints, "_MAX_EXACT_CELLS", 0)
+    monkeypatch.setattr(hints, "_MAX_CELLS_EXAMINED_WHOLE", 0)
     game = Game(40, 70, "6%", grid=grid, seed=1, lives=None, backend="cpu")
     advice = hint(game)
     while advice is not None:

@@ -20,7 +20,7 @@ def scatter(board: Planes, safe_zone: SafeZone, invert: bool, key: int, density:
     size = min(_BATCH_WORDS, board.words)
     offsets = np.arange(size, dtype=np.uint64) * np.uint64(DENSITY_DIGITS * GOLDEN % 2**64)
     noise, scratch = np.empty((2, size), np.uint64)
-    # ANDs below the density's lowest 1 would act on nothing.
+    # The picks start as 0, and AND leaves them so. So digits below the lowest 1 are skipped.
     digits = [digit for digit in range(DENSITY_DIGITS) if density % (2 << digit) != 0]
     mines = 0
     for start in range(0, board.words, size):

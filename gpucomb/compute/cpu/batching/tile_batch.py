@@ -61,7 +61,9 @@ class TileBatch:
 
     def without_borders(self, cells: Words) -> Words:
         """Clear the rows above and below each tile, in place."""
-        cells.reshape(-1, self.height)[:, :: self.height - 1] = 0
+        by_tile = cells.reshape(-1, self.height)
+        by_tile[:, 0] = 0
+        by_tile[:, -1] = 0
         return cells
 
     def add(self, plane: Words, cells: Words) -> None:
