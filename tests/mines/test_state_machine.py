@@ -39,6 +39,7 @@ NO_ROOM = ("no room for a snapshot",)
 # A line is given as a fraction of those that the move runs. Most of what matters is near the end.
 lines = st.floats(0, 1) | st.floats(0.7, 1)
 failures = st.one_of(
+    st.just(("memory, from then on", "commit")),
     st.tuples(st.just("ctrl+c"), lines),
     st.tuples(st.just("memory, once"), lines),
     st.tuples(st.just("memory, from then on"), st.sampled_from(BOARD_METHODS.split())),
@@ -262,6 +263,9 @@ class Play(RuleBasedStateMachine):
         for name in ("status", "revealed", "exploded", "mines_left"):
             assert getattr(self.game, name) == getattr(self.model, name), name
         np.testing.assert_array_equal(self.game.symbols(), self.model.symbols())
+        recounted = state_of(copy.copy(self.game))
+        recounted.transact(lambda _: None)  # which publishes the board's own totals
+        assert recounted.counts == state_of(self.game).counts
         assert self.game.elapsed == self.elapsed
         state = state_of(self.game)
         assert state.placement.is_done == self.model.is_laid
