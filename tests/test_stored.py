@@ -1,7 +1,7 @@
 """What a release stored opens whole. The files in stored/ must never be rewritten.
 
-Each folder there was written by the code of one release, and its expected.json holds what that
-code then read back.
+Each folder there was written by one release, or by the first code to have a format version. Its
+expected.json holds what that code then read back.
 """
 
 import hashlib
