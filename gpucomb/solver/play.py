@@ -113,7 +113,8 @@ class Solver:
 
     @property
     def _can_move(self) -> bool:
-        return not self._state.is_over and (self.may_guess or not self._is_stalled)
+        # The game is asked last, since after a move that ran short of memory that too may fail.
+        return (self.may_guess or not self._is_stalled) and not self._state.is_over
 
     def _deduce(self, rounds: int | None, steps: int | None, transaction: Transaction) -> None:
         """Stage one move's worth of deduction."""
