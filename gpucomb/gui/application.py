@@ -28,6 +28,14 @@ from gpucomb.storage.settings import Settings
 
 _BUTTON_COLOUR = "#262c3f"
 _WINDOW_COLOUR = "#11141f"
+# Fusion draws these in a darker shade of the window's colour, which is too dark to have one.
+_STYLE_SHEET = """
+QMenu::separator { height: 1px; margin: 4px 8px; background: #3a425c; }
+QMenu::indicator:non-exclusive:unchecked {
+    width: 8px; height: 8px; left: 3px; border: 1px solid #66708f;
+}
+QFileDialog QToolButton { background: #66708f; }
+"""
 
 
 class Application:
@@ -37,6 +45,7 @@ class Application:
         self._qt = start_qt()
         self._qt.setStyle("Fusion")  # the one style that follows a palette everywhere
         self._qt.setPalette(QPalette(QColor(_BUTTON_COLOUR), QColor(_WINDOW_COLOUR)))
+        self._qt.setStyleSheet(_STYLE_SHEET)
         self.windows: list[GameWindow[Any, Any]] = []
         settings = Settings(self._warn)
         theme_name = theme_name or settings["theme"]
@@ -66,6 +75,7 @@ class Application:
     ) -> None:
         """Open Beams. Asked for nothing in particular, it carries on with the last puzzle."""
         autosave = AutosaveFile(Beams)
+        resumed = None
         if puzzle is None and difficulty is None and seed is None:
             resumed = autosave.resume(self._shared.backend, self._warn)
             puzzle = resumed.game if resumed else None
@@ -73,7 +83,7 @@ class Application:
             size = size_for(difficulty or DEFAULT_DIFFICULTY, *self._shared.viewport_size)
             session = BeamsSession.generate(size, seed)
         else:
-            session = BeamsSession(puzzle)
+            session = BeamsSession(puzzle, resumed=resumed is not None)
         self._show(BeamsWindow(self._shared, session, autosave))
 
     def run(self) -> None:
@@ -144,4 +154,4 @@ class Application:
         if dialog:
             dialog.close()
         for window in list(self.windows):
-            window.close()
+            window.close_without_asking()

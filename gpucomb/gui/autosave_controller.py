@@ -1,5 +1,6 @@
 """When a window's game is autosaved, and what is asked before it is left."""
 
+import sys
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -33,6 +34,7 @@ class AutosaveController(QObject):
         file: AutosaveFile[Any],
     ) -> None:
         super().__init__(window)
+        self.may_ask = True  # False when nobody may be there to answer
         self._window = window
         self._session = session
         self._tasks = tasks
@@ -61,7 +63,7 @@ class AutosaveController(QObject):
 
     def _ask_if_huge(self) -> int:
         session = self._session
-        if session.saved_bytes < HUGE_BYTES or not session.needs_autosave:
+        if session.saved_bytes < HUGE_BYTES or not session.needs_autosave or not self.may_ask:
             return Button.Save
         size = format_bytes(session.saved_bytes)
         question = f"Save this game, to resume it later? That writes up to {size}."
@@ -71,8 +73,10 @@ class AutosaveController(QObject):
         try:
             self._file.store(self._session)
         except OSError as error:
-            question = f"The game could not be saved ({error_message(error)}). Leave it anyway?"
-            return dialogs.confirm(self._window, question)
+            problem = f"The game could not be saved ({error_message(error)})."
+            if self.may_ask:
+                return dialogs.confirm(self._window, f"{problem} Leave it anyway?")
+            print(f"gpucomb: {problem}", file=sys.stderr)
         return True
 
     def _save_if_small(self) -> None:

@@ -33,6 +33,7 @@ _SHARED_CONTROLS = (
     Control("Open; paste; save", "Drop a file or a text", "Ctrl+O; Ctrl+V; Ctrl+S"),
     Control("Full screen; screenshot", "", "F11; F12"),
     Control("Stop long work", "", "Esc"),
+    Control("Close the window; quit", "", "Ctrl+W; Ctrl+Q"),
 )
 
 
@@ -79,6 +80,7 @@ def show_help(parent: QWidget, rules: str, controls: Iterable[Control]) -> None:
         for control in (heading, *controls, *_SHARED_CONTROLS)
     )
     page = QTextBrowser()
+    page.document().setDefaultStyleSheet("td { padding-right: 18px; }")
     page.setHtml(f"<p>{rules}</p><table cellpadding=3>{rows}</table>")
     show_widgets(parent, "Controls", page)
 
@@ -93,7 +95,7 @@ def show_widgets(parent: QWidget, title: str, *widgets: QWidget) -> None:
         layout.addWidget(widget)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.resize(680, 500)
+    dialog.resize(760, 560)
     dialog.open()
 
 

@@ -36,6 +36,7 @@ SessionT = TypeVar("SessionT", bound=Session[Any, Any])
 
 _STOPPED = "Stopped. Any move under way was taken back."
 _STOPPED_BETWEEN_BOARDS = "Stopped. The old board had been freed by then, so this is a new game."
+_STOPPED_CLOSING = "Stopped. The game was not saved, so the window stays open."
 _STOPPED_MILLISECONDS = 8000
 _LEAST_SIZE = 160, 90
 
@@ -83,7 +84,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks = WindowTasks(shared.task_queue)
         self.autosave = AutosaveController(self, session, self.tasks, autosave)
         self._is_closing = False
-        self._task_replaced_game = False
+        self._is_saving_to_close = False
+        self._stopped_text = _STOPPED  # what to say if the running task is stopped
 
         session.confirm = lambda question: dialogs.confirm(self, question)
         session.on_game_replaced = self.show_game
@@ -172,7 +174,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def show_game(self) -> None:
         """Draw the session's game, which is another one, or has another shape."""
-        self._task_replaced_game = True
+        self._stopped_text = _STOPPED_BETWEEN_BOARDS
         self.viewport.show_view(self._make_view(None))
         self.after_move()
         self._apply_settings()
@@ -202,11 +204,11 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.viewport.update()
 
     def _note_new_task(self) -> None:
-        self._task_replaced_game = False
+        self._stopped_text = _STOPPED
 
     def _show_stopped(self) -> None:
-        text = _STOPPED_BETWEEN_BOARDS if self._task_replaced_game else _STOPPED
-        self.statusBar().showMessage(text, _STOPPED_MILLISECONDS)
+        self.autosave.may_ask = True  # somebody is there after all
+        self.statusBar().showMessage(self._stopped_text, _STOPPED_MILLISECONDS)
 
     # The View menu
 
@@ -274,6 +276,9 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         if data is not None:
             files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
             source = files[0] if files else data.text()
+        if isinstance(source, str) and not source.strip():
+            self.warn("There is no file or text to open.")
+            return
         self.tasks.add(lambda: self._open(source))
 
     def _open(self, source: Path | str) -> None:
@@ -290,7 +295,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         if self.autosave.save_before_leaving():
             self.session.load(game)
             if was_in_progress:
-                self.set_status("The game in progress was saved. The next run resumes it.")
+                self.set_status("The game in progress was saved, for a later run to resume.")
 
     def _read(self, source: Path | str) -> Game | Beams | None:
         """The game in a file or a text; or None, if the player has thought better of it."""
@@ -305,18 +310,31 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     # Closing
 
+    def close_without_asking(self) -> None:
+        """Save and close, as on a signal, when nobody may be there to answer a question."""
+        self.autosave.may_ask = False
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         """Saving is a task like any other, so closing waits for a long move to be taken back."""
         event.setAccepted(self._is_closing)
-        self._cancel()
         if self._is_closing:
+            self._cancel()
             self.viewport.close_scene()
             self.closed.emit()
-        else:
-            self.tasks.add(self._save_and_close)
+            return
+        if not self._is_saving_to_close:  # asking twice must not start a long save again
+            self._cancel()
+        self.tasks.add(self._save_and_close)
 
     def _save_and_close(self) -> None:
-        if self.autosave.save_before_leaving():
+        self._stopped_text = _STOPPED_CLOSING
+        self._is_saving_to_close = True
+        try:
+            may_leave = self.autosave.save_before_leaving()
+        finally:
+            self._is_saving_to_close = False
+        if may_leave:
             if self.windowState() == Qt.WindowState.WindowNoState:
                 self.settings.change(width=self._container.width(), height=self._container.height())
             self._is_closing = True

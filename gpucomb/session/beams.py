@@ -43,10 +43,11 @@ def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
 class BeamsSession(Session[Beams, Stretch]):
     """Beams puzzles, one after another."""
 
-    def __init__(self, game: Beams, loaded: bool = True) -> None:
+    def __init__(self, game: Beams, loaded: bool = True, resumed: bool = False) -> None:
         super().__init__()
         self.game = game
         self._loaded = loaded
+        self._has_unsaved_moves = resumed
         self._next_seed: int | None = None
         self._drag: _Drag | None = None
 
@@ -66,15 +67,20 @@ class BeamsSession(Session[Beams, Stretch]):
 
     def apply(self, move: Stretch) -> bool:
         old_length = self.state.lengths.get(move.beam, 0)
-        return self.state.stretch(move.beam, max(0, move.length)) != old_length
+        return self._note_move(self.state.stretch(move.beam, max(0, move.length)) != old_length)
 
     def undo(self) -> bool:
         self.release()
-        return self.game.undo()
+        return self._note_move(self.game.undo())
 
     def redo(self) -> bool:
         self.release()
-        return self.game.redo()
+        return self._note_move(self.game.redo())
+
+    def _note_move(self, changed: bool) -> bool:
+        """Remember that the puzzle now differs from its file, if a move changed it."""
+        self._has_unsaved_moves |= changed
+        return changed
 
     def press(self, point: Point) -> None:
         """Take hold of the emitter or the beam at a point."""
@@ -140,6 +146,7 @@ class BeamsSession(Session[Beams, Stretch]):
 
     def restart(self) -> None:
         self.release()
+        self._note_move(bool(self.state.lengths))
         self.game.reset()
 
     def new_game(self, size: tuple[int, int] | None = None) -> None:
@@ -157,6 +164,7 @@ class BeamsSession(Session[Beams, Stretch]):
     def _replace_game(self, game: Beams, loaded: bool) -> None:
         self.game = game
         self._loaded = loaded
+        self._has_unsaved_moves = False
         self._drag = None
         self.on_game_replaced()
 
@@ -172,7 +180,8 @@ class BeamsSession(Session[Beams, Stretch]):
 
     @property
     def needs_autosave(self) -> bool:
-        return (self._loaded or bool(self.state.lengths)) and not self.is_over
+        has_begun = self._loaded or bool(self.state.lengths)
+        return has_begun and self._has_unsaved_moves and not self.is_over
 
     @property
     def change_key(self) -> object:

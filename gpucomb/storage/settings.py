@@ -55,7 +55,8 @@ class Settings:
         if unknown:
             on_warning(
                 f"This gpucomb does not know the setting {', or '.join(unknown.values())}. "
-                "It may be from a newer one, so it is kept, and the default is used here."
+                f"It may be from a newer one, so it stays in {self._path}, and is ignored until "
+                "you choose another."
             )
 
     def __getitem__(self, name: str) -> Any:

@@ -9,12 +9,17 @@ from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QTextBrowser
 
 import gpucomb.gui.application
+import gpucomb.gui.autosave_controller
+from gpucomb import progress
 from gpucomb.cli import main
+from gpucomb.formats import dispatch
 from gpucomb.gui.application import Application
 from gpucomb.gui.viewport import Viewport
 from tests.render.scenes import pixel_of
 
 frames = []
+saves = []
+may_finish = []
 remembered = weakref.WeakSet()  # for tests to see what has been freed
 
 
@@ -53,6 +58,24 @@ def set_default_difficulty(difficulty):
     gpucomb.gui.application.DEFAULT_DIFFICULTY = difficulty
 
 
+def call_every_save_huge():
+    gpucomb.gui.autosave_controller.HUGE_BYTES = 0
+
+
+def slow_down_saves():
+    """Make every save report its progress until `may_finish` holds something."""
+    save = dispatch.save
+
+    def slow_save(*arguments):
+        saves.append(None)
+        while not may_finish:
+            progress.report("Saving", 0, 1)
+        save(*arguments)
+
+    gpucomb.gui.autosave_controller.SMALL_BYTES = 0
+    dispatch.save = slow_save
+
+
 def names_for_questions(application):
     """What an expression may use. `window` is the newest one."""
     window = application.windows[-1]
@@ -74,6 +97,10 @@ def names_for_questions(application):
         "at": on_screen,
         "cell": lambda *cell: on_screen(*pixel_of(window.view, cell)),
         "set_default_difficulty": set_default_difficulty,
+        "call_every_save_huge": call_every_save_huge,
+        "slow_down_saves": slow_down_saves,
+        "saves": saves,
+        "may_finish": may_finish,
         "drop": drop,
         "pinch": pinch,
         "is_active": is_active,

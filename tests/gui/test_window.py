@@ -210,6 +210,27 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
         assert desk.ask("view.theme.blank_zeros")
 
 
+def test_closing_twice_saves_once_and_a_signal_asks_nothing(display, home):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.ask("slow_down_saves()")
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        desk.do("key", "ctrl+w")
+        desk.until("saves")
+        desk.ask("window.close()")
+        desk.until("'Saving' in window.statusBar().currentMessage()")
+        assert desk.ask("len(saves)") == 1
+        desk.do("key", "Escape")
+        desk.until("'not saved' in window.statusBar().currentMessage()")
+
+        desk.ask("may_finish.append(True), call_every_save_huge()")
+        desk.do("key", "ctrl+w")
+        desk.until("message_box and 'Save this game' in message_box.text()")
+        desk.process.send_signal(signal.SIGTERM)
+        assert desk.process.wait(30) == 0
+    assert len(list(home.glob("autosaves/*.comb"))) == 1
+
+
 def test_boards_come_in_and_go_out(display, tmp_path):
     (tmp_path / "<b>bad.txt").write_text("*..\n.<\n...")
     with Desktop(display, "--backend", "cpu", "--seed", 3) as desk:

@@ -1,4 +1,5 @@
 from gpucomb import Beams
+from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.session.beams import BeamsSession, size_for
 
 
@@ -30,3 +31,16 @@ def test_puzzles_follow_on_from_a_chosen_seed():
     assert not session.needs_autosave
     session.new_game()
     assert session.game.url == Beams(4, 5, seed=0).url
+
+
+def test_a_loaded_puzzle_is_autosaved_only_once_it_differs_from_its_file():
+    """Merely looking at one must not displace the puzzle that the next run resumes."""
+    clues = [[3, -1, -1, -1], [-1, -1, -1, 3]]
+    session = BeamsSession(Beams.from_clues(clues))
+    session.match_orientation(1, 2)
+    assert not session.needs_autosave
+    session.nudge((0, 0), DIRECTIONS.index("down"), 1)
+    assert session.needs_autosave
+    session.load(Beams.from_clues(clues))
+    assert not session.needs_autosave
+    assert BeamsSession(Beams.from_clues(clues), resumed=True).needs_autosave

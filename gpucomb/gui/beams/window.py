@@ -56,6 +56,8 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         self._add_menus()
         self._add_arrow_keys()
         self._finish_set_up()
+        if session.needs_autosave:
+            self.set_status(f"Carrying on where you left off. {_WHILE_PLAYING}")
 
     def _add_menus(self) -> None:
         queued = self.tasks.queued

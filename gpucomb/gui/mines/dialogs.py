@@ -22,6 +22,8 @@ CONTROLS = (
     Control("Pan", "Drag, or click the minimap", "W, A, S and D"),
     Control("Fit the board; go to a cell", "", "Home; G"),
     Control("New game; the same board", "Click a cell after the end", "F2; F3"),
+    Control("Custom board; best times", "", "F4; F8"),
+    Control("Export the layout; play Beams", "", "Ctrl+E; Ctrl+B"),
     Control("Pause", "Minimise", "P"),
     Control("Hint; probabilities", "", "H; O"),
     Control("Autoplay; step; speed", "", "F5; F6; [ and ]"),

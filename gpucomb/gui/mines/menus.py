@@ -68,7 +68,7 @@ def add_game_entries(menu: QMenu, window: GameCommands) -> None:
     ):
         current = partial(window.current_option, option)
         add_choices(menu.addMenu(title), names, current, partial(window.choose_option, option))
-    add_action(menu, "&Custom board...", queued(window.choose_custom_board), "Ctrl+Shift+N", "F4")
+    add_action(menu, "&Custom board...", queued(window.choose_custom_board), "F4", "Ctrl+Shift+N")
     menu.addSeparator()
     add_action(menu, "&Pause", window.toggle_pause, "P", "Pause")
     add_action(menu, "&Best times...", queued(window.show_best_times), "F8")
