@@ -10,45 +10,71 @@ from OpenGL import GL
 from vispy import gloo
 
 from gpucomb import interop
+from gpucomb.gui.display import card_behind_opengl
 from gpucomb.interop import SharedBuffer
+from gpucomb.interop.buffer import map_together
+from gpucomb.interop.driver import DriverError
 from gpucomb.render.gl.headless import headless_canvas
 from gpucomb.render.gl.target import Target
 from tests.hardware import EMULATED, PYTHON_WITH_CARD, run, stand_in_only
 from tests.simt import Fault, driver
 
 DOT = np.dtype([("position", "f4", 2), ("level", "f4")])
+REGISTER = "cuGraphicsGLRegisterBuffer"
+MAP = "cuGraphicsMapResources"
+GET_POINTER = "cuGraphicsResourceGetMappedPointer"
 
 
 @pytest.fixture(autouse=True)
 def nothing_is_left_registered(monkeypatch):
-    monkeypatch.setattr(interop, "_warned_causes", set())
+    monkeypatch.setattr(interop.warning, "_warned_causes", set())
     yield
     assert not driver.state.resources
 
 
 @contextmanager
-def refusing_to_register(monkeypatch):
-    def refuse():
-        raise interop._DriverError("of CUDA_ERROR_OPERATING_SYSTEM")
+def refusing(call):
+    """Make one of the driver's functions fail, be it the stand-in's or NVIDIA's."""
+    real_call = interop.driver._call
 
-    if EMULATED:
-        monkeypatch.setitem(driver.state.failures, "cuGraphicsGLRegisterBuffer", 304)
-    else:
-        monkeypatch.setattr(interop, "_drawing_card", refuse)
-    with pytest.warns(RuntimeWarning, match="OPERATING_SYSTEM; copying through the host") as warned:
+    def call_or_refuse(name, *arguments):
+        if name != call:
+            return real_call(name, *arguments)
+        if name == MAP:  # the hardest case: it fails, but has left the buffers mapped
+            real_call(name, *arguments)
+        raise DriverError(f"{name} failed with CUDA_ERROR_OPERATING_SYSTEM")
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        if EMULATED:
+            monkeypatch.setitem(driver.state.failures, call, 304)
+        else:
+            monkeypatch.setattr(interop.driver, "_call", call_or_refuse)
+        yield
+
+
+@contextmanager
+def falling_back_at(call):
+    """Refuse a call, and expect the one warning that says so."""
+    cause = f"{call} failed with CUDA_ERROR_OPERATING_SYSTEM; copying through the host"
+    with refusing(call), pytest.warns(RuntimeWarning, match=cause) as warned:
         yield
     assert len(warned) == 1
 
 
+@pytest.fixture
+def drawing_on_card(canvas):
+    if interop.drawing_card() != 0:
+        pytest.skip("OpenGL does not draw on card 0")
+
+
 @pytest.fixture(params=["zero-copy", "through the host"])
-def zero_copy(request, canvas, monkeypatch):
+def zero_copy(request, canvas):
     """Runs a test on both paths of SharedBuffer, and tells which one it is on."""
     if request.param == "through the host":
-        with refusing_to_register(monkeypatch):
+        with refusing("cuGLGetDevices"), falling_back_at(REGISTER):
             yield False
-    elif interop.drawing_card() != 0:
-        pytest.skip("OpenGL does not draw on card 0")
     else:
+        request.getfixturevalue("drawing_on_card")
         yield True
 
 
@@ -77,13 +103,17 @@ class PixelRow:
             return self.target.framebuffer.read()[0, :, 0].tolist()
 
 
+def dots(levels):
+    """One dot for each level, from left to right."""
+    return np.array([((x, 0), level) for x, level in enumerate(levels)], DOT)
+
+
 def write(buffer, levels):
-    """Fill a buffer with one dot for each level, from left to right."""
     with buffer.map() as array:
         assert type(array) is cupy.ndarray
         assert array.dtype == DOT
         assert array.shape == (len(levels),)
-        array.set(np.array([((x, 0), level) for x, level in enumerate(levels)], DOT))
+        array.set(dots(levels))
 
 
 def test_what_is_written_is_drawn_as_it_grows_and_shrinks(zero_copy):
@@ -140,6 +170,126 @@ def test_it_needs_a_canvas():
         write(buffer, [1])
 
 
+def test_it_registers_though_the_driver_cannot_tell_which_card_draws(drawing_on_card):
+    with refusing("cuGLGetDevices"), SharedBuffer(2, DOT, divisor=1) as buffer:
+        assert interop.drawing_card() is None
+        assert card_behind_opengl() is None
+        write(buffer, [1, 2])
+        assert buffer.zero_copy
+        assert PixelRow(buffer).drawn()[:3] == [1, 2, 0]
+
+
+@pytest.mark.parametrize("call", [MAP, GET_POINTER])
+def test_after_a_failed_map_it_keeps_its_contents_and_copies_for_good(drawing_on_card, call):
+    with SharedBuffer(4, DOT, divisor=1) as buffer:
+        row = PixelRow(buffer)
+        write(buffer, [1, 2, 3, 4])
+        buffer.resize(2)
+        with falling_back_at(call), buffer.map() as array:
+            array[:1].set(dots([9]))
+        assert not driver.state.resources
+        assert row.drawn()[:3] == [9, 2, 0]
+
+        buffer.resize(4)
+        with buffer.map() as array:
+            assert array.get()["level"].tolist() == [9, 2, 3, 4]
+        buffer.resize(7)
+        write(buffer, [7, 6, 5, 4, 3, 2, 1])
+        assert row.drawn() == [7, 6, 5, 4, 3, 2, 1, 0]
+        assert not buffer.zero_copy
+
+
+def test_zero_copy_is_false_from_the_start_where_only_maps_fail(drawing_on_card):
+    with SharedBuffer(1, DOT) as buffer, falling_back_at(MAP):
+        assert not buffer.zero_copy
+
+
+@stand_in_only
+def test_a_mapping_that_is_too_short_is_not_written(canvas, monkeypatch):
+    monkeypatch.setattr(driver.state, "missing_bytes", 1)
+    with SharedBuffer(2, DOT, divisor=1) as buffer:
+        with pytest.warns(RuntimeWarning, match="mapped 23 bytes of the 24"):
+            write(buffer, [1, 2])
+        assert PixelRow(buffer).drawn()[:3] == [1, 2, 0]
+
+
+@stand_in_only
+def test_it_falls_back_though_unregistering_fails_too(canvas):
+    with SharedBuffer(2, DOT, divisor=1) as buffer:
+        with refusing("cuGraphicsUnregisterResource"), falling_back_at(MAP):
+            write(buffer, [1, 2])
+        assert PixelRow(buffer).drawn()[:3] == [1, 2, 0]
+        assert driver.state.resources.popitem()
+
+
+@stand_in_only
+def test_a_crashed_card_is_reported_as_that_and_not_as_a_fallback(canvas, monkeypatch):
+    def synchronize(_):
+        raise cupy.cuda.runtime.CUDARuntimeError(700)
+
+    with SharedBuffer(2, DOT) as buffer:
+        write(buffer, [1, 2])
+        monkeypatch.setattr(cupy.cuda.Device, "synchronize", synchronize)
+        with refusing(MAP), pytest.raises(cupy.cuda.runtime.CUDARuntimeError):
+            write(buffer, [1, 2])
+
+
+def test_buffers_that_are_mapped_together_each_get_their_own_array(zero_copy):
+    with SharedBuffer(1, DOT, divisor=1) as first, SharedBuffer(2, DOT, divisor=1) as second:
+        with pytest.raises(KeyError), map_together([first, second]):
+            raise KeyError
+        with map_together([first, second]) as (first_array, second_array):
+            first_array.set(dots([1]))
+            second_array.set(dots([2, 3]))
+        assert PixelRow(first).drawn()[:3] == [1, 0, 0]
+        assert PixelRow(second).drawn()[:3] == [2, 3, 0]
+
+
+@stand_in_only
+def test_a_copied_buffer_can_be_mapped_with_a_shared_one(canvas):
+    with SharedBuffer(1, DOT, divisor=1) as copied, SharedBuffer(1, DOT, divisor=1) as shared:
+        with falling_back_at(REGISTER):
+            write(copied, [9])
+        with map_together([copied, shared]) as (copied_array, shared_array):
+            copied_array.set(dots([1]))
+            shared_array.set(dots([2]))
+        assert [PixelRow(buffer).drawn()[0] for buffer in (copied, shared)] == [1, 2]
+        assert [copied.zero_copy, shared.zero_copy] == [False, True]
+
+
+@stand_in_only
+def test_a_map_that_fails_midway_leaves_nothing_mapped(canvas, monkeypatch):
+    monkeypatch.setattr(driver.state, "mapped_before_failure", 1)
+    with SharedBuffer(1, DOT) as first, SharedBuffer(1, DOT) as second:
+        write(first, [1])
+        write(second, [2])
+        with falling_back_at(MAP), map_together([first, second]) as arrays:
+            assert [array.get()["level"].item() for array in arrays] == [1, 2]
+        assert not driver.state.resources
+
+
+@stand_in_only
+def test_buffers_that_one_call_cannot_map_are_refused(canvas):
+    with SharedBuffer(1, DOT) as buffer:
+        with pytest.raises(ValueError, match="twice"), map_together([buffer, buffer]):
+            pass
+        with headless_canvas(), SharedBuffer(1, DOT) as other:
+            write(other, [1])
+            with pytest.raises(ValueError, match="one canvas"), map_together([buffer, other]):
+                pass
+        assert buffer.zero_copy
+
+
+@stand_in_only
+def test_where_no_card_draws_it_goes_through_the_host(canvas, monkeypatch):
+    monkeypatch.setattr(driver.state, "gl_card", None)
+    assert interop.drawing_card() is None
+    with SharedBuffer(2, DOT, divisor=1) as buffer:
+        with pytest.warns(RuntimeWarning, match=f"{REGISTER} failed"):
+            write(buffer, [1, 2])
+        assert PixelRow(buffer).drawn()[:3] == [1, 2, 0]
+
+
 @stand_in_only
 def test_another_card_s_buffer_goes_through_the_host(canvas):
     with cupy.cuda.Device(1):
@@ -168,12 +318,18 @@ def test_it_registers_once_and_the_array_dies_with_the_map(canvas):
 def test_the_driver_holds_callers_to_its_order(canvas):
     from tests.simt import machine
 
-    with SharedBuffer(2, DOT) as buffer, buffer.map():
-        with pytest.raises(RuntimeError, match="ALREADY_MAPPED"):
-            interop._call("cuGraphicsUnregisterResource", buffer._resource)
-        with pytest.raises(RuntimeError, match="ALREADY_MAPPED"):
-            interop._call("cuGraphicsMapResources", 1, buffer._resource, 0)
-    assert len(machine.violations) == 2
+    stream = cupy.cuda.get_current_stream()
+    with SharedBuffer(2, DOT) as buffer:
+        with buffer.map():
+            with pytest.raises(RuntimeError, match="ALREADY_MAPPED"):
+                interop.driver.unregister(buffer._resource)
+            with pytest.raises(RuntimeError, match="ALREADY_MAPPED"):
+                interop.driver._call_on_all(MAP, [buffer._resource], stream)
+        with pytest.raises(RuntimeError, match="INVALID_HANDLE"):
+            interop.driver._call_on_all(MAP, [buffer._resource] * 2, stream)
+        with pytest.raises(RuntimeError, match="NOT_MAPPED"):
+            interop.driver.unmap_resources([buffer._resource], stream)
+    assert len(machine.violations) == 4
     machine.violations.clear()
 
 

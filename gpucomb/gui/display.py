@@ -105,7 +105,7 @@ def window_support(wants_card: bool) -> WindowSupport:
 
 
 def card_behind_opengl() -> int | None:
-    """The CUDA card that the current context draws on."""
+    """The CUDA card that the current context draws on, or None, which leaves the choice to CuPy."""
     from gpucomb.interop import drawing_card
 
     return drawing_card() if card_present() else None

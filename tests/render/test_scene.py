@@ -82,13 +82,21 @@ def test_a_cuda_frame_matches_the_numpy_frame(canvas, name):
 
 
 @stand_in_only
-@pytest.mark.parametrize("name", ["close-up", "overview"])
-def test_a_frame_copied_through_the_host_is_the_same(canvas, monkeypatch, name):
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("close-up", "cuGraphicsGLRegisterBuffer"),
+        ("overview", "cuGraphicsGLRegisterBuffer"),
+        ("overview", "cuGraphicsMapResources"),
+        ("tiles", "cuGraphicsResourceGetMappedPointer"),
+    ],
+)
+def test_a_frame_copied_through_the_host_is_the_same(canvas, monkeypatch, name, call):
     _, make_view = SCENES[name]
     view = make_view("cuda")
     shared = picture(canvas, view)
-    monkeypatch.setitem(driver.state.failures, "cuGLGetDevices", 304)
-    monkeypatch.setattr(interop, "_warned_causes", set())
+    monkeypatch.setitem(driver.state.failures, call, 304)
+    monkeypatch.setattr(interop.warning, "_warned_causes", set())
     with pytest.warns(RuntimeWarning, match="copying through the host") as warned:
         assert (picture(canvas, view) == shared).all()
     assert len(warned) == 1
@@ -104,6 +112,29 @@ def test_a_frame_sends_under_4_kb_a_launch(canvas, monkeypatch, columns):
         scene.picture(0)
     assert traffic.to_host == 0
     assert traffic.to_card < 400 * traffic.launches
+
+
+def test_a_frame_that_fails_midway_leaves_no_stale_minimap(canvas, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    view = rippling_view(large_game(), columns=12)
+    expected = picture(canvas, view)
+    with closing(MinesScene(canvas, view)) as scene:
+        with monkeypatch.context() as patch:
+            patch.setattr(view.cells.backend.draw, "blocks", interrupt)
+            with pytest.raises(KeyboardInterrupt):
+                scene.picture(0)
+        assert (scene.picture(0) == expected).all()
+
+
+def test_the_counter_follows_the_marks_and_the_clock(canvas):
+    view = with_clock_and_cursor(MinesView(Game(backend="cpu"), NEON, FULL, SIZE))
+    with closing(MinesScene(canvas, view)) as scene:
+        scene.picture(0)
+        view.game.mark(0, 0, Symbol.FLAG)
+        view.seconds += 1
+        assert (scene.picture(0) == picture(canvas, view)).all()
 
 
 def test_all_blocks_and_lettering_are_one_instanced_draw(canvas, monkeypatch):

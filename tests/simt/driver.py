@@ -17,6 +17,7 @@ VERSION = 13_000
 ERRORS = {
     1: b"CUDA_ERROR_INVALID_VALUE",
     3: b"CUDA_ERROR_NOT_INITIALIZED",
+    100: b"CUDA_ERROR_NO_DEVICE",
     201: b"CUDA_ERROR_INVALID_CONTEXT",
     205: b"CUDA_ERROR_MAP_FAILED",
     206: b"CUDA_ERROR_UNMAP_FAILED",
@@ -44,16 +45,20 @@ class Resource:
     card: int
     gl_context: int
     mapped: Allocation | None = None
+    map_was_refused: bool = False  # if so, its owner cannot know whether it is mapped
 
 
 class State:
-    """What the driver remembers. Tests read `calls`, and set `failures` and `gl_card`."""
+    """What the driver remembers. Tests read `calls` and `maps`, and set how it goes wrong."""
 
     def __init__(self):
         self.initialised = False
-        self.gl_card = 0
+        self.gl_card = 0  # None where OpenGL draws on no CUDA card
         self.failures = {}  # a call's name, and the code that it should fail with
+        self.mapped_before_failure = 0  # CUDA does not promise that a failed map maps nothing
+        self.missing_bytes = 0  # how much smaller than its buffer a mapping is said to be
         self.calls = []
+        self.maps = []  # how many resources each cuGraphicsMapResources was given
         self.resources = {}
 
 
@@ -77,8 +82,11 @@ def _find(name):
     return ctypes.cast(entry, c_void_p).value
 
 
-def _entry(*types):
-    """Make a decorator that exports a driver function, whose parameters have these C types."""
+def _entry(*types, fails_midway=False):
+    """Make a decorator that exports a driver function, whose parameters have these C types.
+
+    If `state.failures` names it, it fails without being run, unless it `fails_midway` by itself.
+    """
 
     def add(function):
         name = function.__name__
@@ -86,7 +94,7 @@ def _entry(*types):
         def call(*arguments):
             state.calls.append(name)
             try:
-                if state.failures.get(name):
+                if state.failures.get(name) and not fails_midway:
                     return state.failures[name]
                 return function(*arguments) or 0  # returning nothing means success
             except _Misuse as misuse:
@@ -136,6 +144,13 @@ def _resource(handle):
     return resource
 
 
+def _resources(handles, count):
+    """Look up a C array of resources, none of which may be in it twice."""
+    _require(count >= 1, 1, "there are no resources")
+    _require(len(set(handles[:count])) == count, 400, "a resource is given twice")
+    return [_resource(handle) for handle in handles[:count]]
+
+
 def _bind(buffer):
     """Bind a buffer to a target that VisPy does not use. Return the target and the size."""
     GL = _gl()
@@ -164,8 +179,11 @@ def cuGetErrorName(code, name):
 def cuGLGetDevices(count, devices, room, which):
     _require_contexts(cuda=False)
     _require(room >= 1, 1, "there is no room for the answer")
+    if state.gl_card is None:
+        return 100
     count[0] = 1
     devices[0] = state.gl_card
+    return 0
 
 
 @_entry(POINTER(c_void_p), c_uint, c_uint)
@@ -184,10 +202,15 @@ def cuGraphicsGLRegisterBuffer(handle, buffer, flags):
     return 0
 
 
-@_entry(c_uint, POINTER(c_void_p), c_void_p)
+@_entry(c_uint, POINTER(c_void_p), c_void_p, fails_midway=True)
 def cuGraphicsMapResources(count, handles, stream):
     GL = _gl()
-    for resource in map(_resource, handles[:count]):
+    state.maps.append(count)
+    resources = _resources(handles, count)
+    failure = state.failures.get("cuGraphicsMapResources")
+    for resource in resources:
+        resource.map_was_refused = bool(failure)
+    for resource in resources[: state.mapped_before_failure] if failure else resources:
         _require(resource.mapped is None, 208, "the resource is mapped already")
         target, size = _bind(resource.buffer)
         _require(size == resource.size, 205, "the buffer was resized while registered")
@@ -196,6 +219,7 @@ def cuGraphicsMapResources(count, handles, stream):
         resource.mapped.use(Stream.by_handle[stream or 0])
         if resource.discard:
             resource.mapped.bytes[:] = POISON
+    return failure
 
 
 @_entry(POINTER(c_uint64), POINTER(c_size_t), c_void_p)
@@ -203,14 +227,16 @@ def cuGraphicsResourceGetMappedPointer(pointer, size, handle):
     memory = _resource(handle).mapped
     _require(memory, 211, "the resource is not mapped")
     pointer[0] = memory.ptr
-    size[0] = memory.size
+    size[0] = memory.size - state.missing_bytes
 
 
 @_entry(c_uint, POINTER(c_void_p), c_void_p)
 def cuGraphicsUnmapResources(count, handles, stream):
-    for resource in map(_resource, handles[:count]):
+    for resource in _resources(handles, count):
         memory = resource.mapped
         resource.mapped = None
+        if memory is None and resource.map_was_refused:
+            return 211  # an error, but no misuse
         _require(memory, 211, "the resource is not mapped")
         _gl().glUnmapBuffer(_bind(resource.buffer)[0])
         try:
@@ -219,6 +245,7 @@ def cuGraphicsUnmapResources(count, handles, stream):
             raise _Misuse(206, "work on another stream may still be writing") from None
         finally:
             memory.lost = "its buffer was unmapped"
+    return 0
 
 
 @_entry(c_void_p)

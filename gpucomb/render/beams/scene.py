@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from gpucomb.compute.draw_types import STYLE
+from gpucomb.compute.draw_types import STYLE, Ripples
 from gpucomb.compute.protocols import Backend
 from gpucomb.render.beams import glyphs
-from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.beams.view import BeamsView, Layer
 from gpucomb.render.gl.blocks import GlyphBatch
+from gpucomb.render.gl.buffers import BufferWrite
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.scene import Scene
 
@@ -18,14 +19,23 @@ class BeamsScene(Scene[BeamsView]):
         super().__init__(canvas, view, backend)
         self._puzzle_styles = backend.asarray(glyphs.styles(view.theme), STYLE)
         self._lettering_styles = backend.asarray(view.theme.styles(), STYLE)
+        # The layers on the backend's side, which are kept while only ripples move.
+        self._batches: list[GlyphBatch] = []
+        self._batches_key: object = None
 
-    def _batches(self, now: float) -> list[GlyphBatch]:
-        batches = []
-        for layer in self._view.layers(now):
-            layer_glyphs = self._backend.asarray(layer.glyphs, np.uint8)
-            styles = self._lettering_styles if layer.is_lettering else self._puzzle_styles
-            batches.append(GlyphBatch(layer_glyphs, styles, layer.grid, layer.ripples))
-        return batches
+    def _plan_writes(self, now: float) -> list[BufferWrite]:
+        key = self._view.cache_key(now)
+        if key != self._batches_key:
+            self._batches = [self._batch(layer) for layer in self._view.layers(now)]
+            self._batches_key = key
+        board, *over_board = self._batches
+        rippling_board = board._replace(ripples=self._view.board_ripples(now))
+        return [self._blocks.plan_write([rippling_board, *over_board])]
+
+    def _batch(self, layer: Layer) -> GlyphBatch:
+        layer_glyphs = self._backend.asarray(layer.glyphs, np.uint8)
+        styles = self._lettering_styles if layer.is_lettering else self._puzzle_styles
+        return GlyphBatch(layer_glyphs, styles, layer.grid, Ripples())
 
     def _can_use_point_sprites(self) -> bool:
         return False  # point sprites are square, and these blocks are not

@@ -44,7 +44,6 @@ class Layer(NamedTuple):
     glyphs: NDArray[np.uint8]
     is_lettering: bool  # if so, its glyphs are those of gpucomb.glyphs, and not of Beams
     grid: GlyphGrid
-    ripples: Ripples
 
 
 class _SmallGate(NamedTuple):
@@ -125,8 +124,7 @@ class BeamsView:
         """Return all that a frame shows: the puzzle, its long numbers, the cursor and the gates."""
         self._update_gates(now)
         state = state_of(self.puzzle)
-        board = self._layer(self._board_glyphs(now), row=-1, column=-1)
-        layers = [board._replace(ripples=self.ripples.rings(now, origin=(0.5, 0.5), unit=1))]
+        layers = [self._layer(self._board_glyphs(now), row=-1, column=-1)]
         for row, column in state.energies:
             energy = state.remaining_energy((row, column))
             if energy > glyphs.LARGEST_NUMBER:  # too long for one glyph, so it is lettered on top
@@ -137,6 +135,10 @@ class BeamsView:
         if self.cursor and self._solved_at is None:
             layers.append(self._layer(np.array([[glyphs.CURSOR]]), *self.cursor))
         return layers + self._large_gates(now)
+
+    def board_ripples(self, now: float) -> Ripples:
+        """Return the ripples of the first layer, which is the puzzle. No other layer has any."""
+        return self.ripples.rings(now, origin=(0.5, 0.5), unit=1)
 
     def _update_gates(self, now: float) -> None:
         """If the puzzle has changed, start the animation of each gate that has to move."""
@@ -237,7 +239,7 @@ class BeamsView:
         column_pitch = LETTER_PITCH if is_lettering else CELL_WIDTH
         rows, columns = cells.shape
         grid = GlyphGrid(rows, columns, (column_pitch, CELL_DEPTH), (0, 0), origin, block_size)
-        return Layer(cells.astype(np.uint8), is_lettering, grid, Ripples())
+        return Layer(cells.astype(np.uint8), is_lettering, grid)
 
 
 def require_drawable(puzzle: Beams) -> None:

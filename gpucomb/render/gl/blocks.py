@@ -12,7 +12,7 @@ from gpucomb.compute.types import Array
 from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders
-from gpucomb.render.gl.buffers import buffer_for
+from gpucomb.render.gl.buffers import BufferWrite, buffer_for
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import TO_SUN, Theme
 
@@ -53,15 +53,18 @@ class Blocks:
         indices = [_TWO_TRIANGLES + first_vertex for first_vertex in (0, 4, 8)]
         self._triangles = gloo.IndexBuffer(np.concatenate(indices))
 
-    def write(self, batches: Sequence[GlyphBatch]) -> None:
-        """Have the kernel write these glyphs' blocks into the buffer, one batch after another."""
-        self.instances.resize(GLYPH_BLOCKS * sum(batch.glyphs.size for batch in batches))
-        with self.instances.map() as instances:
+    def plan_write(self, batches: Sequence[GlyphBatch]) -> BufferWrite:
+        """Return the write of these glyphs' blocks, one batch after another."""
+
+        def launch(instances: Array) -> None:
             start = 0
             for glyphs, styles, grid, ripples in batches:
                 end = start + GLYPH_BLOCKS * glyphs.size
                 self._backend.draw.blocks(glyphs, styles, grid, ripples, instances[start:end])
                 start = end
+
+        size = GLYPH_BLOCKS * sum(batch.glyphs.size for batch in batches)
+        return BufferWrite(self.instances, size, launch)
 
     def draw(self, camera: Camera) -> None:
         """Draw the blocks that were last written into the current framebuffer."""

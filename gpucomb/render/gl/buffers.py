@@ -1,15 +1,16 @@
-"""The vertex buffer that a backend writes: shared with CUDA, or filled from a NumPy array."""
+"""The vertex buffers that a backend writes: shared with CUDA, or filled from a NumPy array."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from vispy import gloo
 
 from gpucomb.compute.protocols import Backend
-from gpucomb.interop import SharedBuffer
+from gpucomb.compute.types import Array
+from gpucomb.interop.buffer import SharedBuffer, map_together
 
 
 class HostBuffer(gloo.VertexBuffer):  # type: ignore[misc]
@@ -52,3 +53,38 @@ def buffer_for(
         return HostBuffer(1, dtype, divisor)
     with backend.device_context():
         return SharedBuffer(1, dtype, divisor, discard=True)
+
+
+class BufferWrite(NamedTuple):
+    """What a frame has to write to one buffer."""
+
+    buffer: HostBuffer | SharedBuffer
+    size: int  # in elements
+    launch: Callable[[Array], None]  # runs the kernels that fill the mapped array
+    finish: Callable[[], None] | None = None  # OpenGL work that needs the buffer unmapped again
+
+
+def write_buffers(writes: Sequence[BufferWrite]) -> None:
+    """Do all of a frame's writes, in one map.
+
+    Each map makes CUDA wait for OpenGL, and each unmap makes OpenGL wait for CUDA.
+    """
+    for write in writes:
+        write.buffer.resize(write.size)
+    with _mapped([write.buffer for write in writes]) as arrays:
+        for write, array in zip(writes, arrays, strict=True):
+            write.launch(array)
+    for write in writes:
+        if write.finish:
+            write.finish()
+
+
+@contextmanager
+def _mapped(buffers: Sequence[HostBuffer | SharedBuffer]) -> Iterator[list[Array]]:
+    """Map some buffers of one backend, and yield an array for each."""
+    if isinstance(buffers[0], SharedBuffer):
+        with map_together(buffers) as arrays:
+            yield arrays
+    else:
+        with ExitStack() as stack:
+            yield [stack.enter_context(buffer.map()) for buffer in buffers]

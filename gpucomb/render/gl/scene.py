@@ -10,7 +10,8 @@ from OpenGL import GL
 
 from gpucomb import progress
 from gpucomb.compute.protocols import Backend
-from gpucomb.render.gl.blocks import Blocks, GlyphBatch
+from gpucomb.render.gl.blocks import Blocks
+from gpucomb.render.gl.buffers import BufferWrite, write_buffers
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.point_sprites import PointSpriteRenderer
 from gpucomb.render.gl.postprocess import PostProcessor
@@ -72,7 +73,7 @@ class Scene(ABC, Generic[ViewT]):
             return
         self._buffers_key = None  # in case the write fails midway
         with progress.watched_by(None):  # a watcher may itself be drawing this frame
-            self._blocks.write(self._batches(now))
+            write_buffers(self._plan_writes(now))
         self._buffers_key = key
 
     def close(self) -> None:
@@ -85,8 +86,8 @@ class Scene(ABC, Generic[ViewT]):
             GL.glDisableVertexAttribArray(attribute)
 
     @abstractmethod
-    def _batches(self, now: float) -> list[GlyphBatch]:
-        """Bring any other buffers up to date, and return the glyphs that are drawn as blocks."""
+    def _plan_writes(self, now: float) -> list[BufferWrite]:
+        """Put the kernels' inputs on the backend's side, and return what is to be written."""
 
     @abstractmethod
     def _can_use_point_sprites(self) -> bool:

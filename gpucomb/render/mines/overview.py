@@ -4,7 +4,9 @@ The board counts what each bin holds, and the overview kernel turns those counts
 writes them to a shared buffer, which OpenGL copies to the texture without leaving the card.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH, Shape
 from gpucomb.render.gl import shaders
-from gpucomb.render.gl.buffers import buffer_for
+from gpucomb.render.gl.buffers import BufferWrite, buffer_for
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.mines.view import MinesView
 
@@ -80,28 +82,32 @@ class _BinTexture:
         """Release the buffer of texels."""
         self._texels.close()
 
-    def _count(self, wanted: Bins) -> bool:
-        """Count these bins, unless the last counts still serve. Tell whether it counted."""
+    def _count(self, wanted: Bins) -> None:
+        """Count these bins, unless the last counts still serve."""
         cells = self._view.cells
         revision = cells.revision
         if revision == self._revision and self._bins.covers(wanted):
-            return False
+            return
         bins = wanted.widened(cells.shape)
         self._fractions = cells.bin_counts(bins.rows, bins.columns)
         self._bins = bins
         self._revision = revision
-        return True
 
-    def _write_texture(self, grid: GlyphGrid, ripples: Ripples) -> None:
-        """Run the overview kernel on the last counts, and copy its texels to the texture."""
+    def _plan_texture(
+        self, grid: GlyphGrid, ripples: Ripples, on_written: Callable[[], None]
+    ) -> BufferWrite:
+        """Return the write that colours the last counts, and copies the texels to the texture."""
         palette = self._view.theme.overview
         if self._view.show_frontier:
             red, green, blue = (_FRONTIER_BRIGHTNESS * value for value in palette.boundary)
             palette = replace(palette, boundary=(red, green, blue))
-        self._texels.resize(grid.rows * grid.columns)
-        with self._texels.map() as texels:
-            self._backend.draw.overview(self._fractions, palette, grid, ripples, texels)
-        self._copy_to_texture(grid.columns, grid.rows)
+        launch = partial(self._backend.draw.overview, self._fractions, palette, grid, ripples)
+
+        def finish() -> None:
+            self._copy_to_texture(grid.columns, grid.rows)
+            on_written()
+
+        return BufferWrite(self._texels, grid.rows * grid.columns, launch, finish)
 
     def _copy_to_texture(self, width: int, height: int) -> None:
         """Bind the texels as a pixel buffer object, so that the copy stays on the card."""
@@ -122,12 +128,11 @@ class Overview(_BinTexture):
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "overview")
 
-    def write(self, now: float) -> None:
-        """Bring the texture and its place up to date with the board, the camera and the ripples."""
+    def plan_write(self, now: float) -> BufferWrite:
+        """Return the write that brings the texture and its place up to date."""
         self._count(self._finest_bins())
         grid, ripples = self._view.glyph_grid(self._bins.rows, self._bins.columns, now)
-        self._write_texture(grid, ripples)
-        self._place_quad(grid)
+        return self._plan_texture(grid, ripples, on_written=lambda: self._place_quad(grid))
 
     def draw(self) -> None:
         """Draw what was last written into the current framebuffer."""
@@ -176,19 +181,24 @@ class Minimap(_BinTexture):
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         super().__init__(canvas, view, "minimap")
         self._program["outline_colour"] = np.array(view.theme.lettering) / max(view.theme.lettering)
-        self._shows_frontier = False  # as the texture was last written
+        self._texture_key: object = None  # the cache key of what the texture holds
 
-    def write(self) -> None:
-        """Bring the texture up to date, if the board or `show_frontier` has changed."""
+    def plan_write(self) -> BufferWrite | None:
+        """Return the write of the texture, or None if it is up to date."""
+        key = self._view.cells.revision, self._view.show_frontier
+        if key == self._texture_key:
+            return None
         shape = self._view.camera.shape
         longer_side = max(shape.rows, shape.columns)
         side = 1 << (longer_side // _MINIMAP_BINS).bit_length()  # the next power of two
-        counted = self._count(Bins.over(range(shape.rows), range(shape.columns), side))
-        if counted or self._shows_frontier != self._view.show_frontier:
-            self._shows_frontier = self._view.show_frontier
-            grid, _ = self._view.glyph_grid(self._bins.rows, self._bins.columns, now=0)
-            self._write_texture(grid, Ripples())
+        self._count(Bins.over(range(shape.rows), range(shape.columns), side))
+        grid, _ = self._view.glyph_grid(self._bins.rows, self._bins.columns, now=0)
+
+        def on_written() -> None:
             self._program["covered"] = shape.columns / side, shape.rows / side
+            self._texture_key = key  # only now, since a frame may fail before it has written
+
+        return self._plan_texture(grid, Ripples(), on_written)
 
     def draw(self) -> None:
         """Draw it in front of everything else. The view must have a minimap."""

@@ -8,6 +8,7 @@ from gpucomb.compute.draw_types import STYLE, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.glyphs import CURSOR
 from gpucomb.render.gl.blocks import GlyphBatch
+from gpucomb.render.gl.buffers import BufferWrite
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.scene import Scene
 from gpucomb.render.mines.overview import Minimap, Overview
@@ -28,9 +29,12 @@ class MinesScene(Scene[MinesView]):
         self._minimap = Minimap(canvas, view)
         self._styles = backend.asarray(view.theme.styles(), STYLE)
         self._backed_styles = backend.asarray(view.theme.styles(backed=True), STYLE)
-        # The glyphs of the cells in view, which are kept while only ripples move.
+        self._cursor_glyph = backend.asarray(np.array([CURSOR]), np.uint8)
+        # The glyphs of the cells in view and of the lettering, which are kept until they change.
         self._glyphs: Array = None
         self._glyphs_key: object = None
+        self._lettering: Array = None
+        self._lettering_key: object = None
 
     def close(self) -> None:
         """Release the buffers of every level of detail, while the canvas still exists."""
@@ -45,26 +49,27 @@ class MinesScene(Scene[MinesView]):
         """The level of detail to draw, or None while a pause hides the board."""
         return None if self._view.paused else self._view.detail
 
-    def _batches(self, now: float) -> list[GlyphBatch]:
+    def _plan_writes(self, now: float) -> list[BufferWrite]:
         view = self._view
         detail = self._detail
+        writes = []
         batches = []
         if detail is Detail.OVERVIEW:
-            self._overview.write(now)
+            writes.append(self._overview.plan_write(now))
         elif detail is not None:
             rows, columns = view.camera.cells_in_view()
             glyphs = self._cell_glyphs(rows, columns)
             grid, ripples = view.glyph_grid(rows, columns, now)
             if detail is Detail.SPRITES:
-                self._sprites.write(glyphs, grid, ripples)
+                writes.append(self._sprites.plan_write(glyphs, grid, ripples))
             else:
                 batches.append(GlyphBatch(glyphs, self._styles, grid, ripples))
-        if view.minimap:
-            self._minimap.write()
+        if view.minimap and (minimap_write := self._minimap.plan_write()):
+            writes.append(minimap_write)
         if view.cursor is not None and not view.paused:
             batches.append(self._cursor_batch(*view.cursor, now))
         batches.append(self._counter_batch())
-        return batches
+        return [*writes, self._blocks.plan_write(batches)]
 
     def _can_use_point_sprites(self) -> bool:
         return self._view.detail is Detail.BLOCKS and not self._view.minimap
@@ -103,15 +108,17 @@ class MinesScene(Scene[MinesView]):
         grid, ripples = self._view.glyph_grid(range(row, row + 1), range(column, column + 1), now)
         x, y, z = grid.origin
         lifted = replace(grid, origin=(x, y + _CURSOR_LIFT * grid.scale, z))
-        glyphs = self._backend.asarray(np.array([CURSOR]), np.uint8)
-        return GlyphBatch(glyphs, self._styles, lifted, ripples)
+        return GlyphBatch(self._cursor_glyph, self._styles, lifted, ripples)
 
     def _counter_batch(self) -> GlyphBatch:
         view = self._view
-        glyphs = self._backend.asarray(np.array(view.lettering), np.uint8)
+        lettering = view.lettering
+        if lettering != self._lettering_key:
+            self._lettering = self._backend.asarray(np.array(lettering), np.uint8)
+            self._lettering_key = lettering
         # Unless the board fits, the counter lies over cells, and needs a dark backing.
         styles = self._styles if view.camera.fits else self._backed_styles
-        return GlyphBatch(glyphs, styles, view.counter_grid(), Ripples())
+        return GlyphBatch(self._lettering, styles, view.counter_grid(), Ripples())
 
 
 def _overlap(indexed: range, other: range) -> slice:

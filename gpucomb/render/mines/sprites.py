@@ -1,5 +1,7 @@
 """The middle level of detail: one sprite for each cell, textured from an atlas of the glyphs."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 from vispy import gloo
@@ -11,7 +13,7 @@ from gpucomb.glyphs import CELL_GLYPHS
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH
 from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders
-from gpucomb.render.gl.buffers import buffer_for
+from gpucomb.render.gl.buffers import BufferWrite, buffer_for
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import Theme, raised_blocks
 
@@ -33,16 +35,15 @@ class Sprites:
         program["tint"] = theme.overview.tint
         self._program = program
 
-    def write(self, glyphs: Array, grid: GlyphGrid, ripples: Ripples) -> None:
-        """Have the kernel write one instance for each glyph into the buffer."""
-        self._instances.resize(glyphs.size)
-        with self._instances.map() as instances:
-            self._backend.draw.sprites(glyphs, grid, ripples, instances)
-        for field in ("position", "colour"):
-            self._program[field] = self._instances[field]
+    def plan_write(self, glyphs: Array, grid: GlyphGrid, ripples: Ripples) -> BufferWrite:
+        """Return the write of one instance for each glyph."""
+        launch = partial(self._backend.draw.sprites, glyphs, grid, ripples)
+        return BufferWrite(self._instances, glyphs.size, launch)
 
     def draw(self, camera: Camera) -> None:
         """Draw the sprites that were last written into the current framebuffer."""
+        for field in ("position", "colour"):
+            self._program[field] = self._instances[field]
         self._program["world_to_clip"] = camera.matrix()
         self._program.draw("triangle_strip")
 

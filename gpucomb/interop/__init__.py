@@ -1,0 +1,26 @@
+"""A VisPy vertex buffer that CuPy kernels write. See docs/interop.md.
+
+CUDA and OpenGL can use the same memory on a card, but only in turn:
+
+1. Register the OpenGL buffer with CUDA. This is slow, so it is done once, at the first map.
+2. Map it. CUDA now has the buffer, and tells its address, which is wrapped as a CuPy array.
+3. Unmap it. OpenGL has the buffer again, and draws only after the kernels have finished.
+4. Unregister it, before it is reallocated or deleted.
+
+Where the driver refuses step 1 or 2, every map from then on lends ordinary device memory instead,
+and the unmap copies that to OpenGL through the host. The caller's code is the same.
+
+The files, in the order to read them:
+
+    driver.py    The CUDA driver's call for each step.
+    opengl.py    What those calls need of VisPy: a current context, and a buffer's OpenGL name.
+    buffer.py    SharedBuffer, which takes the steps in order, or falls back to the copy.
+    warning.py   What the user is told about a fallback.
+
+This package stands alone: it imports no Qt, and nothing else of gpucomb.
+"""
+
+from gpucomb.interop.buffer import SharedBuffer
+from gpucomb.interop.driver import drawing_card
+
+__all__ = ["SharedBuffer", "drawing_card"]
