@@ -1,7 +1,7 @@
 # Each target installs what it needs first. `make run ARGS="--level expert"` passes options.
 BIN := .venv/bin
 
-.PHONY: run setup test lint gpu-check
+.PHONY: run setup test lint gpu-kit gpu-check
 
 run:
 	@sh scripts/setup.sh play
@@ -19,11 +19,17 @@ lint: setup
 test: lint
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-# This one installs nothing: it takes the first Python that has CuPy. See docs/testing.md.
+# These two install nothing. See docs/testing.md.
+KIT ?= build/gpu-kit
 REPORT ?= build/gpu-report
+
+gpu-kit:
+	@$(or $(PYTHON),$(wildcard $(BIN)/python),python3) -m scripts.gpu_kit "$(KIT)" $(ARGS)
+
+# It takes the first Python that has CuPy.
 gpu-check:
 	@for python in $(PYTHON) $(BIN)/python python3 python; do \
 		if $$python -c 'import cupy' 2> /dev/null; then \
-			exec $$python -m benchmarks.gpu_check "$(REPORT)" $(ARGS); \
+			exec $$python -m benchmarks.gpu_check "$(REPORT)" --kit "$(KIT)" $(ARGS); \
 		fi; \
 	done; echo "No Python here has CuPy. Run make setup, or give PYTHON=/path/to/one" >&2; exit 1

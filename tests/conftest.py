@@ -12,6 +12,18 @@ if EMULATED:
     simt.install()
 
 
+def pytest_addoption(parser):
+    why = "CuPy's pool pads and reuses allocations, which hides mistakes from compute-sanitizer"
+    parser.addoption("--no-memory-pool", action="store_true", help=why)
+
+
+def pytest_configure(config):
+    if config.getoption("--no-memory-pool") and not EMULATED:  # the stand-in is exact anyway
+        import cupy
+
+        cupy.cuda.set_allocator(None)
+
+
 def pytest_report_header():
     return f"CUDA runs on {'the CPU stand-in (emulated)' if EMULATED else 'a real card'}"
 

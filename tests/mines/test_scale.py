@@ -166,7 +166,7 @@ def test_the_kernels_are_right_beyond_2_to_the_32_words(monkeypatch):
     assert flood_corner(8750 * 64) == small
 
 
-def test_the_largest_flood_stays_within_5_bits_a_cell_and_300_mb():
+def test_the_largest_cpu_flood_stays_within_5_bits_a_cell_and_300_mb():
     output = run(sys.executable, "-m", "benchmarks.giant", 20_000).stdout
     flood_peak = output.splitlines()[1].split()[-2]
     assert 20_000**2 / 2e6 < int(flood_peak) < 20_000**2 * 5 / 8e6 + 300
