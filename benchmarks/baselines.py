@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.grid import Cell
+from gpucomb import Game, Symbol
+from gpucomb.grid import Cell, neighbour_sums
 
 
 class Case(NamedTuple):
@@ -18,6 +19,14 @@ class Case(NamedTuple):
     grid: str
     counts: NDArray[np.uint8]  # each cell's number, or more than 8 on a mine
     first: Cell
+
+    @classmethod
+    def of(cls, game: Game, first: Cell) -> "Case":
+        """The layout of a game whose mines are placed."""
+        mines = game.mine_mask()
+        counts = neighbour_sums(game.grid, mines).view(np.uint8)
+        counts[mines] = Symbol.MINE
+        return cls(game.grid, counts, first)
 
 
 class Fill(NamedTuple):
@@ -32,7 +41,7 @@ class Fill(NamedTuple):
 Baseline = Callable[[Case], Fill | None]
 
 
-def numba_stack(case: Case) -> Fill | None:
+def numba_stack(case: Case) -> Fill:
     """Flood with the textbook's stack, compiled by Numba."""
     from benchmarks import serial
 
@@ -40,14 +49,14 @@ def numba_stack(case: Case) -> Fill | None:
     return Fill(lambda: serial.flooded(case.counts, steps, *case.first), zeros_only=False)
 
 
-def scipy_label(case: Case) -> Fill | None:
+def scipy_label(case: Case) -> Fill:
     """Label the connected components of the zeros with SciPy."""
     from scipy import ndimage
 
     return _labelling(ndimage, *_as_image(case))
 
 
-def cupyx_label(case: Case) -> Fill | None:
+def cupyx_label(case: Case) -> Fill:
     """Label the connected components of the zeros with CuPy, on the card."""
     import cupy
     from cupyx.scipy import ndimage

@@ -8,48 +8,26 @@ import json
 import statistics
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from benchmarks.baselines import CARD_BASELINES, HOST_BASELINES, Baseline, Case, Fill
-from gpucomb import Game, Symbol
-from gpucomb.bench.board import BoardBenchmark
+from benchmarks.shapes import SHAPES, SPARSE, make_board
+from gpucomb import Game
 from gpucomb.bench.checks import require
 from gpucomb.bench.timing import measure
 from gpucomb.cli.info import device_name, versions
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
-from gpucomb.grid import GRIDS, Cell, neighbour_sums
+from gpucomb.grid import GRIDS, Cell
 from gpucomb.mines.game import state_of
 
-# The kinds of board, by the names that the report gives them.
-SPARSE = "5% mines"
-NEAR_PERCOLATION = "most winding"
-SERPENTINE = "serpentine"  # one corridor that runs back and forth over the whole board
-BOARDS = (SPARSE, NEAR_PERCOLATION, SERPENTINE)
-
-_MAX_SERPENTINE_SIDE = 4096  # its time grows with the cells, on every method
 _MAX_HOST_SIDE = 8192  # the host's baselines take many seconds beyond this
 
 Result = dict[str, Any]
-
-
-def make_board(kind: str, grid: str, side: int, backend: str) -> tuple[Game, Cell]:
-    """Return a square game with its mines placed, and the cell to flood it from."""
-    if kind == SERPENTINE:
-        mask = np.zeros((side, side), bool)
-        mask[5::12, :-6] = True  # walls that leave a gap at the right,
-        mask[11::12, 6:] = True  # in turn with walls that leave one at the left
-        return Game.from_mines(mask, grid, backend=backend), (0, 0)
-    game = Game(side, side, "5%", grid=grid, seed=1, backend=backend)
-    if kind == NEAR_PERCOLATION:
-        benchmark = BoardBenchmark.near_percolation(game)
-    else:
-        benchmark = BoardBenchmark(game)
-    benchmark.flood()
-    return game, benchmark.first
 
 
 def time_fill(
@@ -79,12 +57,10 @@ def time_methods(
     ours = Fill(lambda: game.reveal(*first))
     yield "gpucomb", time_fill(backend, ours, opened, prepare=game.restart)
 
-    mines = game.mine_mask()
-    counts = neighbour_sums(game.grid, mines).view(np.uint8)
-    counts[mines] = Symbol.MINE
+    case = Case.of(game, first)
     for name, baseline in baselines.items():
         try:
-            fill = baseline(Case(game.grid, counts, first))
+            fill = baseline(case)
             if fill:
                 expected = zeros if fill.zeros_only else opened
                 yield name, time_fill(backend, fill, expected)
@@ -94,13 +70,11 @@ def time_methods(
 
 def compare(side: int, backend: str) -> Iterator[Result]:
     """Print and yield the time of every method, on each board that is affordable at this side."""
-    kinds = [SPARSE]
+    kinds: tuple[str, ...] = (SPARSE,)
     baselines: dict[str, Baseline] = {}
     if side <= _MAX_HOST_SIDE:
-        kinds.append(NEAR_PERCOLATION)
+        kinds = SHAPES
         baselines |= HOST_BASELINES
-    if side <= _MAX_SERPENTINE_SIDE:
-        kinds.append(SERPENTINE)
     if open_backend(backend).is_cuda:
         baselines |= CARD_BASELINES
     for grid in GRIDS:
@@ -108,7 +82,7 @@ def compare(side: int, backend: str) -> Iterator[Result]:
             # The game has no name here, so that it is freed before the next one is made.
             for name, seconds in time_methods(*make_board(kind, grid, side, backend), baselines):
                 print(
-                    f"{grid:<7}{kind:<14}{side:>7} {name:<27}{1000 * seconds:10.2f} ms", flush=True
+                    f"{grid:<7}{kind:<20}{side:>7} {name:<27}{1000 * seconds:10.2f} ms", flush=True
                 )
                 yield {"grid": grid, "board": kind, "side": side, "by": name, "seconds": seconds}
 
@@ -117,10 +91,10 @@ def plot(results: list[Result], title: str, path: Path) -> None:
     """Save a figure with one panel for each grid and kind of board."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(12, 6), layout="constrained")
-    panels = figure.subplots(len(GRIDS), len(BOARDS), sharex=True, sharey=True)
-    for (row, column), panel in np.ndenumerate(panels):
-        _plot_panel(panel, results, GRIDS[row], BOARDS[column])
+    figure = Figure(figsize=(12, 11), layout="constrained")
+    panels = figure.subplots(2 * len(GRIDS), len(SHAPES) // 2, sharex=True, sharey=True)
+    for panel, (grid, kind) in zip(panels.flat, product(GRIDS, SHAPES), strict=True):
+        _plot_panel(panel, results, grid, kind)
     figure.legend(*panels[-1, 0].get_legend_handles_labels(), loc="outside right center")
     figure.supxlabel("cells")
     figure.supylabel("seconds for one flood (lower is better)")

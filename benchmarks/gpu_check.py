@@ -92,8 +92,11 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     chosen = [random_play, *on_the_card]
     yield _pytest_step("Random play", 15, chosen, needs=("hypothesis",))
     chosen = ["tests/solver/test_deduction.py", *on_the_card]
-    # Its serial solver comes from benchmarks/, which imports the renderer.
-    yield _pytest_step("Tests of the solver", 15, chosen, needs=("vispy", "OpenGL"))
+    yield _pytest_step("Tests of the solver", 15, chosen, needs=())
+
+    policies = [*python, "-m", "benchmarks.flood_policy", *cuda]
+    small = sized("", "--side 64 --board 65")
+    yield Step("Both floods, and when to switch", 20, [*policies, *small])
 
     compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
     yield Step("Baselines", 60, [*compare, *sized("1024 31623", "32")])

@@ -87,7 +87,15 @@ def main() -> None:
 
     print("| Kernel | Registers | Instructions | Launches | Read (used) | Written (used) |")
     print("|---|---|---|---|---|---|")
-    for name in ("scatter", "flood", "commit", "release"):
+    for name in (
+        "scatter",
+        "flood",
+        "label_tiles",
+        "unite_tiles",
+        "fill_tiles",
+        "commit",
+        "release",
+    ):
         print_row(name, reveal[name], reveal[name]["launches"], units=_SIDE**2)
     # time_blocks repeats its one launch.
     print_row("blocks", blocks, launches=1, units=blocks["launches"] * _BLOCKS)

@@ -13,8 +13,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.scoring import time_alternately
 from benchmarks.serial import MINE, Bytes, compiled, counted, steps_for
-from benchmarks.targets import time_alternately
 from gpucomb import Game, Symbol, solve
 from gpucomb.bench.checks import require
 from gpucomb.grid import GRIDS

@@ -1,20 +1,23 @@
-"""Time the NumPy backend against its targets, as ratios within one run.
+"""Time the NumPy backend against its targets, as ratios within one run. A miss makes it fail.
 
 python -m benchmarks.targets
+
+A card's targets are in card_targets.py.
 """
 
-import statistics
-import time
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 from itertools import count, product
-from typing import NamedTuple
 
 from benchmarks import serial
+from benchmarks.baselines import Case, scipy_label
+from benchmarks.scoring import Row, Work, ratio, report, time_alternately
+from benchmarks.shapes import CORRIDORS, NEAR_PERCOLATION, SPARSE, make_board
 from gpucomb import Game
 from gpucomb.bench.board import BoardBenchmark
-from gpucomb.grid import GRIDS
+from gpucomb.grid import GRIDS, Cell
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.headless import headless_canvas
 from gpucomb.render.mines.scene import MinesScene
@@ -22,38 +25,9 @@ from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import quality_for
 from gpucomb.render.themes import NEON
 
-Work = Callable[[], object]
-
 _SIDE = 4096
 _MIDDLE = _SIDE // 2, _SIDE // 2
 _TEN_TIMES_SIDE = 12_953  # of a board with ten times the cells
-
-
-class Row(NamedTuple):
-    """One comparison. Its target is for the ratio of the first time to the second."""
-
-    work: str
-    seconds: tuple[float, float]
-    target: str
-
-
-def time_alternately(first: Work, second: Work, runs: int = 7) -> tuple[float, float]:
-    """Return the median seconds of two pieces of work, after one run of each for warm-up.
-
-    They take turns, so that the machine's slow spells fall on both alike.
-    """
-    first_times = []
-    second_times = []
-    for _ in range(runs + 1):
-        first_times.append(_seconds_of(first))
-        second_times.append(_seconds_of(second))
-    return statistics.median(first_times[1:]), statistics.median(second_times[1:])
-
-
-def _seconds_of(work: Work) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def start_game(side: int, mines: str, grid: str) -> BoardBenchmark:
@@ -80,12 +54,30 @@ def against_serial(grid: str) -> Iterator[Row]:
         serial.flooded(serial.counted(layout, steps), steps, *_MIDDLE)
 
     seconds = time_alternately(serial_new_game, partial(start_game, _SIDE, "18%", grid))
-    yield Row("New 4096² at 18% and a click: serial / ours", seconds, "15 or more")
+    yield ratio(f"New 4096² {grid} at 18% and a click: serial / ours", seconds, at_least=15)
 
     counts = serial.counted(sparse.game.mine_mask().view("u1"), steps)
     serial_flood = partial(serial.flooded, counts, steps, *_MIDDLE)
     seconds = time_alternately(serial_flood, partial(flood_again, sparse))
-    yield Row("Flood of 4096² at 5%: serial / ours", seconds, "1 or more; aim 2")
+    yield ratio(f"Flood of 4096² {grid} at 5%: serial / ours", seconds, at_least=1)
+
+
+def against_scipy(grid: str) -> Iterator[Row]:
+    """Compare a flood of each shape with SciPy's labelling of the same zeros."""
+    cases = [(SPARSE, _SIDE, 1)]
+    for side in (1024, _SIDE):
+        cases.append((NEAR_PERCOLATION, side, 3))
+        cases += [(shape, side, 8) for shape in CORRIDORS]
+    for shape, side, limit in cases:
+        game, first = make_board(shape, grid, side, "cpu")
+        peer = scipy_label(Case.of(game, first))
+        seconds = time_alternately(partial(_restart_and_reveal, game, first), peer.run, runs=5)
+        yield ratio(f"Flood of {side}² {grid}, {shape}: ours / SciPy", seconds, at_most=limit)
+
+
+def _restart_and_reveal(game: Game, first: Cell) -> None:
+    game.restart()
+    game.reveal(*first)
 
 
 def growth(grid: str) -> Iterator[Row]:
@@ -93,9 +85,9 @@ def growth(grid: str) -> Iterator[Row]:
     large = start_game(_TEN_TIMES_SIDE, "5%", grid)
     small = start_game(_SIDE, "5%", grid)
     seconds = time_alternately(large.lay, small.lay, runs=3)
-    yield Row("Laying: 10 x the cells", seconds, "13 or less")
+    yield ratio(f"Laying {grid}: 10 x the cells", seconds, at_most=13)
     seconds = time_alternately(partial(flood_again, large), partial(flood_again, small), runs=3)
-    yield Row("Flood: 10 x the cells", seconds, "13 or less")
+    yield ratio(f"Flood of {grid}: 10 x the cells", seconds, at_most=13)
 
 
 def small_work(grid: str, canvas: Canvas) -> Iterator[Row]:
@@ -104,11 +96,11 @@ def small_work(grid: str, canvas: Canvas) -> Iterator[Row]:
     medium = start_game(3163, "18%", grid).game
     small = start_game(1000, "18%", grid).game
     seconds = time_alternately(_next_click(giant), _next_click(small), runs=400)
-    yield Row("A small click: 10⁹ / 10⁶ cells", seconds, "2 or less")
+    yield ratio(f"A small click on {grid}: 10⁹ / 10⁶ cells", seconds, at_most=2)
     seconds = _time_frames(canvas, giant, small, columns=21)
-    yield Row("A close-up frame: 10⁹ / 10⁶ cells", seconds, "2 or less")
+    yield ratio(f"A close-up frame of {grid}: 10⁹ / 10⁶ cells", seconds, at_most=2)
     seconds = _time_frames(canvas, giant, medium, columns=None)
-    yield Row("A still, whole-board frame: 10⁹ / 10⁷ cells", seconds, "2 or less")
+    yield ratio(f"A still, whole-board frame of {grid}: 10⁹ / 10⁷ cells", seconds, at_most=2)
 
 
 def _next_click(game: Game) -> Work:
@@ -145,17 +137,13 @@ def _next_frame(view: MinesView, scene: MinesScene, columns: int | None) -> Work
     return draw
 
 
-def main() -> None:
-    """Print a Markdown table of every comparison."""
-    print("| Work | Grid | Times, ms | Ratio | Target |\n|---|---|---|---|---|")
+def rows() -> Iterator[Row]:
+    """Make every comparison, on both grids."""
     with headless_canvas() as canvas:
-        for group in (against_serial, growth, partial(small_work, canvas=canvas)):
+        for group in (against_serial, against_scipy, growth, partial(small_work, canvas=canvas)):
             for grid in GRIDS:
-                for work, (first, second), target in group(grid):
-                    times = f"{1000 * first:.1f} / {1000 * second:.1f}"
-                    ratio = first / second
-                    print(f"| {work} | {grid} | {times} | {ratio:.1f} | {target} |", flush=True)
+                yield from group(grid)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(report(rows()))

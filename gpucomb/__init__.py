@@ -4,8 +4,8 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.errors import BackendError, FormatError
 from gpucomb.formats.dispatch import load
 from gpucomb.mines.game import Game
+from gpucomb.mines.openings import openings, three_bv
 from gpucomb.mines.params import Status
-from gpucomb.mines.three_bv import three_bv
 from gpucomb.solver.hints import hint
 from gpucomb.solver.play import solve
 from gpucomb.solver.probabilities import probabilities
@@ -20,6 +20,7 @@ __all__ = [
     "Symbol",
     "hint",
     "load",
+    "openings",
     "probabilities",
     "solve",
     "three_bv",

@@ -21,3 +21,7 @@ class Symbol(IntEnum):
     MINE = 12
     EXPLODED = 13
     WRONG_FLAG = 14
+
+
+# How a mark cycles.
+NEXT_MARK = {Symbol.HIDDEN: Symbol.FLAG, Symbol.FLAG: Symbol.UNSURE, Symbol.UNSURE: Symbol.HIDDEN}

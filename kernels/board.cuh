@@ -52,6 +52,14 @@ struct CellRange {
   i64 columns;
 };
 
+// A rectangle of tiles. `left` and `width` count strips.
+struct Region {
+  i64 top;
+  i64 left;
+  i64 height;
+  i64 width;
+};
+
 struct Cell {
   i64 row;
   i64 column;
@@ -102,9 +110,24 @@ __device__ inline CellCounts count_cells(const Board& board, i64 word, u64 cells
   return {u32(__popcll(open ^ exploded)), u32(__popcll(exploded)), u32(__popcll(flag ^ open))};
 }
 
+// Reads a word of a plane. Off the board it is 0.
+//
+// It always loads, from word 0 if need be. A load behind a branch would have to finish before the
+// next could start, and callers read a dozen words at a time.
+__device__ inline u64 word_or_zero(const Board& board, const u64* plane, i64 strip, i64 row) {
+  const bool on_board = has_word(board, strip, row);
+  const u64 word = plane[on_board ? strip * board.rows + row : 0];
+  return on_board ? word : 0;
+}
+
+// Returns the bits of a word that are cells. Off the board there are none.
+__device__ inline u64 real_cells(const Board& board, i64 strip, i64 row) {
+  return has_word(board, strip, row) ? real_columns(board, strip) : 0;
+}
+
 // Returns the cells of a word that are hidden and unmarked: those that a move may open.
 __device__ inline u64 openable(const Board& board, i64 strip, i64 row) {
-  if (!has_word(board, strip, row)) return 0;
-  const i64 word = strip * board.rows + row;
-  return ~(board.flag[word] | board.unsure[word]) & real_columns(board, strip);
+  const u64 flag = word_or_zero(board, board.flag, strip, row);
+  const u64 unsure = word_or_zero(board, board.unsure, strip, row);
+  return ~(flag | unsure) & real_cells(board, strip, row);
 }

@@ -24,6 +24,19 @@ __device__ inline int count_mines(const Board& board, Cell cell) {
   return count;
 }
 
+// Tells whether a cell is an open number that equals the flags and exploded mines around it.
+__device__ inline bool is_accounted_for(const Board& board, Cell cell) {
+  const bool open = is_set(board, board.flag, cell) && is_set(board, board.unsure, cell);
+  if (!open || is_set(board, board.mine, cell)) return false;
+  int accounted = 0;
+  for_neighbours(board, cell, [&](Cell near) {
+    // With the flag bit set, a cell is flagged or open; an open one counts if it is a mine.
+    if (!is_set(board, board.flag, near)) return;
+    if (!is_set(board, board.unsure, near) || is_set(board, board.mine, near)) accounted++;
+  });
+  return accounted == count_mines(board, cell);
+}
+
 // Three words of one strip, from consecutive rows. The functions below answer for the middle row.
 struct ThreeRows {
   u64 above;
@@ -45,9 +58,7 @@ __device__ inline u64 dilate(const Board& board, ThreeRows set) {
 
 // Reads the mines of a word, and of the words above and below it. Off the board there are none.
 __device__ inline ThreeRows mines_around(const Board& board, i64 strip, i64 row) {
-  const auto load = [&](i64 at) {
-    return has_word(board, strip, at) ? board.mine[strip * board.rows + at] : 0;
-  };
+  const auto load = [&](i64 at) { return word_or_zero(board, board.mine, strip, at); };
   return {load(row - 1), load(row), load(row + 1)};
 }
 

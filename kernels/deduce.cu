@@ -223,12 +223,12 @@ __device__ inline void deduce_tile(const Board& board, const Worklist& work,
 
 // Runs one round, in which each queued solver tile takes up to `steps` steps. As in the flood, the
 // queue's length stays on the card.
-extern "C" __global__ void deduce(Board board, Worklist work, Worklist solver_work, bool trust_flags,
-                                  u32 steps, u32 round) {
+extern "C" __global__ void deduce(Board board, Worklist work, Worklist solver_work,
+                                  bool trust_flags, u32 steps, u32 round) {
   if (thread_index() == 0) *queue_length(solver_work, round + 2) = 0;
   const i64 length = *queue_length(solver_work, round);
   const bool is_square = board.slant_up == board.slant_down;
-  for (i64 i = thread_index() / WARP; i < length; i += thread_count() / WARP) {
+  for (i64 i = warp_index(); i < length; i += warp_count()) {
     const i64 solver_tile = queue_of(solver_work, round)[i];
     if (is_square)
       deduce_tile<false>(board, work, solver_work, solver_tile, trust_flags, steps, round + 1);

@@ -3,7 +3,8 @@
 #include "solver_tiles.cuh"
 
 // Queues the solver tiles over every tile that has an open cell, or that the move has touched.
-extern "C" __global__ void enqueue_clues(Board board, Worklist work, Worklist solver_work, u32 round) {
+extern "C" __global__ void enqueue_clues(Board board, Worklist work, Worklist solver_work,
+                                         u32 round) {
   for (i64 tile = thread_index(); tile < work.tiles; tile += thread_count()) {
     const Cell first = {tile % board.tiles_down * TILE_ROWS,
                         tile / board.tiles_down * STRIP_COLUMNS};

@@ -1,43 +1,18 @@
-// Snapshots for undo. A snapshot is a copy of the tiles that a move has touched, taken before the
-// move changes them.
-//
-// Each tile is stored as its `height` flag words, and then its unsure words.
+// Taking snapshots for undo, and restoring them.
+#include "history.cuh"
 #include "worklist.cuh"
-
-struct Snapshot {
-  i64* tiles;
-  u64* words;
-  i64 count;
-  i64 height;  // of a tile: less than 64 on a board of fewer rows
-};
-
-// Calls visit(word of the board, its flag word in the snapshot) for each row of each tile.
-template <class Visit>
-__device__ inline void for_rows(const Board& board, const Snapshot& saved, const i64* tiles,
-                                Visit visit) {
-  for (i64 i = thread_index(); i < saved.count * saved.height; i += thread_count()) {
-    const i64 slot = i / saved.height;
-    const i64 down = i % saved.height;
-    const i64 tile = tiles[slot];
-    const i64 row = tile % board.tiles_down * TILE_ROWS + down;
-    const i64 word = tile / board.tiles_down * board.rows + row;
-    if (row < board.rows) visit(word, saved.words + 2 * slot * saved.height + down);
-  }
-}
 
 // Copies the touched tiles into a snapshot.
 extern "C" __global__ void snapshot(Board board, Worklist work, Snapshot saved) {
   for (i64 i = thread_index(); i < saved.count; i += thread_count())
     saved.tiles[i] = work.touched[i];
-  for_rows(board, saved, work.touched, [&](i64 word, u64* kept) {
-    kept[0] = board.flag[word];
-    kept[saved.height] = board.unsure[word];
-  });
+  save_rows(board, saved, [&](i64 i) { return work.touched[i]; });
 }
 
 // Writes a snapshot back to the board.
 extern "C" __global__ void restore(Board board, Snapshot saved) {
-  for_rows(board, saved, saved.tiles, [&](i64 word, const u64* kept) {
+  const auto tile_at = [&](i64 i) { return saved.tiles[i]; };
+  for_rows(board, saved, tile_at, [&](i64 word, const u64* kept) {
     board.flag[word] = kept[0];
     board.unsure[word] = kept[saved.height];
   });

@@ -6,7 +6,7 @@
 extern "C" __global__ void pack(Board board, CellRange range, const bool* mask, u64* mines) {
   const i64 strips = (range.columns + STRIP_COLUMNS - 1) / STRIP_COLUMNS;
   u64 count = 0;
-  for (i64 i = thread_index() / WARP; i < range.rows * strips; i += thread_count() / WARP) {
+  for (i64 i = warp_index(); i < range.rows * strips; i += warp_count()) {
     const i64 row = i / strips;
     const i64 left = i % strips * STRIP_COLUMNS;
     u64 word = 0;

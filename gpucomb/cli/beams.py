@@ -46,7 +46,9 @@ def run_beams(
             size = size_for(difficulty or DEFAULT_DIFFICULTY, *DEFAULT_SIZE)
             with terminal_progress():
                 puzzle = puzzle or Beams(*size, seed)
-            _draw(puzzle, theme or DEFAULT_THEME, open_backend(backend), temp_path)
+            _draw(
+                puzzle, theme or DEFAULT_THEME, open_backend(backend, make_current=True), temp_path
+            )
         return
 
     try:
@@ -55,7 +57,7 @@ def run_beams(
         raise GraphicsError(f"{error}, and Beams needs a window; --png draws it without") from error
     from gpucomb.gui.application import Application  # only now, since it loads Qt and VisPy
 
-    application = Application(open_backend(backend, card), quality, theme)
+    application = Application(open_backend(backend, card, make_current=True), quality, theme)
     with terminal_progress():
         application.open_beams(puzzle, difficulty, seed)
     application.run()

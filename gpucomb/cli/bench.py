@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import nullcontext
 from math import isqrt
@@ -15,7 +16,6 @@ from gpucomb.bench.board import BoardBenchmark
 from gpucomb.bench.checks import Mismatch
 from gpucomb.bench.timing import Timing
 from gpucomb.cli.info import device_name, versions
-from gpucomb.compute.cpu.backend import WORKING_BYTES
 from gpucomb.compute.cuda.discovery import driver_version
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import TILE_ROWS, board_bytes
@@ -78,17 +78,16 @@ def _with_defaults(board: BoardOptions, fill: float | None, backend: Backend) ->
     board.params()
     shape = board.shape
     purpose = f"a board of {shape.rows:,} x {shape.columns:,} cells"
-    backend.require_memory(board_bytes(shape), purpose)
+    backend.require_memory(backend.bytes_for_board(shape), purpose)
     return board
 
 
 def _side_that_fills(fraction: float, backend: Backend) -> int:
     """The side of the largest square of whole tiles that fits in a fraction of the free memory."""
     size = int(fraction * backend.free_bytes())
-    if not backend.is_cuda:
-        size = max(size - WORKING_BYTES, size // 2)
-    tiles = size // board_bytes(Shape("hex", TILE_ROWS, TILE_ROWS))
-    return max(1, isqrt(tiles)) * TILE_ROWS
+    sides = range(TILE_ROWS, isqrt(2 * size) + TILE_ROWS, TILE_ROWS)  # a cell takes over 4 bits
+    fitting = bisect_right(sides, size, key=lambda n: backend.bytes_for_board(Shape("hex", n, n)))
+    return max(1, fitting) * TILE_ROWS
 
 
 class _Bench:

@@ -22,17 +22,20 @@ def check_backend_name(name: object) -> str:
     return name
 
 
-def open_backend(name: str, preferred_card: int | None = None) -> Backend:
+def open_backend(
+    name: str, preferred_card: int | None = None, make_current: bool = False
+) -> Backend:
     """Open the backend of this name. "auto" takes a card if one works, and otherwise the CPU.
 
     If the name has no card's number, it means `preferred_card`, or else CuPy's current card.
+    `make_current` is for the command line: see `open_card`.
     """
     kind, _, number = check_backend_name(name).partition(":")
     if kind == "cuda":
-        return open_card(int(number) if number else preferred_card)
+        return open_card(int(number) if number else preferred_card, make_current)
     if kind == "auto" and card_present():
         try:
-            return open_card(preferred_card)
+            return open_card(preferred_card, make_current)
         except BackendError as error:
             if str(error) not in _warned:
                 _warned.add(str(error))

@@ -5,6 +5,7 @@ from enum import Enum, IntEnum
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 # A NumPy or a CuPy array.
 Array: TypeAlias = Any
@@ -93,3 +94,28 @@ class Snapshot:
     words: Array
     count: int
     height: int
+
+
+class SizeCounts:
+    """How many openings there are of each size. A huge board has too many small ones to list."""
+
+    MAX_SMALL = 4096  # so a board has fewer large ones than it has tiles
+
+    def __init__(self) -> None:
+        self.small = np.zeros(self.MAX_SMALL + 1, np.int64)  # by size
+        self.large = np.zeros(0, np.int64)  # each one's size, in any order
+
+    def __len__(self) -> int:
+        return int(self.small.sum()) + self.large.size
+
+    def add(self, sizes: NDArray[np.int64]) -> None:
+        """Count some more openings."""
+        is_small = sizes <= self.MAX_SMALL
+        self.small += np.bincount(sizes[is_small], minlength=self.small.size)
+        self.large = np.concatenate((self.large, sizes[~is_small]))
+
+    def largest_first(self) -> NDArray[np.int64]:
+        """List the size of every opening."""
+        sizes = np.concatenate((np.sort(self.large)[::-1], np.arange(self.MAX_SMALL, -1, -1)))
+        repeats = np.concatenate((np.ones_like(self.large), self.small[::-1]))
+        return np.repeat(sizes, repeats).astype(np.int64, copy=False)

@@ -129,9 +129,12 @@ class Application:
     def _forget(self, window: GameWindow[Any, Any]) -> None:
         """Let a closed window go, and its board with it, which may fill the card."""
         self.windows.remove(window)
-        # A window and its session refer to each other, so only the collector can free them.
-        window.destroyed.connect(lambda: QTimer.singleShot(0, gc.collect))
+        window.destroyed.connect(lambda: QTimer.singleShot(0, self._free_memory))
         window.deleteLater()
+
+    def _free_memory(self) -> None:
+        gc.collect()  # a window and its session refer to each other
+        self._shared.backend.return_free_memory()
 
     def _warn(self, text: str) -> None:
         """Warn in the terminal now, and in the newest window once there is one."""

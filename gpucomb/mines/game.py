@@ -24,7 +24,6 @@ from gpucomb.symbols import Symbol
 Integer = int | np.integer[Any]
 
 _ALL = slice(None)
-_NEXT_MARK = {Symbol.HIDDEN: Symbol.FLAG, Symbol.FLAG: Symbol.UNSURE, Symbol.UNSURE: Symbol.HIDDEN}
 _Score = pickling.UnversionedScore  # unversioned pickles look for this name in this module
 
 
@@ -86,7 +85,10 @@ class Game:
         Marked and open cells ignore it. The first reveal lays the mines, around the first listed
         cell that is not marked.
         """
-        return self._state.reveal(*self._cell_list(row, column))
+        state = self._state
+        if validate.is_integer(row) and validate.is_integer(column):
+            return state.reveal_cell(validate.cell(state.shape, row, column))
+        return state.reveal(*arguments.cell_lists(state.backend, row, column))
 
     def chord(self, row: Integer, column: Integer) -> int:
         """Reveal around a number that its flags account for. Return how many safe cells opened."""
@@ -105,16 +107,10 @@ class Game:
         if to is not None:
             to = arguments.mark(to)
             if not (validate.is_integer(row) and validate.is_integer(column)):
-                state.mark(*self._cell_list(row, column), to)
+                state.mark(*arguments.cell_lists(state.backend, row, column), to)
                 return None
         cell = validate.cell(state.shape, row, column, "an integer (index arrays need `to`)")
-        with state.lock:
-            shown = state.symbol_at(cell)
-            if state.is_over or shown not in _NEXT_MARK:
-                return shown
-            mark = _NEXT_MARK[shown] if to is None else to
-            state.mark(*state.cell_list([cell]), mark)
-            return mark
+        return state.mark_cell(cell, to)
 
     def undo(self) -> bool:
         """Take back the last step, even one that lost the game. Return whether there was one.
@@ -263,12 +259,6 @@ class Game:
 
     def __setstate__(self, data: dict[str, Any]) -> None:
         self._state = pickling.from_data(data)
-
-    def _cell_list(self, row: ArrayLike, column: ArrayLike) -> tuple[Array, Array]:
-        state = self._state
-        if validate.is_integer(row) and validate.is_integer(column):
-            return state.cell_list([validate.cell(state.shape, row, column)])
-        return arguments.cell_lists(state.backend, row, column)
 
     def _ranges(self, rows: slice, columns: slice) -> tuple[range, range]:
         return (

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpucomb.compute.protocols import Backend, Board
+from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Snapshot
+from gpucomb.grid import Shape
 from gpucomb.mines.params import Placement
 
 MAX_BYTES = 128_000_000
@@ -126,21 +127,17 @@ def _without_oldest(stack: _Stack) -> _Stack | None:
     return _stacked(reversed(kept))
 
 
-def take_snapshot(backend: Backend, board: Board) -> Snapshot | None:
-    """Copy the tiles that the move under way has touched. None if there is no room for that."""
-    count = board.touched_tiles()
-    height = min(TILE_ROWS, board.shape.rows)
-    if 8 * count * (1 + 2 * height) > MAX_BYTES:
+def new_snapshot(backend: Backend, shape: Shape, tiles: int) -> Snapshot | None:
+    """Allocate a snapshot of this many tiles. None if it is too large, or there is no memory."""
+    height = min(TILE_ROWS, shape.rows)
+    if 8 * tiles * (1 + 2 * height) > MAX_BYTES:
         return None
     try:
-        tiles = backend.empty(count, np.int64)
-        words = backend.empty(2 * count * height, np.uint64)
+        numbers = backend.empty(tiles, np.int64)
+        words = backend.empty(2 * tiles * height, np.uint64)
     except MemoryError:
         return None
-    snapshot = Snapshot(tiles, words, count, height)
-    if count:
-        board.snapshot(snapshot)
-    return snapshot
+    return Snapshot(numbers, words, tiles, height)
 
 
 def _size_of(snapshot: Snapshot) -> int:

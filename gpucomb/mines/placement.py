@@ -6,6 +6,8 @@ docs/seeds.md defines the layout of a seed. Nothing here may change it.
 from itertools import count
 from math import isqrt
 
+import numpy as np
+
 from gpucomb import progress
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import DENSITY_DIGITS, random_word
@@ -58,15 +60,24 @@ def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
     for rows, columns in bands(*mask.shape):
         progress.report("Copying the mines", rows.start, mask.shape[0])
         band = mask[rows, columns]
-        if band.dtype != bool:
-            with backend.device_context():
-                band = backend.asarray(band, band.dtype.newbyteorder("="))
-                if not ((band == 0) | (band == 1)).all():
-                    raise ValueError("mask must hold only booleans, or only 0 and 1")
-        mines += board.pack(rows.start, columns.start, backend.asarray(band, bool))
+        mines += _copy_band(backend, board, (rows.start, columns.start), band)
     if mines == mask.size:
         raise ValueError("mask must leave at least one safe cell, but it is all mines")
     return mines
+
+
+def _copy_band(backend: Backend, board: Board, corner: Cell, band: Array) -> int:
+    """Store a part of a mask, and count its mines. ValueError unless it holds only 0 and 1."""
+    if band.dtype == bool:
+        return board.pack(*corner, backend.asarray(band, bool))
+    with backend.device_context():
+        if not isinstance(band, np.ndarray):
+            band = backend.asarray(band, band.dtype)  # it may be on another card
+        # Packing counts as it goes. CuPy's `all` would take seconds to compile its kernels.
+        ones = board.pack(*corner, backend.asarray(band == 1, bool))
+        if board.pack(*corner, backend.asarray(band != 0, bool)) != ones:
+            raise ValueError("mask must hold only booleans, or only 0 and 1")
+    return ones
 
 
 def _safe_zone(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone:

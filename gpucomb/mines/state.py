@@ -10,17 +10,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from gpucomb import validate
+from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.compute.protocols import Backend, Board, Deduction
 from gpucomb.compute.tiling import Tiling
-from gpucomb.compute.types import Array, CellCounts, Checksum, Ending, Plane
+from gpucomb.compute.types import Array, CellCounts, Checksum, Ending, Plane, SizeCounts
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.history import Direction, History
 from gpucomb.mines.params import Params, Placement, Status
 from gpucomb.mines.summary import Summary
-from gpucomb.mines.transaction import GameData, Transaction
+from gpucomb.mines.transaction import GameData, Transaction, cell_list
 from gpucomb.symbols import Symbol
 
 _BAND_WORDS = 1 << 19
@@ -43,6 +42,7 @@ class GameState:
         self.backend = backend
         self.shape = shape
         self.revision = next(_revisions)  # changes whenever a cell may have
+        self.flood_policy: FloodPolicy | None = None  # for tests and benchmarks to try others
         self.lock = threading.RLock()
         self._board = board or backend.new_board(shape)
         self._data = GameData(Summary(params))
@@ -155,6 +155,18 @@ class GameState:
             self._recover()
             return self._board.bin_counts(rows, columns)
 
+    def opening_sizes(self) -> SizeCounts:
+        """Count the zeros in every opening. RuntimeError if the mines have not been placed."""
+        with self.lock:
+            self.require_layout()
+            return self._board.opening_sizes()
+
+    def count_isolated(self) -> int:
+        """Count the safe cells that no opening reveals. RuntimeError as for `opening_sizes`."""
+        with self.lock:
+            self.require_layout()
+            return self._board.count_isolated()
+
     def checksum(self, plane: Plane) -> Checksum:
         """Hash a plane, and count its cells."""
         with self.lock:
@@ -189,15 +201,25 @@ class GameState:
             def stage(transaction: Transaction) -> None:
                 transaction.place_mines(first)
                 transaction.reveal(rows, columns)
+                transaction.flood(self.flood_policy)
 
             return self._count_opened(stage)
+
+    def reveal_cell(self, cell: Cell) -> int:
+        """Open one cell, and return how many safe cells opened."""
+        with self.lock:
+            if not self.placement.is_done:
+                return self.reveal(*self.cell_list([cell]))
+            if self.is_over:
+                return 0
+            return self._open_cell(cell, is_chord=False)
 
     def chord(self, cell: Cell) -> int:
         """Open around a number, and return how many safe cells opened."""
         with self.lock:
             if self.status != Status.PLAYING:
                 return 0
-            return self._count_opened(lambda transaction: transaction.chord(cell))
+            return self._open_cell(cell, is_chord=True)
 
     def mark(self, rows: Array, columns: Array, to: Symbol) -> None:
         """Set the mark of a list of cells."""
@@ -205,6 +227,14 @@ class GameState:
             self._first_openable(rows, columns)
             if not self.is_over:
                 self.transact(lambda transaction: transaction.mark(rows, columns, to))
+
+    def mark_cell(self, cell: Cell, to: Symbol | None) -> Symbol:
+        """Set or, given None, cycle one cell's mark. Return what the cell then shows."""
+        marks = []
+        with self.lock:
+            if not self.is_over:
+                self.transact(lambda transaction: marks.append(transaction.mark_cell(cell, to)))
+            return marks[0] if marks and marks[0] is not None else self.symbol_at(cell)
 
     def take_step(self, direction: Direction) -> bool:
         """Undo or redo a step, and tell whether there was one."""
@@ -251,8 +281,7 @@ class GameState:
 
     def cell_list(self, cells: Iterable[Cell] | Array) -> tuple[Array, Array]:
         """Cells from the host, as the rows and columns that a move takes."""
-        rows, columns = np.array(cells, np.int64).T
-        return self.backend.asarray(rows, np.int64), self.backend.asarray(columns, np.int64)
+        return cell_list(self.backend, cells)
 
     def transact(self, stage: Callable[[Transaction], None], group: object = None) -> None:
         """Make the change that `stage` describes, whole or not at all.
@@ -290,6 +319,10 @@ class GameState:
             self.revision = next(_revisions)
             self._unclosed.close()
             self._unclosed = None
+
+    def _open_cell(self, cell: Cell, is_chord: bool) -> int:
+        policy = self.flood_policy
+        return self._count_opened(lambda transaction: transaction.open_cell(cell, is_chord, policy))
 
     def _count_opened(self, stage: Callable[[Transaction], None]) -> int:
         before = self.counts.safe

@@ -11,6 +11,8 @@ Whichever phase an exception comes in, `close` then leaves a whole game. While s
 to forget the pending cells. While writing, it puts the copy back; a reveal too large to copy is
 taken back by hiding its pending cells, which were all hidden before.
 
+A click that changes only its own tile skips the staging: it copies that tile, and writes at once.
+
 That leaves changes that overwrite what they had no room to copy, such as a restart, or a mark on
 billions of cells. They cannot be taken back, so once their writing has begun they are finished
 instead. Every write may be repeated, so finishing is just writing again.
@@ -20,15 +22,18 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gpucomb import progress
+from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.compute.protocols import Backend, Board
-from gpucomb.compute.types import Array, CommitResult, Edit, Plane, Snapshot
+from gpucomb.compute.types import Array, CommitResult, Edit, Ending, Plane, Snapshot
 from gpucomb.grid import Cell
-from gpucomb.mines.history import Direction, History, Step, take_snapshot
+from gpucomb.mines.history import Direction, History, Step, new_snapshot
 from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.placement import copy_mines, place_mines
 from gpucomb.mines.summary import Summary
-from gpucomb.symbols import Symbol
+from gpucomb.symbols import NEXT_MARK, Symbol
 
 _MARK_EDITS = {Symbol.HIDDEN: Edit.HIDE, Symbol.FLAG: Edit.FLAG, Symbol.UNSURE: Edit.UNSURE}
 
@@ -53,6 +58,7 @@ class Transaction:
         self._group = group
         self._before = data.summary
         self._has_begun_writing = False
+        self._was_within_tile = False
         self._backup: Snapshot | None = None
         # What has been staged.
         self._params = self._before.params
@@ -61,6 +67,52 @@ class Transaction:
         self._overwrite: Callable[[], None] | None = None  # a write that comes before the edit
         self._direction: Direction | None = None  # of an undo or a redo
         self._new_history: History | None = None  # of a change that starts the game afresh
+
+    # Whole moves on one cell. Each is all of its transaction.
+
+    def open_cell(self, cell: Cell, is_chord: bool, policy: FloodPolicy | None) -> None:
+        """Reveal a cell or chord on it: at once if that stays in its tile, or else by staging."""
+        if self._begin_within_tile(cell):
+            result = self._board.open_in_tile(cell, is_chord)
+            if result is not None:
+                self._publish(result)
+                return
+            self._has_begun_writing = False
+            self._was_within_tile = False
+        if is_chord:
+            self._board.chord(*cell)
+        else:
+            self._board.reveal(*cell_list(self._backend, [cell]))
+        self._board.flood(policy)
+        self._edit = Edit.OPEN
+
+    def mark_cell(self, cell: Cell, to: Symbol | None) -> Symbol | None:
+        """Set or cycle a cell's mark, and return it; or None, if the cell is open."""
+        if self._begin_within_tile(cell):
+            result, mark = self._board.mark_cell(cell, to)
+            self._publish(result)
+            return mark
+        row, column = cell
+        shown = self._board.symbols(
+            range(row, row + 1), range(column, column + 1), Ending.UNDECIDED
+        )
+        old_mark = Symbol(self._backend.to_host(shown).item())
+        if old_mark not in NEXT_MARK:
+            return None
+        mark = NEXT_MARK[old_mark] if to is None else to
+        self.mark(*cell_list(self._backend, [cell]), mark)
+        return mark
+
+    def _begin_within_tile(self, cell: Cell) -> bool:
+        """Copy a cell's tile, ready to write it. With no room for that, the move must be staged."""
+        backup = new_snapshot(self._backend, self._board.shape, 1)
+        if backup is None:
+            return False
+        self._board.snapshot_tile(cell, backup)
+        self._backup = backup
+        self._was_within_tile = True
+        self._has_begun_writing = True
+        return True
 
     # Staging
 
@@ -80,18 +132,14 @@ class Transaction:
         self._params = replace(self._params, mines=mines, seed=None)
         self._placement = Placement(is_done=True)
 
-    def reveal(self, rows: Array, columns: Array, flood: bool = True) -> None:
-        """Open these cells and, with `flood`, all that their zeros lead to."""
+    def reveal(self, rows: Array, columns: Array) -> None:
+        """Open these cells."""
         self._board.reveal(rows, columns)
-        if flood:
-            self._board.flood()
         self._edit = Edit.OPEN
 
-    def chord(self, cell: Cell) -> None:
-        """Open a number's neighbours, if its flags account for it."""
-        self._board.chord(*cell)
-        self._board.flood()
-        self._edit = Edit.OPEN
+    def flood(self, policy: FloodPolicy | None = None) -> None:
+        """Open all that the zeros among those cells lead to."""
+        self._board.flood(policy)
 
     def mark(self, rows: Array, columns: Array, to: Symbol) -> None:
         """Set the mark of those of these cells that are not open."""
@@ -144,8 +192,13 @@ class Transaction:
 
     def commit(self) -> None:
         """Write and publish what has been staged."""
+        if self._is_published:  # by a move within one tile
+            return
         if self._new_history is None:
-            self._backup = take_snapshot(self._backend, self._board)
+            backup = new_snapshot(self._backend, self._board.shape, self._board.touched_tiles())
+            if backup is not None and backup.count > 0:
+                self._board.snapshot(backup)
+            self._backup = backup
         if self._direction is not None and self._backup is None:
             raise MemoryError(f"there is no room for the copy that {self._direction.value} needs")
         if self._can_roll_back:
@@ -161,6 +214,8 @@ class Transaction:
 
     def close(self) -> None:
         """Leave a whole game, however far this got. If it raises, it may be called again."""
+        if self._is_published and self._was_within_tile:
+            return
         with progress.watched_by(None):
             if self.must_be_finished:
                 self._write_and_publish()
@@ -169,9 +224,12 @@ class Transaction:
             self._board.release()
 
     @property
+    def _is_published(self) -> bool:
+        return self._data.summary.changes != self._before.changes
+
+    @property
     def _is_half_written(self) -> bool:
-        is_published = self._data.summary.changes != self._before.changes
-        return self._has_begun_writing and not is_published
+        return self._has_begun_writing and not self._is_published
 
     @property
     def _can_roll_back(self) -> bool:
@@ -205,6 +263,14 @@ class Transaction:
         if self._backup is None:
             self._board.commit(Edit.HIDE)
         else:
+            self._was_within_tile = False
+            self._board.touch_tiles(self._backup)
             self._board.restore(self._backup)
             self._board.commit(Edit.NONE)
         self._has_begun_writing = False
+
+
+def cell_list(backend: Backend, cells: Iterable[Cell] | Array) -> tuple[Array, Array]:
+    """Cells from the host, as the rows and columns that a move takes."""
+    rows, columns = np.array(cells, np.int64).T
+    return backend.asarray(rows, np.int64), backend.asarray(columns, np.int64)

@@ -160,7 +160,7 @@ class MinesSession(Session[Game, Move]):
         # Whatever can be refused is tried before the old game is given up.
         options.params()
         backend.require_memory(
-            board_bytes(shape) - board_bytes(self.state.shape),
+            backend.bytes_for_board(shape) - backend.bytes_for_board(self.state.shape),
             f"besides this board's memory, one of {shape.rows:,} x {shape.columns:,} cells",
         )
         if not self._may_give_up():

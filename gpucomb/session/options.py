@@ -51,7 +51,8 @@ class BoardOptions(NamedTuple):
 
     def open_backend(self, preferred_card: int | None = None) -> Backend:
         """The backend that was asked for. Where that names no card, it takes the preferred one."""
-        return open_backend("auto" if self.backend is None else self.backend, preferred_card)
+        name = "auto" if self.backend is None else self.backend
+        return open_backend(name, preferred_card, make_current=True)
 
     def make_game(self, backend: Backend) -> Game:
         """A new game, or the one in the file. An option that contradicts the file is refused."""

@@ -139,6 +139,7 @@ class Solver:
             cells = self._state.cell_list([first])
             transaction.place_mines(first)
             transaction.reveal(*cells)
+            transaction.flood()
             self._deduction.mark_known(*cells)  # the reveal skips the cell if it is marked
         self._deduction.enqueue_clues()
 
@@ -175,7 +176,7 @@ class Solver:
 
         def stage(transaction: Transaction) -> None:
             transaction.place_mines(cell)
-            transaction.reveal(*cells, flood=False)  # deduction does a flood's work too
+            transaction.reveal(*cells)  # with no flood, for deduction does that work too
             self._deduction.mark_known(*cells)  # which queues the solver tiles around it
 
         self._state.transact(stage, self._undo_group)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import LEVELS, Level
+from gpucomb.mines.openings import three_bv
 from gpucomb.mines.params import Status
-from gpucomb.mines.three_bv import three_bv
 from gpucomb.session.mines import MinesSession
 from gpucomb.storage.paths import data_folder
 

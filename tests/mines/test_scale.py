@@ -1,113 +1,23 @@
-"""Wide floods, thin boards, and indices beyond 32 bits."""
+"""Indices beyond 32 bits, and the memory of the largest boards."""
 
 import sys
 
 import numpy as np
 import pytest
-from scipy import ndimage
 
+from benchmarks.shapes import CORRIDORS
 from gpucomb import Game, Symbol
-from gpucomb.compute.cpu import flood
-from gpucomb.compute.cpu.batching import bulk_flood
-from gpucomb.compute.cuda.launcher import Launcher
+from gpucomb.compute import flood_plan
+from gpucomb.compute.cuda import board as cuda_board
+from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.types import Edit, Ending, Plane
 from gpucomb.grid import Shape
 from gpucomb.mines.game import state_of
 from tests.hardware import run, stand_in_only
+from tests.scipy_reference import opened_from
 from tests.simt import machine
-
-
-def as_image(cells, grid):
-    """Lay cells out as pixels, sheared on hex so that all have neighbours at the same offsets.
-
-    Return the image, the structuring element of those offsets, and each cell's pixel.
-    """
-    if grid == "square":
-        return cells, np.ones((3, 3), bool), np.indices(cells.shape)
-    rows, columns = np.indices(cells.shape)
-    where = rows + columns // 2, columns
-    image = np.zeros((where[0].max() + 1, cells.shape[1]), bool)
-    image[where] = cells
-    return image, np.array([(1, 1, 0), (1, 1, 1), (0, 1, 1)], bool), where
-
-
-def count_calls(monkeypatch, owner, name):
-    """Return a list that gains an entry at each call of a function or a method."""
-    calls = []
-    original = getattr(owner, name)
-
-    def counted(*arguments):
-        calls.append(arguments)
-        return original(*arguments)
-
-    monkeypatch.setattr(owner, name, counted)
-    return calls
-
-
-def opened_by_labelling(mines, openable, grid, first):
-    """Find the cells that a reveal opens, with SciPy's labelling of connected components."""
-
-    def dilated(cells):
-        image, touching, where = as_image(cells, grid)
-        return ndimage.binary_dilation(image, touching)[tuple(where)]
-
-    image, touching, where = as_image(openable & ~dilated(mines), grid)
-    labels = ndimage.label(image, touching)[0][tuple(where)]
-    return dilated(labels == labels[first]) & openable
-
-
-@pytest.mark.parametrize("density", [0, 0.01, 0.05, 0.085])
-@pytest.mark.parametrize("shape", [(1100, 1290), (1024, 1024), (1230, 700)], ids=str)
-def test_wide_floods_respect_marks_and_open_cells(
-    backend, grid, unchecked, monkeypatch, shape, density
-):
-    monkeypatch.setattr(bulk_flood, "_REGION_SIDE", 8)  # so that a small board has several regions
-    monkeypatch.setattr(bulk_flood, "_LEAST_WAVEFRONT", 4)
-    monkeypatch.setattr(bulk_flood, "_LEAST_SIDE", 2)
-    bulk_floods = count_calls(monkeypatch, flood, "bulk_flood")
-    rng = np.random.default_rng(shape)
-    first = (500, 520)
-    mines = rng.random(shape) < density
-    marked = rng.random(shape) < 0.01
-    # A fence of marks around a corner, which is opened first. Then the fence's top is taken away.
-    marked[900, 100:] = True
-    marked[900:, 100] = True
-    mines[1000, 600] = False
-    mines[490:510, 510:530] = False
-    marked[490:510, 510:530] = False
-    game = Game.from_mines(mines, grid, backend=backend)
-    game.mark(*marked.nonzero(), Symbol.UNSURE)
-    game.reveal(1000, 600)
-    game.mark(900, np.arange(shape[1]), Symbol.HIDDEN)
-    before = game.symbols()
-    expected = opened_by_labelling(mines, before == Symbol.HIDDEN, grid, first)
-    assert expected.sum() > mines.size // 4
-    assert game.reveal(*first) == expected.sum()
-    np.testing.assert_array_equal(game.symbols() != before, expected)
-    if backend == "cpu":
-        assert len(bulk_floods) >= 2
-
-
-@pytest.mark.parametrize("shape", [(1, 300_000), (100_000, 1), (3, 40_000), (30_000, 70)], ids=str)
-def test_a_flood_runs_the_length_of_a_thin_board_in_a_few_rounds(
-    backend, grid, unchecked, monkeypatch, shape
-):
-    mines = np.zeros(shape, bool)
-    mines[np.unravel_index([17, mines.size // 3], shape)] = True
-    game = Game.from_mines(mines, grid, backend=backend)
-    first = (shape[0] - 1, shape[1] - 1)
-    # Each round of a flood is one call of these, on a real card too.
-    if backend == "cuda":
-        rounds = count_calls(monkeypatch, Launcher, "__call__")
-    else:
-        rounds = count_calls(monkeypatch, flood, "_flood_tiles")
-    game.reveal(*first)
-    assert 0 < len(rounds) < 60
-    if shape[1] < 1000 or grid == "square":  # a sheared wide board is too large an image
-        expected = opened_by_labelling(mines, np.ones(shape, bool), grid, first)
-        np.testing.assert_array_equal(game.symbols() <= 8, expected)
-    assert game.revealed > mines.size // 2
+from tests.spies import count_calls
 
 
 @pytest.mark.parametrize("shape", [(66_000, 66_001), (1, 10**8), (10**7, 1)], ids=str)
@@ -164,6 +74,41 @@ def test_the_kernels_are_right_beyond_2_to_the_32_words(monkeypatch):
     small = flood_corner(128)
     assert small["counts"].safe > 10_000
     assert flood_corner(8750 * 64) == small
+
+
+@stand_in_only
+@pytest.mark.parametrize("shape", CORRIDORS)
+def test_corridors_are_flooded_in_the_far_corner_of_over_2_to_the_32_cells(
+    backend, grid, unchecked, monkeypatch, shape
+):
+    """Only the corner is touched, on either backend. That also holds the cost to what is opened."""
+    monkeypatch.setattr(machine, "capacity", 10**12)
+    monkeypatch.setattr(cuda_board, "POLICY", FloodPolicy(first_rounds=2, tiles_per_round=32))
+    side = 1040 * 64
+    mines = np.ones((384, 384), bool)  # with a wall above and to the left
+    mines[64:, 64:] = CORRIDORS[shape](320, 320)
+    first = (66, 66)
+    expected = opened_from(first, mines, grid)
+    assert expected.sum() > 320**2 // 2
+
+    compute = open_backend(backend)
+    board = compute.new_board(Shape(grid, side, side))
+    regions = count_calls(monkeypatch, flood_plan, "_grown")
+    corner = range(side - 384, side)
+    board.pack(corner.start, corner.start, compute.asarray(mines, bool))
+    board.reveal(*(compute.asarray(np.array([corner[at]]), "i8") for at in first))
+    board.flood()
+    assert board.commit(Edit.OPEN).counts.safe == expected.sum()
+    shown = compute.to_host(board.symbols(corner, corner, Ending.UNDECIDED))
+    np.testing.assert_array_equal(shown <= 8, expected)
+    assert 1 <= len(regions) <= 2
+    assert all(area < 2000 for _, area, _ in regions)
+
+
+@pytest.mark.parametrize("side", [64, 16_384, 100_000, 400_000])
+def test_a_board_on_a_card_with_its_labels_takes_under_5_bits_a_cell_and_300_mb(side):
+    for shape in (Shape("hex", side, side), Shape("hex", 64, side * side // 64)):
+        assert open_backend("cuda").bytes_for_board(shape) < shape.cells * 5 / 8 + 300e6
 
 
 def test_the_largest_cpu_flood_stays_within_5_bits_a_cell_and_300_mb():

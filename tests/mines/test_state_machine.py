@@ -30,7 +30,10 @@ from tests.reference import EXPLODED, FLAG, Reference
 
 # Around the edges of words and tiles, and thin.
 SHAPES = [(8, 21), (1, 2), (3, 64), (64, 3), (65, 66), (1, 200), (131, 1), (5, 129), (129, 5)]
-BOARD_METHODS = "reveal chord flood mark touch_tiles touched_tiles snapshot restore commit release"
+BOARD_METHODS = """
+    reveal chord flood mark touch_tiles touched_tiles snapshot restore commit release
+    snapshot_tile open_in_tile mark_cell
+"""
 
 # A place is a pair of numbers, which wrap around the board.
 places = st.tuples(st.integers(-200, 200), st.integers(-200, 200))

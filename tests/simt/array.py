@@ -12,6 +12,7 @@ import numpy as np
 from tests.simt.machine import CARDS, Allocation, CUDARuntimeError, Fault, Stream, machine
 
 DLPACK_CUDA = 2
+_REDUCTIONS = {"all", "any", "argmax", "count_nonzero", "max", "mean", "min", "sum"}
 
 
 class Device:
@@ -31,6 +32,7 @@ class Device:
         if not 0 <= self.id < CARDS:
             raise CUDARuntimeError(101)
         machine.thread.device = self.id
+        machine.opened_cards.add(self.id)  # since CUDA 12, setting a card opens its context
         return self
 
     def __enter__(self):
@@ -40,7 +42,7 @@ class Device:
         return self
 
     def __exit__(self, *_):
-        machine.thread.device = self._outer.pop()
+        Device(self._outer.pop()).use()
 
     def synchronize(self):
         with self:
@@ -49,7 +51,7 @@ class Device:
 
     @property
     def attributes(self):
-        return {"MultiProcessorCount": machine.multiprocessors}
+        raise Fault("Device.attributes asks for 108, and CUDA 13 refuses four of them")
 
 
 class UnownedMemory:
@@ -175,6 +177,7 @@ class ndarray:
     # Work on the card
 
     def fill(self, value):
+        machine.traffic.array_operations += 1
         if not (value == 0 and self._memory.is_zero):
             self._here()[...] = operand(value)
 
@@ -256,6 +259,8 @@ def on_card(function):
     """Turn a NumPy function into one that takes and returns arrays on the card."""
 
     def call(*args, **kwargs):
+        machine.traffic.array_operations += 1
+        machine.traffic.reductions += function.__name__ in _REDUCTIONS
         kwargs = {name: operand(value) for name, value in kwargs.items()}
         return result(function(*map(operand, args), **kwargs))
 

@@ -19,6 +19,7 @@ from tests.simt.machine import (
 )
 
 CARD_NAME = b"CPU stand-in (emulated)"
+_MULTIPROCESSOR_COUNT = 16
 
 # The functions that only pass their work on to NumPy.
 _COMPUTED = """
@@ -34,6 +35,7 @@ def empty(shape, dtype=float):
 
 def zeros(shape, dtype=float):
     array = ndarray(shape, dtype)
+    machine.traffic.array_operations += 1
     if not array._memory.is_zero:
         array._here().reshape(-1).view(np.uint8)[:] = 0
     return array
@@ -71,6 +73,7 @@ def broadcast_to(array, shape):
 
 
 def copyto(dst, src):
+    machine.traffic.array_operations += 1
     np.copyto(_device_only(dst)._here(), arrays.operand(src))
 
 
@@ -86,11 +89,16 @@ def _device_only(value):
     return value
 
 
-class _Pool:
-    """CuPy's default memory pool. This one keeps nothing that has been freed."""
+class _DefaultPool:
+    """CuPy's default memory pool, which answers for the current card."""
+
+    @property
+    def _pool(self):
+        return machine.pools[machine.thread.device]
 
     def free_all_blocks(self):
         machine.work()
+        self._pool.free_all_blocks()
 
     def get_limit(self):
         return machine.pool_limit
@@ -99,18 +107,26 @@ class _Pool:
         machine.pool_limit = size or 0
 
     def total_bytes(self):
-        return machine.used[machine.thread.device]
+        return self._pool.total_bytes
 
-    used_bytes = total_bytes
+    def used_bytes(self):
+        return self._pool.used_bytes
+
+    def free_bytes(self):
+        return self.total_bytes() - self.used_bytes()
 
 
 def _memory_info():
     machine.work()
-    return machine.capacity - machine.used[machine.thread.device], machine.capacity
+    return machine.capacity - _DefaultPool().total_bytes(), machine.capacity
 
 
 def _set_device(device):
     Device(device).use()
+
+
+def _attribute(attribute, device):
+    return {_MULTIPROCESSOR_COUNT: machine.multiprocessors}[attribute]
 
 
 def _properties(device):
@@ -122,6 +138,8 @@ def modules():
     tree = {
         "cupy.cuda.runtime": {
             "CUDARuntimeError": CUDARuntimeError,
+            "cudaDevAttrMultiProcessorCount": _MULTIPROCESSOR_COUNT,
+            "deviceGetAttribute": _attribute,
             "deviceSynchronize": lambda: Device().synchronize(),
             "driverGetVersion": lambda: driver.VERSION,
             "getDevice": lambda: machine.thread.device,
@@ -148,7 +166,7 @@ def modules():
             **{f.__name__: f for f in (copyto, empty, from_dlpack, ndarray, zeros)},
             "RawKernel": kernel.RawKernel,
             "RawModule": kernel.RawModule,
-            "get_default_memory_pool": _Pool,
+            "get_default_memory_pool": _DefaultPool,
             "__version__": "stand-in",
         },
     }

@@ -54,6 +54,7 @@ class _Launch(ctypes.Structure):
         ("moved", c_uint64 * 2),
         ("fault", c_char * 512),
         ("sites", c_void_p * 2),
+        ("switches_at_every_atomic", c_bool),
     )
 
 
@@ -150,6 +151,7 @@ class RawKernel:
         launch.region_count = len(regions)
         launch.access_budget = machine.access_budget
         launch.seed = machine.order.getrandbits(64)
+        launch.switches_at_every_atomic = machine.switches_at_every_atomic
         launch.metered = machine.meter is not None
         with _one_at_a_time:
             library.code.simt_launch(ctypes.byref(launch))
@@ -196,14 +198,14 @@ class RawKernel:
             place = argument.data.ptr, argument.nbytes, grain_of(dtype)
             regions.append(_Region(*place, label.encode()))
             return np.array(argument.data.ptr, np.uint64)
-        # A struct's field counts as a pointer if it holds the address of an allocation.
-        for field in dtype.names or ():
-            if dtype[field] != np.uint64:
-                continue
-            memory = machine.allocations.get(value[field].item())
-            if memory is not None:
-                self._open(memory, field)
-                regions.append(_Region(memory.ptr, memory.size, memory.grain, field.encode()))
+        if parameter.kind == b"V" and dtype.itemsize % 8 == 0:
+            # A word of a struct counts as a pointer if it holds the address of an allocation.
+            for number, word in enumerate(np.frombuffer(value.tobytes(), np.uint64).tolist()):
+                memory = machine.allocations.get(word)
+                if memory is not None:
+                    field = f"word {number} of {label}"
+                    self._open(memory, field)
+                    regions.append(_Region(memory.ptr, memory.size, memory.grain, field.encode()))
         return value
 
     def _open(self, memory, label):

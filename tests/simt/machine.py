@@ -12,6 +12,8 @@ from typing import ClassVar
 import numpy as np
 import psutil
 
+from tests.simt.pool import Pool
+
 CARDS = 2
 POISON = 0xA5  # fills new memory, so that code which counts on zeros fails
 _MOST_POISONED = 1 << 26  # in bytes
@@ -55,6 +57,9 @@ class Traffic:
     to_host: int = 0
     launches: int = 0
     largest: int = 0
+    waits: int = 0  # of the host, for a stream
+    array_operations: int = 0  # the kernels and memsets that CuPy itself would launch
+    reductions: int = 0  # those of them that CuPy would take seconds to compile
 
     def add(self, to_card=0, to_host=0):
         """Count one transfer, in bytes."""
@@ -79,10 +84,12 @@ class Machine:
         self.installed = False
         self.checked = True  # whether kernels are checked for overruns and races
         self.access_budget = 2_000_000_000  # a launch with more memory accesses counts as hung
+        self.switches_at_every_atomic = False  # if kernels are checked; otherwise at none
         self.multiprocessors = 1
         self.capacity = psutil.virtual_memory().total // 3
         self.pool_limit = 0
-        self.used = [0] * CARDS
+        self.pools = [Pool() for _ in range(CARDS)]
+        self.opened_cards = set()  # those on which the process has a context
         self.allocations = weakref.WeakValueDictionary()
         self.traffic = Traffic()
         self.meter = None  # or a Counter for each kernel: see native/meter.cpp
@@ -93,6 +100,7 @@ class Machine:
     def work(self):
         """Note some real work, which gives this thread a context on the current card."""
         self.thread.has_context.add(self.thread.device)
+        self.opened_cards.add(self.thread.device)
 
     def stream(self):
         """Return this thread's current stream on its current card."""
@@ -119,6 +127,7 @@ class Stream:
     def synchronize(self):
         machine.work()
         self.waits += 1
+        machine.traffic.waits += 1
 
     def __enter__(self):
         if self.device_id not in (-1, machine.thread.device):
@@ -156,12 +165,12 @@ class Allocation:
 
     def _reserve(self):
         """Map pages for this allocation, within the card's capacity, and return their address."""
-        used = machine.used[self.device_id]
-        if used + self.size > min(machine.capacity, machine.pool_limit or machine.capacity):
-            raise OutOfMemoryError(self.size, used)
+        pool = machine.pools[self.device_id]
+        chunk = pool.take(self.size, min(machine.capacity, machine.pool_limit or machine.capacity))
+        if chunk is None:
+            raise OutOfMemoryError(self.size, pool.total_bytes)
+        weakref.finalize(self, pool.give_back, chunk, self.size)
         self._pages = mmap.mmap(-1, self.size + 2 * _GAP, flags=mmap.MAP_PRIVATE | _NO_RESERVE)
-        _count_use(self.device_id, self.size)
-        weakref.finalize(self, _count_use, self.device_id, -self.size)
         return ctypes.addressof(ctypes.c_char.from_buffer(self._pages)) + _GAP
 
     def use(self, stream=None):
@@ -180,7 +189,3 @@ class Allocation:
                 raise Fault("device memory used on two streams, with no wait between them")
         self._pending = stream, stream.waits
         self.is_zero = False
-
-
-def _count_use(device, size):
-    machine.used[device] += size

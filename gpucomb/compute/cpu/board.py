@@ -16,8 +16,8 @@ from gpucomb.compute.tiling import (
     Tiling,
     ceil_div,
 )
-from gpucomb.compute.types import TILE_COUNTS, Plane
-from gpucomb.grid import Shape
+from gpucomb.compute.types import TILE_COUNTS, CellCounts, Plane
+from gpucomb.grid import Cell, Shape
 
 Words = NDArray[np.uint64]
 Indices = NDArray[np.int64]
@@ -50,15 +50,14 @@ class Planes(Tiling):
         self.unsure = self._new_plane(2)
         self.pending = self._new_plane(3)
         self.tile_counts = np.zeros(self.tiles, TILE_COUNTS)
-        # The sum of the tile counts, or None while a commit is bringing it up to date.
-        self.totals: Indices | None = np.zeros(3, np.int64)
+        # The sum of the tile counts, or None while a move is bringing it up to date.
+        self.totals: CellCounts | None = CellCounts()
         self.changed = False  # whether the move under way has changed a cell
         # The bits of the last strip's words that are cells, and not padding.
         self.last_columns = np.uint64(ALL_COLUMNS >> (-shape.columns % STRIP_COLUMNS))
         self.tile_rows = min(TILE_ROWS, shape.rows)
         # The worklist, as lists of arrays of tiles. See worklist.py.
-        self.wavefront: list[Indices] = []  # to be flooded for the first time
-        self.revisits: list[Indices] = []  # to be flooded again
+        self.queue: list[Indices] = []
         self.touched: list[Indices] = []
         self.is_touched = np.zeros(self.tiles, bool)
         self.is_queued = np.zeros(self.tiles, bool)
@@ -87,7 +86,7 @@ class Planes(Tiling):
         self.flag.fill(0)
         self.unsure.fill(0)
         self.tile_counts.fill(0)
-        self.totals = np.zeros(3, np.int64)
+        self.totals = CellCounts()
 
     def read_words(self, plane: Plane, start: int, stop: int) -> Words:
         return np.array(getattr(self, plane.value)[start:stop])
@@ -99,9 +98,13 @@ class Planes(Tiling):
         """Return the index of each cell's word, and a mask of its bit."""
         return (columns >> 6) * self.rows + rows, ONE << (columns & 63).astype(np.uint64)
 
-    def has_words(self, strips: Indices, rows: Indices) -> NDArray[np.bool_]:
-        """Tell which of these words are on the board."""
-        return (rows >= 0) & (rows < self.rows) & (strips >= 0) & (strips < self.strips)
+    def word_of(self, cell: Cell) -> int:
+        """Return the index of one cell's word."""
+        return cell[1] // STRIP_COLUMNS * self.rows + cell[0]
+
+    def is_set(self, plane: Words, cell: Cell) -> bool:
+        """Tell whether a plane has one cell set."""
+        return bool(plane.item(self.word_of(cell)) >> cell[1] % STRIP_COLUMNS & 1)
 
     def tiles_of(self, words: Indices) -> Indices:
         """Return the tiles that hold these words, each once."""

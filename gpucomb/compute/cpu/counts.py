@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.batching.tile_batch import TileBatch
-from gpucomb.compute.cpu.board import EVEN, LAST_BIT, ODD, ONE, Indices, Planes, Words
+from gpucomb.compute.cpu.board import EVEN, LAST_BIT, ODD, ONE, Planes, Words
+from gpucomb.grid import Cell
 
 
 def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]:
@@ -35,6 +36,22 @@ def count_neighbours(
         above *= odd
         below *= 1 - odd
     return above + below + near(-1, 0) + near(1, 0) + near(0, -1) + near(0, 1)
+
+
+def is_accounted_for(board: Planes, cell: Cell) -> bool:
+    """Tell whether a cell is an open number that equals the flags and exploded mines around it."""
+    is_open = board.is_set(board.flag, cell) and board.is_set(board.unsure, cell)
+    if not is_open or board.is_set(board.mine, cell):
+        return False
+    unaccounted = 0
+    for near in board.shape.neighbours(*cell):
+        is_mine = board.is_set(board.mine, near)
+        if is_mine:
+            unaccounted += 1
+        # With the flag bit set, a cell is flagged or open; an open one counts if it is a mine.
+        if board.is_set(board.flag, near) and (is_mine or not board.is_set(board.unsure, near)):
+            unaccounted -= 1
+    return unaccounted == 0
 
 
 def sideways(board: Planes, cells: Words) -> Words:
@@ -74,23 +91,7 @@ def zeros(board: Planes, batch: TileBatch) -> Words:
     """Find the cells that would open as 0. Ignore the result in the rows that border a tile."""
     left = batch.beside(-1).read(board.mine)
     right = batch.beside(1).read(board.mine)
-    return _zeros(board, left, batch.read(board.mine), right)
-
-
-def zeros_at(board: Planes, strips: Indices, rows: Indices) -> Words:
-    """Find the cells that would open as 0, in a list of single words."""
-    rows = rows + np.arange(-1, 2)[:, None]
-
-    def mines(strips: Indices) -> Words:
-        words = board.mine.take(strips * board.rows + rows, mode="clip")
-        return np.where(board.has_words(strips, rows), words, 0)
-
-    return _zeros(board, mines(strips - 1), mines(strips), mines(strips + 1))[1, :]
-
-
-def _zeros(board: Planes, left: Words, mines: Words, right: Words) -> Words:
-    """Find the cells with no mine on or around them, from the mines of three adjacent strips."""
-    near, _ = dilate(board, mines)
+    near, _ = dilate(board, batch.read(board.mine))
     near |= sideways(board, left) >> LAST_BIT
     near |= sideways(board, right) << LAST_BIT
     np.invert(near, out=near)

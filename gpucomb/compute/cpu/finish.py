@@ -23,9 +23,10 @@ class _Batch(NamedTuple):
 def commit(board: Planes, edit: Edit) -> CommitResult:
     """Edit the pending cells, and count the touched tiles again."""
     tile_counts = board.tile_counts.view(np.uint32).reshape(-1, 3)
-    totals = board.totals
-    if totals is None:  # the last commit was stopped midway
+    if board.totals is None:  # the last write was stopped midway
         totals = tile_counts.sum(axis=0, dtype=np.int64)
+    else:
+        totals = np.array(board.totals)
     board.totals = None
     for tiles, words, starts in _touched_batches(board, "Finishing the move"):
         if edit != Edit.NONE:
@@ -34,8 +35,8 @@ def commit(board: Planes, edit: Edit) -> CommitResult:
         counts = np.add.reduceat(by_word, starts, axis=1, dtype=np.int64).T
         totals += (counts - tile_counts[tiles]).sum(axis=0)
         tile_counts[tiles] = counts
-    board.totals = totals
-    return CommitResult(CellCounts(*totals.tolist()), board.changed)
+    board.totals = CellCounts(*totals.tolist())
+    return CommitResult(board.totals, board.changed)
 
 
 def _edit_words(board: Planes, words: Indices | slice, edit: Edit) -> None:
@@ -66,8 +67,7 @@ def release(board: Planes) -> None:
         board.is_touched[tiles] = False
         board.is_queued[tiles] = False
     board.touched.clear()
-    board.wavefront.clear()
-    board.revisits.clear()
+    board.queue.clear()
     board.changed = False
 
 

@@ -1,66 +1,98 @@
-"""The flood, over a batch of tiles at once. kernels/flood.cu gives the algorithm.
+"""The flood's queue, over a batch of tiles at once. kernels/flood.cu gives the algorithm.
 
 A batch is one flat array: tile after tile, each between the row above it and the row below it.
 Those border rows are never passable, so nothing runs from one tile of the array into the next.
 """
 
-from collections import deque
-
 import numpy as np
 
 from gpucomb import progress
-from gpucomb.compute.cpu.batching.bulk_flood import bulk_flood, crowded_regions
+from gpucomb.compute.cpu.batching import scanline
 from gpucomb.compute.cpu.batching.tile_batch import TileBatch
-from gpucomb.compute.cpu.board import FOUR, LAST_BIT, ONE, TWO, Indices, Planes, Words, distinct
+from gpucomb.compute.cpu.board import FOUR, LAST_BIT, ONE, TWO, Indices, Planes, Words
 from gpucomb.compute.cpu.counts import dilate, sideways, zeros
-from gpucomb.compute.cpu.rays import follow_straight_runs
-from gpucomb.compute.cpu.worklist import batches, enqueue_tiles
+from gpucomb.compute.cpu.history import touched_tiles
+from gpucomb.compute.cpu.labelling import label_region
+from gpucomb.compute.cpu.tile_bits import TileBits
+from gpucomb.compute.cpu.worklist import batches, dequeue, enqueue_tiles
+from gpucomb.compute.flood_plan import TASK, FloodPolicy, FloodProgress, Region, run_flood
 
-# A tile that is queued again waits for this many rounds, so that one visit serves all that its
-# neighbours send back.
-_REVISIT_DELAY = 2
-# A wavefront of this many tiles or fewer has too little else to do, so its revisits do not wait.
-_NARROW_WAVEFRONT = 8
-# A batch of more tiles than this has enough to do without straight runs.
-_MOST_TILES_FOR_RUNS = 64
+# A round costs about as much as labelling this many tiles. benchmarks/flood_policy.py times others.
+POLICY = FloodPolicy(first_rounds=2, tiles_per_round=32)
+
+# Fewer tiles than this are flooded faster as integers than as arrays.
+_MAX_TILES_ONE_BY_ONE = 12
+# What scanline.py leaves takes a few rounds. More than this, and the region is labelled after all.
+_ROUNDS_AFTER_SCANLINES = 12
 # A batch ends when at most one tile in this many is still growing.
 _STRAGGLER_RATIO = 4
 
-_NO_TILES = np.zeros(0, np.int64)
 
-
-def flood(board: Planes) -> None:
+def flood(board: Planes, policy: FloodPolicy | None = None) -> None:
     """Extend the pending cells through zeros, as far as they reach."""
-    delayed: deque[list[Indices]] = deque()  # the revisits of each of the last few rounds
-    flooded_regions: set[tuple[int, int]] = set()
-    counted_parts = 0  # of board.touched
-    touched = 0
+    run_flood(_Flooder(board), board, policy or POLICY)
 
-    def report() -> None:
-        nonlocal counted_parts, touched
-        touched += sum(part.size for part in board.touched[counted_parts:])
-        counted_parts = len(board.touched)
-        progress.report("Opening cells", touched, board.tiles)
 
-    while board.wavefront or board.revisits or any(delayed):
-        wavefront = np.concatenate([_NO_TILES, *board.wavefront])
-        delayed.append(board.revisits)
-        board.wavefront = []
-        board.revisits = []
-        for region in crowded_regions(board, wavefront):
-            if region not in flooded_regions:
-                report()
-                flooded_regions.add(region)
-                bulk_flood(board, *region)
-        due = [wavefront]
-        delay = _REVISIT_DELAY if wavefront.size > _NARROW_WAVEFRONT else 0
-        while len(delayed) > delay:
-            due += delayed.popleft()
-        tiles = np.concatenate(due)
-        for batch in batches(board, distinct(tiles[board.is_queued[tiles]])):
-            report()
-            board.is_queued[batch] = False
-            _flood_tiles(board, TileBatch(board, batch))
+class _Flooder:
+    """flood_plan.Flooder, on the host."""
+
+    def __init__(self, board: Planes) -> None:
+        self._board = board
+
+    def run_rounds(self, rounds: int) -> FloodProgress | None:
+        board = self._board
+        for _ in range(rounds):
+            if not self._run_round(Region.whole(board)):
+                return None
+        return FloodProgress(touched_tiles(board), touched_bounds(board)) if board.queue else None
+
+    def fill_region(self, region: Region) -> None:
+        board = self._board
+        start = touched_bounds(board)
+        if scanline.is_worthwhile(board, region):
+            scanline.fill_most(board, region, start)
+            for _ in range(_ROUNDS_AFTER_SCANLINES):
+                if not self._run_round(region):
+                    return
+        label_region(board, region, start)
+
+    def _run_round(self, region: Region) -> bool:
+        """Flood the queued tiles of a region, and tell whether there were any."""
+        board = self._board
+        tiles = dequeue(board, region)
+        touched = touched_tiles(board)
+        for batch in batches(board, tiles):
+            progress.report(TASK, touched, board.tiles)
+            if batch.size <= _MAX_TILES_ONE_BY_ONE:
+                _flood_one_by_one(board, batch)
+            else:
+                _flood_tiles(board, TileBatch(board, batch))
+        return tiles.size > 0
+
+
+def touched_bounds(board: Planes) -> Region:
+    """The smallest region that holds every touched tile."""
+    board.touched[:] = [np.sort(np.concatenate(board.touched))]
+    strips, downs = np.divmod(board.touched[0], board.tiles_down)
+    top = int(downs.min())
+    left = int(strips[0])
+    return Region(top, left, int(downs.max()) + 1 - top, int(strips[-1]) + 1 - left)
+
+
+def _flood_one_by_one(board: Planes, tiles: Indices) -> None:
+    """Do what `_flood_tiles` does, on Python's integers."""
+    for tile in tiles.tolist():
+        strip, down = divmod(tile, board.tiles_down)
+        bits = TileBits(board, strip, down)
+        filled = bits.fill(bits.read(board.pending))
+        touched_by_side = bits.touched_by(filled)
+        for side, cells in touched_by_side.items():
+            touched_by_side[side] = cells & ~bits.read(board.pending, side)
+        gainers = bits.other_tiles_with(touched_by_side)
+        if gainers:
+            enqueue_tiles(board, np.array(gainers))
+        for side, cells in touched_by_side.items():
+            bits.add(board.pending, cells, side)
 
 
 def _flood_tiles(board: Planes, batch: TileBatch) -> None:
@@ -86,8 +118,6 @@ def _flood_tiles(board: Planes, batch: TileBatch) -> None:
     enqueue_tiles(board, np.concatenate(to_visit))
     for target, cells in writes:
         target.add(board.pending, cells)
-    if batch.tiles.size <= _MOST_TILES_FOR_RUNS:
-        follow_straight_runs(board, batch, filled, pending)
 
 
 def _fill_tiles(

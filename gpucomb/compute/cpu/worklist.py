@@ -6,8 +6,10 @@ A tile is always listed before its cells change, so that `release` misses none a
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.board import Indices, Planes, Words, distinct
+from gpucomb.compute.flood_plan import Region
 
 # A batch of tiles has about this many words a plane, so that its temporaries stay in cache.
 _BATCH_WORDS = 1 << 14
@@ -27,15 +29,26 @@ def add_pending(board: Planes, words: Indices, cells: Words) -> None:
 def enqueue_tiles(board: Planes, tiles: Indices) -> None:
     """Touch tiles, and queue for the flood those that are not queued already."""
     tiles = distinct(tiles[~board.is_queued[tiles]])
-    was_touched = board.is_touched[tiles]
-    touch(board, tiles)
-    first_visits = tiles[~was_touched]
-    if first_visits.size:
-        board.wavefront.append(first_visits)
-    revisits = tiles[was_touched]
-    if revisits.size:
-        board.revisits.append(revisits)
-    board.is_queued[tiles] = True
+    if tiles.size:
+        touch(board, tiles)
+        board.queue.append(tiles)
+        board.is_queued[tiles] = True
+
+
+def holds_tiles(board: Planes, region: Region, tiles: Indices) -> NDArray[np.bool_]:
+    """Tell which of these tiles lie in a region."""
+    strips, downs = np.divmod(tiles, board.tiles_down)
+    in_rows = (downs >= region.top) & (downs < region.top + region.height)
+    return in_rows & (strips >= region.left) & (strips < region.left + region.width)
+
+
+def dequeue(board: Planes, region: Region) -> Indices:
+    """Take a region's tiles off the flood's queue, and return them in order. They stay touched."""
+    queued = np.concatenate([np.zeros(0, np.int64), *board.queue])
+    is_inside = holds_tiles(board, region, queued)
+    board.queue = [] if is_inside.all() else [queued[~is_inside]]
+    board.is_queued[queued[is_inside]] = False
+    return np.sort(queued[is_inside])
 
 
 def touch(board: Planes, tiles: Indices) -> None:

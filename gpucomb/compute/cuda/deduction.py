@@ -1,8 +1,10 @@
 """A deduction on a card. Each method launches the kernel that it is named after."""
 
+from gpucomb import progress
 from gpucomb.compute.cuda.board import CudaBoard
-from gpucomb.compute.cuda.device import on_device
+from gpucomb.compute.cuda.device import OnDevice
 from gpucomb.compute.cuda.worklist import WARP, Worklist
+from gpucomb.compute.flood_plan import MAX_ROUNDS_BETWEEN_CHECKS
 from gpucomb.compute.tiling import PATCH_SIDE, ceil_div
 from gpucomb.compute.types import Array
 
@@ -17,7 +19,7 @@ class CudaDeduction:
     def __init__(self, board: CudaBoard) -> None:
         self._board = board
         self.trust_flags = False
-        with on_device(board.launcher.device):
+        with OnDevice(board.launcher.device):
             self._solver_work = Worklist(board.solver_tiles, board.launcher)
         # The move's worklist and the solver's, which the kernels take after the board.
         self._worklists = (board.work.packed, self._solver_work.packed)
@@ -38,8 +40,16 @@ class CudaDeduction:
         def launch(round_: int) -> None:
             board.launcher("deduce", board.solver_tiles * WARP, *arguments, round_)
 
-        with on_device(board.launcher.device):
-            return self._solver_work.run(launch, "Deducing", once=steps is not None)
+        with OnDevice(board.launcher.device):
+            # A round with an empty queue costs less than a wait, so wait ever more rarely.
+            rounds = 2 if steps is None else 1
+            while True:
+                self._solver_work.launch_rounds(launch, rounds)
+                state = self._solver_work.read()
+                if steps is not None or state.queued == 0:
+                    return state.queued != 0
+                progress.report("Deducing", state.touched, board.solver_tiles)
+                rounds = min(2 * rounds, MAX_ROUNDS_BETWEEN_CHECKS)
 
     def knowledge(self, rows: range, columns: range) -> Array:
         return self._board.read("knowledge", "u1", rows, columns, self.trust_flags)

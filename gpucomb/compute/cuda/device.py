@@ -1,7 +1,6 @@
 """Helpers for working on one card, which leave the caller's current card as it was."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any
 
 import cupy
 import numpy as np
@@ -13,18 +12,39 @@ CUDA_ERRORS = (cupy.cuda.runtime.CUDARuntimeError, cupy.cuda.driver.CUDADriverEr
 _OUT_OF_MEMORY = 2  # in the runtime and in the driver alike
 
 
-@contextmanager
-def on_device(device: int) -> Iterator[None]:
-    """Make a card current inside a `with`, and raise its errors as MemoryError or BackendError."""
-    try:
-        with cupy.cuda.Device(device):
-            yield
-    except CUDA_ERRORS as error:
+class OnDevice:
+    """Makes a card current inside a `with`, and raises its errors as MemoryError or BackendError.
+
+    Every launch enters one, so it is a class, which is quicker than a generator. And it sets a card
+    only if that is a change: setting one opens a context on it, which `with cupy.cuda.Device(n)`
+    would do to the previous card on the way out.
+    """
+
+    def __init__(self, device: int) -> None:
+        self._device = device
+        self._outer = device
+
+    def __enter__(self) -> None:
+        try:
+            self._outer = cupy.cuda.runtime.getDevice()
+            if self._outer != self._device:
+                cupy.cuda.runtime.setDevice(self._device)
+        except CUDA_ERRORS as error:
+            raise self._translated(error) from error
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._outer != self._device:
+            cupy.cuda.runtime.setDevice(self._outer)
+        if isinstance(error, CUDA_ERRORS):
+            raise self._translated(error) from error
+
+    def _translated(self, error: Any) -> Exception:
         if error.status == _OUT_OF_MEMORY:
-            raise MemoryError(f"card {device} ran out of memory ({error})") from error
-        raise BackendError(
-            f"card {device} failed ({error}); check it with nvidia-smi, or use the cpu backend"
-        ) from error
+            return MemoryError(f"card {self._device} ran out of memory ({error})")
+        return BackendError(
+            f"card {self._device} failed ({error}); "
+            "check it with nvidia-smi, or use the cpu backend"
+        )
 
 
 def copy_into(target: Array, source: Array) -> None:

@@ -57,13 +57,20 @@ def card_present() -> bool:
     return False
 
 
-def open_card(number: int | None) -> Backend:
-    """Return the backend for a card, or for CuPy's current one. Raise BackendError if it fails."""
+def open_card(number: int | None, make_current: bool = False) -> Backend:
+    """Return the backend for a card, or for CuPy's current one. Raise BackendError if it fails.
+
+    Each call to a backend goes back to the caller's card, and so opens a context there. A program
+    that has no other card in use asks for `make_current`, and then touches only this one.
+    """
     count = _count_cards()
     if number is None:
         number = _import_cupy().cuda.runtime.getDevice()
     if number >= count:
         raise BackendError(f"there is no card {number}; choose from cuda:0 to cuda:{count - 1}")
+    if make_current:
+        with suppress(RuntimeError):  # the next line meets the same error, and explains it
+            _import_cupy().cuda.runtime.setDevice(number)
     return _working_backend(number)
 
 

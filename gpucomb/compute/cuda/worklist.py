@@ -1,15 +1,21 @@
-"""A queue of tiles on the card, and the loop that launches a kernel until it is empty."""
+"""A queue of tiles on the card, and the rounds of a kernel that work through it."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import cupy
 
-from gpucomb import progress
 from gpucomb.compute.cuda.launcher import Launcher
 
 WARP = 32
-# Checking the queue makes the host wait. This limit keeps progress reports and Ctrl+C prompt.
-_MOST_ROUNDS_BETWEEN_CHECKS = 64
+
+
+class WorklistState(NamedTuple):
+    """What the host learns of a worklist in one wait."""
+
+    queued: int
+    touched: int
+    reach: list[int]  # as the kernel `touched_bounds` last left it
 
 
 class Worklist:
@@ -20,24 +26,21 @@ class Worklist:
         self.stamps = cupy.zeros(tiles, "u4")
         self.queues = cupy.empty(2 * tiles, "i8")
         self.touched = cupy.empty(tiles, "i8")
-        self.lengths = cupy.zeros(4, "u8")
+        self.lengths = cupy.zeros(8, "u8")
+        self.reach = self.lengths[4:]  # in the same array, so that one copy fetches both
         self.packed = launcher.pack("Worklist", self)
         self.round = 1  # the one whose queue is being filled
 
-    def run(self, launch: Callable[[int], None], task: str, once: bool = False) -> bool:
-        """Launch rounds until the queue is empty, or just one. Tell whether work remains."""
-        # A round with an empty queue costs less than a check, so check ever more rarely.
-        rounds = 1 if once else 2
-        while True:
-            for _ in range(rounds):
-                launch(self.round)
-                self.round += 1
-            *queue_lengths, touched = self.lengths.get().tolist()
-            has_work: bool = queue_lengths[self.round % 3] != 0
-            if once or not has_work:
-                return has_work
-            progress.report(task, touched, self.tiles)
-            rounds = min(2 * rounds, _MOST_ROUNDS_BETWEEN_CHECKS)
+    def launch_rounds(self, launch: Callable[[int], None], rounds: int) -> None:
+        """Launch the next few rounds, with no wait. One with an empty queue does nothing."""
+        for _ in range(rounds):
+            launch(self.round)
+            self.round += 1
+
+    def read(self) -> WorklistState:
+        """Wait for the card, and fetch the lengths."""
+        lengths = self.lengths.get().tolist()
+        return WorklistState(lengths[self.round % 3], lengths[3], lengths[4:])
 
     def clear(self) -> None:
         """Start again from round 1. A kernel must have cleared the stamps."""

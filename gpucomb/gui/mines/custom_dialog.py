@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import GRIDS
 from gpucomb.memory import format_bytes
 from gpucomb.mines.params import STARTS
@@ -35,7 +34,8 @@ class CustomBoardDialog(QDialog):
         self.setWindowTitle("Custom board")
         self.options: BoardOptions | None = None
         # The board in hand is freed before the new one is made.
-        self._free_bytes = current.backend.free_bytes() + board_bytes(current.shape)
+        self._backend = current.backend
+        self._free_bytes = self._backend.free_bytes() + self._backend.bytes_for_board(current.shape)
 
         self._form = QFormLayout(self)
         self._rows = self._add_field("Rows", current.shape.rows)
@@ -84,7 +84,7 @@ class CustomBoardDialog(QDialog):
         except ValueError as error:
             self.summary.setText(f"{error}.")
         else:
-            size = board_bytes(options.shape)
+            size = self._backend.bytes_for_board(options.shape)
             self.summary.setText(
                 f"{options.shape.cells:,} cells, with {mines:,} mines. It needs "
                 f"{format_bytes(size)} of memory, and {format_bytes(self._free_bytes)} is free."

@@ -1,7 +1,7 @@
 // Counts how well a kernel's accesses would coalesce.
 //
-// A card serves a warp's request in sectors of 32 bytes. Here, a request is the nth access that each
-// of a warp's lanes makes from one place in the code.
+// A card serves a warp's request in sectors of 32 bytes. Here, a request is the nth access that
+// each of a warp's lanes makes from one place in the code.
 #include <cstdint>
 #include <map>
 #include <tuple>

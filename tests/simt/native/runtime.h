@@ -31,6 +31,7 @@ struct Launch {
   u64 asked[2], moved[2];  // bytes that warps read and wrote, and the size of those sectors
   char fault[512];
   void* sites[2];  // the code that faulted, and the code that it raced with
+  bool switches_at_every_atomic;  // and not just at half of them
 };
 
 enum class Access { READ, WRITE, ATOMIC_READ, ATOMIC_WRITE };

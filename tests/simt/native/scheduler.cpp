@@ -225,9 +225,11 @@ bool is_on_a_stack(const void* address) {
 }
 
 void maybe_switch() {
-  if (chance() % 2) return;
+  if (!launch->switches_at_every_atomic && chance() % 2) return;
+  const int other = take_ready(chance() % thread_count);
+  if (other < 0) return;
   make_ready(current);
-  switch_to(take_ready(chance() % thread_count));
+  switch_to(other);
 }
 
 void fault(const char* format, ...) {

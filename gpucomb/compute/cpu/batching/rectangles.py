@@ -9,8 +9,13 @@ from gpucomb.compute.cpu.counts import dilate
 def dilate_across_strips(board: Planes, cells: Words) -> Words:
     """Find the cells that are set or touch a set cell."""
     near, beside = dilate(board, cells)
-    near[:, 1:] |= beside[:, :-1] >> LAST_BIT
-    near[:, :-1] |= beside[:, 1:] << LAST_BIT
+    # Flat arrays are quicker. Clearing an end column keeps one row from running into the next.
+    rightward = beside >> LAST_BIT
+    rightward[:, -1] = 0
+    beside <<= LAST_BIT
+    beside[:, 0] = 0
+    near.ravel()[1:] |= rightward.ravel()[:-1]
+    near.ravel()[:-1] |= beside.ravel()[1:]
     return near
 
 

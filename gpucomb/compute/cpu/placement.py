@@ -1,4 +1,4 @@
-"""Laying mines. kernels/lay.cu explains the method.
+"""Laying mines. kernels/placement.cu explains the method.
 
 docs/seeds.md defines the layout of a seed, which must never change.
 """

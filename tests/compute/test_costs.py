@@ -1,0 +1,137 @@
+"""What a move asks of a card and its host: launches, waits and memory. Times are in benchmarks/."""
+
+import cupy
+import numpy as np
+import pytest
+
+from benchmarks.shapes import CORRIDORS
+from gpucomb import Game, Symbol
+from gpucomb.compute.cuda.launcher import Launcher
+from gpucomb.compute.select import open_backend
+from gpucomb.grid import Shape
+from tests.hardware import PYTHON_WITH_CARD, run, stand_in_only
+from tests.scipy_reference import with_neighbours
+from tests.simt import machine
+from tests.simt.machine import Traffic
+from tests.spies import count_calls
+
+pytestmark = stand_in_only
+
+
+def traffic_of(monkeypatch, move, *arguments):
+    monkeypatch.setattr(machine, "traffic", Traffic())
+    move(*arguments)
+    return machine.traffic
+
+
+def sparse(rows, columns):
+    mines = np.random.default_rng(0).random((rows, columns)) < 0.05
+    mines[:9, :9] = False
+    return mines
+
+
+@pytest.mark.parametrize("layout", [sparse, *CORRIDORS.values()])
+def test_a_flood_of_any_shape_takes_the_same_few_launches(grid, unchecked, monkeypatch, layout):
+    launches = {}
+    for side in (1024, 2048):
+        game = Game.from_mines(layout(side, side), grid, backend="cuda")
+        traffic = traffic_of(monkeypatch, game.reveal, 0, 0)
+        assert game.revealed > side * side // 2
+        launches[side] = traffic.launches + traffic.array_operations
+    assert launches[2048] == launches[1024] <= 25
+
+
+def test_a_click_in_its_tile_or_a_mark_takes_two_launches_and_one_wait(grid, monkeypatch):
+    mines = np.zeros((200, 200), bool)
+    mines[70:120:49, 70:120] = True
+    mines[70:120, 70:120:49] = True
+    mines[100, 100] = True
+    game = Game.from_mines(mines, grid, backend="cuda")
+    moves = [
+        (game.reveal, 101, 100),  # a number
+        (game.mark, 100, 100),
+        (game.chord, 101, 100),
+        (game.undo,),
+        (game.reveal, 80, 80),  # a flood, within the walls
+        (game.mark, 0, 0, Symbol.UNSURE),
+    ]
+    for move, *arguments in moves:
+        before = game.symbols()
+        traffic = traffic_of(monkeypatch, move, *arguments)
+        costs = (traffic.launches, traffic.array_operations, traffic.waits)
+        assert move == game.undo or costs == (2, 0, 1)
+        assert (game.symbols() != before).any()
+
+
+def test_a_small_flood_across_tiles_labels_nothing(unchecked, monkeypatch):
+    mines = np.ones((2048, 2048), bool)
+    mines[100:150, 100:150] = False
+    game = Game.from_mines(mines, backend="cuda")
+    launches = count_calls(monkeypatch, Launcher, "__call__")
+    assert game.reveal(128, 128) > 48 * 48
+    assert "label_tiles" not in [kernel for _, kernel, *_ in launches]
+
+
+def test_a_board_that_fills_the_card_still_floods(unchecked, monkeypatch):
+    mines = CORRIDORS["spiral"](512, 512)
+    game = Game.from_mines(mines, backend="cuda")
+    rest = cupy.get_default_memory_pool().used_bytes()
+    # All that is left is room for one cell's coordinates.
+    monkeypatch.setattr(machine, "pool_limit", rest + 64)
+    assert game.reveal(0, 0) == with_neighbours(~with_neighbours(mines, "hex"), "hex").sum()
+
+
+def test_a_split_block_in_the_pool_does_not_refuse_a_board_that_fits(unchecked, monkeypatch):
+    pool = cupy.get_default_memory_pool()
+    pool.free_all_blocks()
+    monkeypatch.setattr(machine, "capacity", pool.total_bytes() + 400_000_000)
+    cupy.empty(390_000_000, "u1")
+    splitter = cupy.empty(100_000_000, "u1")
+    pool.free_all_blocks()
+    assert cupy.cuda.runtime.memGetInfo()[0] < 20_000_000
+
+    assert Game(18_000, 18_000, backend="cuda").rows == 18_000
+    with pytest.raises(MemoryError, match="on card 0"):
+        Game(25_000, 25_000, backend="cuda")
+    del splitter
+
+
+def test_a_large_board_leaves_the_callers_pool_alone(unchecked):
+    pool = cupy.get_default_memory_pool()
+    pool.free_all_blocks()
+    callers_blocks = [cupy.empty(2_000_000, "u1") for _ in range(50)]
+    del callers_blocks
+    game = Game(20_000, 20_000, backend="cuda")
+    assert pool.free_bytes() > 90_000_000
+    del game
+    open_backend("cuda").return_free_memory()
+    assert pool.free_bytes() < 90_000_000
+
+
+@pytest.mark.parametrize("side", [np, cupy], ids=["host", "card"])
+def test_a_mask_of_numbers_compiles_no_reduction(monkeypatch, side):
+    mask = np.eye(70, dtype=np.int32)
+    traffic = traffic_of(monkeypatch, Game.from_mines, side.asarray(mask))
+    assert traffic.reductions == 0
+    mask[69, 3] = 2
+    with pytest.raises(ValueError, match="only 0 and 1"):
+        Game.from_mines(side.asarray(mask))
+
+
+def test_the_command_line_opens_only_the_card_that_it_names():
+    code = (
+        "from gpucomb.cli import main; from tests.simt import machine;"
+        "main(['--text', '--backend', 'cuda:1']); print(machine.opened_cards)"
+    )
+    assert run(*PYTHON_WITH_CARD, "-c", code, typed="r 3 4\n").stdout.endswith("{1}\n")
+
+
+def test_the_minimap_of_a_thin_board_is_shared_among_threads(monkeypatch):
+    backend = open_backend("cuda")
+    columns = 1 << 24
+    board = backend.new_board(Shape("hex", 1, columns))
+    launches = count_calls(monkeypatch, Launcher, "__call__")
+    fractions = board.bin_counts(range(0, 1, columns // 2), range(0, columns, columns // 2))
+    assert fractions.tolist() == [[[0, 0, 0, 1]] * 2]
+    threads = max(threads for _, _, threads, *_ in launches)
+    assert board.tiles / threads <= 32

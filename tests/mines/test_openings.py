@@ -1,0 +1,66 @@
+"""Openings and 3BV, against SciPy's labelling of connected components."""
+
+import numpy as np
+import pytest
+
+from benchmarks.shapes import CORRIDORS
+from gpucomb import Game, Symbol, openings, three_bv
+from gpucomb.compute.cpu import labelling as cpu_labelling
+from gpucomb.compute.cuda import labelling as cuda_labelling
+from tests.hardware import stand_in_only
+from tests.scipy_reference import labels_of, with_neighbours
+from tests.simt import machine
+from tests.simt.machine import Traffic
+
+
+def assert_agrees_with_scipy(game, mines):
+    zeros = ~with_neighbours(mines, game.grid)
+    sizes = np.sort(np.bincount(labels_of(zeros, game.grid).ravel())[1:])[::-1]
+    isolated = ~with_neighbours(zeros, game.grid) & ~mines
+    np.testing.assert_array_equal(openings(game), sizes, strict=True)
+    assert three_bv(game) == len(sizes) + isolated.sum()
+
+
+@pytest.fixture(params=[1, 2, 24], ids="boxes of {}".format)
+def box_side(request, monkeypatch):
+    monkeypatch.setattr(cpu_labelling, "BOX_SIDE", request.param)
+    monkeypatch.setattr(cuda_labelling, "BOX_SIDE", request.param)
+
+
+def test_random_layouts(backend, grid, box_side, unchecked):
+    for shape in [(200, 261), (1, 300), (300, 1), (2, 2), (128, 128)]:
+        for density in [0, 0.05, 0.1, 0.5]:
+            mines = np.random.default_rng(shape).random(shape) < density
+            mines[0, 0] = False
+            assert_agrees_with_scipy(Game.from_mines(mines, grid, backend=backend), mines)
+
+
+def test_corridors(backend, grid, box_side, unchecked):
+    for layout in CORRIDORS.values():
+        mines = layout(200, 261)
+        assert_agrees_with_scipy(Game.from_mines(mines, grid, backend=backend), mines)
+
+
+def test_marks_and_open_cells_make_no_difference(backend, grid, monkeypatch):
+    monkeypatch.setattr(machine, "switches_at_every_atomic", True)
+    monkeypatch.setattr(cuda_labelling, "BOX_SIDE", 2)
+    game = Game(140, 150, "9%", grid=grid, seed=1, backend=backend)
+    with pytest.raises(RuntimeError, match="no layout yet"):
+        openings(game)
+    game.mark(70, np.arange(150), Symbol.FLAG)
+    game.reveal(10, 10)
+    before = game.symbols()
+    assert_agrees_with_scipy(game, game.mine_mask())
+    np.testing.assert_array_equal(game.symbols(), before)
+    assert game.undo()
+    with pytest.raises(TypeError, match="game must be"):
+        openings(before)
+
+
+@stand_in_only
+def test_the_layout_stays_on_the_card(monkeypatch, unchecked):
+    game = Game(1024, 1024, "3%", seed=1, backend="cuda")
+    game.reveal(0, 0)
+    monkeypatch.setattr(machine, "traffic", Traffic())
+    three_bv(game)
+    assert machine.traffic.to_host < 34_000  # the counts by size; one plane is 131,000
