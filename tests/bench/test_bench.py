@@ -95,7 +95,7 @@ def test_a_burn_in_fails_on_one_moved_bit(bench, monkeypatch):
 
 def test_fill_sizes_the_board_to_the_free_memory(bench, monkeypatch):
     monkeypatch.setattr(CpuBackend, "free_bytes", lambda _: 300 << 20)
-    monkeypatch.setattr("gpucomb.cli.bench.WORKING_BYTES", 1 << 20)
+    monkeypatch.setattr("gpucomb.compute.cpu.backend.WORKING_BYTES", 1 << 20)
     _, report = bench("--backend cpu --fill 1% --duration 0.01s")
     board = report["board"]
     assert 0.9 < board_bytes(Shape("hex", board["rows"], board["columns"])) / (2 << 20) <= 1
