@@ -21,6 +21,7 @@ def openings(game: Game) -> NDArray[np.int64]:
 
     Raises:
         RuntimeError: The first reveal has not yet laid the mines.
+        MemoryError: There is no room to count them.
     """
     validate.instance("game", game, Game)
     sizes = state_of(game).opening_sizes()
@@ -35,6 +36,7 @@ def three_bv(game: Game) -> int:
 
     Raises:
         RuntimeError: The first reveal has not yet laid the mines.
+        MemoryError: There is no room to count them.
     """
     validate.instance("game", game, Game)
     state = state_of(game)

@@ -159,6 +159,8 @@ class GameState:
         """Count the zeros in every opening. RuntimeError if the mines have not been placed."""
         with self.lock:
             self.require_layout()
+            if self._is_in_transaction:  # on a card, a flood may be using the same labels
+                raise RuntimeError("openings cannot be counted from inside a move")
             return self._board.opening_sizes()
 
     def count_isolated(self) -> int:

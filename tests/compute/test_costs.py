@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.shapes import CORRIDORS
-from gpucomb import Game, Symbol
+from gpucomb import Game, Symbol, three_bv
 from gpucomb.compute.cuda.launcher import Launcher
 from gpucomb.compute.select import open_backend
 from gpucomb.grid import Shape
@@ -13,9 +13,16 @@ from tests.hardware import PYTHON_WITH_CARD, run, stand_in_only
 from tests.scipy_reference import with_neighbours
 from tests.simt import machine
 from tests.simt.machine import Traffic
+from tests.simt.pool import Pool
 from tests.spies import count_calls
 
 pytestmark = stand_in_only
+
+
+@pytest.fixture(autouse=True)
+def empty_pools(monkeypatch):
+    """What earlier tests left in the pool would serve requests that should fail."""
+    monkeypatch.setattr(machine, "pools", [Pool() for _ in machine.pools])
 
 
 def traffic_of(monkeypatch, move, *arguments):
@@ -76,9 +83,11 @@ def test_a_board_that_fills_the_card_still_floods(unchecked, monkeypatch):
     mines = CORRIDORS["spiral"](512, 512)
     game = Game.from_mines(mines, backend="cuda")
     rest = cupy.get_default_memory_pool().used_bytes()
-    # All that is left is room for one cell's coordinates.
-    monkeypatch.setattr(machine, "pool_limit", rest + 64)
+    # All that is left is room for one cell's coordinates, as CuPy rounds them up.
+    monkeypatch.setattr(machine, "pool_limit", rest + 2 * 512)
     assert game.reveal(0, 0) == with_neighbours(~with_neighbours(mines, "hex"), "hex").sum()
+    with pytest.raises(MemoryError, match="counting openings needs"):
+        three_bv(game)
 
 
 def test_a_split_block_in_the_pool_does_not_refuse_a_board_that_fits(unchecked, monkeypatch):

@@ -1,14 +1,15 @@
 """Openings and 3BV, against SciPy's labelling of connected components."""
 
+import cupy
 import numpy as np
 import pytest
 
 from benchmarks.shapes import CORRIDORS
-from gpucomb import Game, Symbol, openings, three_bv
+from gpucomb import Game, Symbol, openings, progress, three_bv
 from gpucomb.compute.cpu import labelling as cpu_labelling
 from gpucomb.compute.cuda import labelling as cuda_labelling
 from tests.hardware import stand_in_only
-from tests.scipy_reference import labels_of, with_neighbours
+from tests.scipy_reference import labels_of, opened_from, with_neighbours
 from tests.simt import machine
 from tests.simt.machine import Traffic
 
@@ -64,3 +65,21 @@ def test_the_layout_stays_on_the_card(monkeypatch, unchecked):
     monkeypatch.setattr(machine, "traffic", Traffic())
     three_bv(game)
     assert machine.traffic.to_host < 34_000  # the counts by size; one plane is 131,000
+
+
+def test_counting_cannot_spoil_a_flood(backend, unchecked, monkeypatch):
+    monkeypatch.setattr(cuda_labelling, "BOX_SIDE", 2)
+    mines = CORRIDORS["spiral"](256, 256)
+    game = Game.from_mines(mines, backend=backend)
+    with pytest.raises(RuntimeError, match="inside a move"):  # noqa: SIM117
+        with progress.watched_by(lambda *_: three_bv(game)):
+            game.reveal(0, 0)
+
+    def stop(task, done, total):
+        if done == total - 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), progress.watched_by(stop):
+        openings(game)
+    with cupy.cuda.Stream(non_blocking=True):
+        assert game.reveal(0, 0) == opened_from((0, 0), mines, "hex").sum()

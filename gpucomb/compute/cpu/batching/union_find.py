@@ -10,14 +10,15 @@ def components(nodes: int, lower: Indices, higher: Indices) -> tuple[Indices, in
 
     Edge i joins node lower[i] to node higher[i], which must be the greater.
 
-    Each pass hooks every node onto one lower neighbour, which makes a forest, and flattens the
+    Each pass hooks every node onto its lowest neighbour, which makes a forest, and flattens the
     trees by pointer jumping. The trees are the nodes of the next pass, and the edges between them
     are its edges. Only a node with no lower neighbour can be a root, so few are left each time.
     """
     passes = []
     while lower.size:
         parents = np.arange(nodes)
-        parents[higher] = lower  # of several lower neighbours, any will do
+        # The lowest, or else the teeth of a comb would join its spine only one in each pass.
+        np.minimum.at(parents, higher, lower)
         is_root = np.ones(nodes, bool)
         is_root[higher] = False
         roots = np.flatnonzero(is_root)
