@@ -1,35 +1,155 @@
-"""Writing a file so that the old one or the new one is whole, whenever the writing stops."""
+"""Writing a file so that the old one or the new one is whole, whenever the writing stops.
 
+The new content goes to a draft beside the target, which is then renamed over it. A stream, such as
+a pipe or a device, is written directly instead: a rename would put a regular file in its place.
+
+A killed process leaves its draft behind, and the next to write in that folder deletes it. A draft
+is named .gpucomb-HOST-PID-RANDOM.part, and is stale only if HOST is ours and PID has ended. Its age
+proves nothing, and we cannot see whether a process on another host that shares the folder has
+ended, so that host's drafts are left for it to clear.
+"""
+
+import errno
+import hashlib
 import os
+import platform
+import re
 import secrets
 import shutil
+import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
 from pathlib import Path
+
+_DESCRIPTOR_FOLDER = re.compile(r"/dev/fd|/proc/\d+(/task/\d+)?/fd")
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield a temporary file to write, which replaces the path if the `with` ends well.
+    """Yield a draft to write, which replaces the path if the `with` ends well.
 
-    An OSError names the path that was asked for, and not the temporary one.
+    For a stream it yields the path itself, so the caller must open it only once, and never seek.
+    An OSError names the path that was asked for, and not the draft.
     """
-    target = path.resolve()  # write through a link, rather than over it
-    temp_path = target.with_name(f".gpucomb-{secrets.token_hex(6)}.part")
-    try:
-        if target.exists():
-            target.open("r+b").close()  # a rename would ignore that it is read-only
-        temp_path.touch(exist_ok=False)
-        yield temp_path
-        with temp_path.open("r+b") as written:
+    if is_stream(path):
+        # Not tried by opening it: a FIFO's reader would take the close for the end of the data.
+        if not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+        with _errors_naming(path):
+            yield path
+        return
+
+    with _draft_for(path) as (draft, target):
+        yield draft
+        with draft.open("r+b") as written:
             os.fsync(written.fileno())
         with suppress(FileNotFoundError):
-            shutil.copymode(target, temp_path)
-        temp_path.replace(target)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(temp_path), str(target)):
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        raise
+            shutil.copymode(target, draft)  # again, since it may have changed during a long write
+        draft.replace(target)
+
+
+def require_replaceable(path: Path) -> None:
+    """Raise OSError if a file at this path could not be written. One that exists is untouched."""
+    with _draft_for(path):
+        pass
+
+
+def is_stream(path: Path) -> bool:
+    """Tell whether a path is written directly: a pipe, a device, or an open file descriptor."""
+    try:
+        mode = path.stat().st_mode
+    except OSError:
+        return False
+    if stat.S_ISDIR(mode):
+        return False
+    return not stat.S_ISREG(mode) or _names_a_descriptor(path)
+
+
+def _names_a_descriptor(path: Path) -> bool:
+    """Even if /dev/stdout leads to a regular file, its holder would not see a replacement."""
+    while not _DESCRIPTOR_FOLDER.fullmatch(str(path.parent.resolve())):
+        if not path.is_symlink():
+            return False
+        path = path.parent / path.readlink()
+    return True
+
+
+@contextmanager
+def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield an empty draft and the file that it is for. The draft is deleted afterwards."""
+    target = path.resolve()  # write through a link, rather than over it
+    draft = target.parent / f".gpucomb-{_host_tag()}-{os.getpid()}-{secrets.token_hex(6)}.part"
+    _clear_stale_drafts(target.parent)
+    try:
+        with _errors_naming(path, draft, target):
+            _create_draft(draft, target)
+            yield draft, target
     finally:
         with suppress(OSError):
-            temp_path.unlink()
+            draft.unlink()
+
+
+def _create_draft(draft: Path, target: Path) -> None:
+    """Create a draft that is at no moment open to more people than its target is."""
+    if not target.exists():
+        draft.touch(exist_ok=False)
+        return
+    target.open("r+b").close()  # a rename would ignore that it is read-only
+    existing = target.stat()
+    draft.touch(mode=0o600, exist_ok=False)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(draft, -1, existing.st_gid)  # allowed to the group's members
+            os.chown(draft, existing.st_uid, -1)  # allowed to root
+    shutil.copymode(target, draft)
+
+
+@contextmanager
+def _errors_naming(path: Path, *other_names: Path) -> Iterator[None]:
+    """Make an OSError name this path, if it names no file or one of the other names."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and error.filename in (None, *map(str, other_names)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+
+
+@lru_cache(maxsize=256)
+def _clear_stale_drafts(folder: Path) -> None:
+    """Cached, so that a program that saves many files lists their folder only once."""
+    draft_name = re.compile(rf"\.gpucomb-{_host_tag()}-(\d{{1,9}})-[0-9a-f]+\.part")
+    with suppress(OSError):
+        for file in folder.iterdir():
+            match = draft_name.fullmatch(file.name)
+            if match and _has_ended(int(match[1])):
+                with suppress(OSError):  # it may be another user's
+                    file.unlink()
+
+
+def _has_ended(pid: int) -> bool:
+    """True only where it is certain that no process has this ID."""
+    if sys.platform == "win32":  # where os.kill has no signal that only asks
+        return False
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
+@cache
+def _host_tag() -> str:
+    """A name shared by just those processes to which a process ID means the same as to us.
+
+    The host's name is not enough: two machines may have the same one, and a container may have its
+    host's name with process IDs of its own.
+    """
+    identity = [os.fsencode(platform.node())]
+    with suppress(OSError):
+        identity.append(Path("/etc/machine-id").read_bytes())
+    with suppress(OSError):
+        identity.append(os.fsencode(Path("/proc/self/ns/pid").readlink()))
+    return hashlib.sha256(b"\0".join(identity)).hexdigest()[:12]

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from gpucomb import validate
-from gpucomb.atomic_write import atomic_write
+from gpucomb.atomic_write import atomic_write, is_stream
 from gpucomb.beams.puzzle import Beams
 from gpucomb.cli.render import DEFAULT_SIZE
 from gpucomb.compute.protocols import Backend
@@ -41,7 +41,8 @@ def run_beams(
     puzzle = _read_puzzle(source) if source else None
 
     if png:
-        validate.require_png(png)
+        if not is_stream(png):
+            validate.require_png(png)
         with atomic_write(png) as temp_path:
             size = size_for(difficulty or DEFAULT_DIFFICULTY, *DEFAULT_SIZE)
             with terminal_progress():

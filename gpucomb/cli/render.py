@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpucomb import validate
-from gpucomb.atomic_write import atomic_write
+from gpucomb.atomic_write import atomic_write, is_stream
 from gpucomb.grid import Cell
 from gpucomb.gui.display import offscreen_canvas
 from gpucomb.mines.game import Game
@@ -35,7 +35,8 @@ def run_render(
     out: Path, board: BoardOptions, reveals: Sequence[Cell], framing: Framing, theme: str | None
 ) -> None:
     """Reveal some cells, and draw the board. All that can be refused is, before a long flood."""
-    validate.require_png(out)
+    if not is_stream(out):
+        validate.require_png(out)
     with atomic_write(out) as temp_path:
         with terminal_progress():
             game = board.make_game(board.open_backend())

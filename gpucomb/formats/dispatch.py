@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 
 from gpucomb import memory, validate
-from gpucomb.atomic_write import atomic_write
+from gpucomb.atomic_write import atomic_write, is_stream
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import check_backend_name, open_backend
@@ -128,15 +128,22 @@ def save(game: Game | Beams, path: AnyPath, metadata: dict[str, Any] | None = No
         _save_mines(game, path, metadata or {})
 
 
+def _format_suffix(path: Path) -> str:
+    """The suffix that chooses the format. A stream with none, such as /dev/stdout, gets a .comb."""
+    if not path.suffix and is_stream(path):
+        return ".comb"
+    return path.suffix.lower()
+
+
 def _save_beams(puzzle: Beams, path: Path, metadata: dict[str, Any]) -> None:
-    if path.suffix.lower() != ".comb":
+    if _format_suffix(path) != ".comb":
         raise ValueError(f"path must end in .comb for Beams, and {str(path)!r} does not")
     with atomic_write(path) as temp_path, temp_path.open("wb") as file:
         beams_save.write_puzzle(file, puzzle, metadata)
 
 
 def _save_mines(game: Game, path: Path, metadata: dict[str, Any]) -> None:
-    suffix = path.suffix.lower()
+    suffix = _format_suffix(path)
     if suffix not in (".comb", ".mbf", ".txt"):
         raise ValueError(f"path must end in .comb, .mbf or .txt, and {str(path)!r} does not")
     with state_of(game).lock, atomic_write(path) as temp_path, temp_path.open("wb") as file:

@@ -1,0 +1,125 @@
+import os
+import stat
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from gpucomb import Beams, Game
+from gpucomb.atomic_write import atomic_write
+from tests.hardware import ROOT
+from tests.streams import read_fifo
+
+WRITER = """
+import pathlib, platform, sys
+from gpucomb.atomic_write import atomic_write
+platform.node = lambda: sys.argv[2]
+with atomic_write(pathlib.Path(sys.argv[1])) as draft:
+    draft.write_text("theirs")
+    print(draft, flush=True)
+    sys.stdin.read()
+"""
+
+
+def write(path, content=b"new"):
+    with atomic_write(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def writer_in_progress(path, host):
+    command = [sys.executable, "-c", WRITER, path, host]
+    with subprocess.Popen(
+        command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        yield process, Path(process.stdout.readline().strip())
+
+
+def test_only_the_drafts_of_this_host_s_ended_processes_are_cleared(tmp_path):
+    here = os.uname().nodename
+    (tmp_path / ".gpucomb-notes.part").touch()
+    with (
+        writer_in_progress(tmp_path / "live", here) as (live, live_draft),
+        writer_in_progress(tmp_path / "killed", here) as (killed, stale_draft),
+        writer_in_progress(tmp_path / "remote", "not-" + here) as (remote, remote_draft),
+    ):
+        for process in (killed, remote):  # from here, a remote process's ID looks unused
+            process.kill()
+            process.wait()
+        assert stale_draft.exists()
+        write(tmp_path / "ours")
+        kept = {live_draft.name, remote_draft.name, ".gpucomb-notes.part", "ours"}
+        assert {file.name for file in tmp_path.iterdir()} == kept
+    assert live.returncode == 0
+    assert (tmp_path / "live").read_text() == "theirs"
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o666])
+def test_a_draft_has_its_target_s_permissions_from_the_start(tmp_path, mode):
+    def permissions(file):
+        status = file.stat()
+        return stat.S_IMODE(status.st_mode), status.st_uid, status.st_gid
+
+    path = tmp_path / "a"
+    path.touch()
+    path.chmod(mode)
+    if os.geteuid() == 0:
+        os.chown(path, 1, 2)
+    before = permissions(path)
+    with atomic_write(path) as draft:
+        assert permissions(draft) == before
+    assert permissions(path) == before
+
+
+def test_a_new_file_has_the_usual_permissions(tmp_path):
+    (tmp_path / "usual").touch()
+    write(tmp_path / "a")
+    assert (tmp_path / "a").stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
+def test_a_folder_is_refused_before_the_work(tmp_path):
+    with pytest.raises(IsADirectoryError), atomic_write(tmp_path):
+        pytest.fail("the work began")
+
+
+def test_a_terminal_is_written_directly():
+    ours, theirs = os.openpty()
+    with os.fdopen(ours, "rb", buffering=0) as screen, os.fdopen(theirs, "wb"):
+        write(Path(os.ttyname(theirs)))
+        assert screen.read(3) == b"new"
+
+
+def test_a_process_substitution_is_written_directly():
+    reader, writer = os.pipe()
+    with os.fdopen(reader, "rb") as received:
+        with os.fdopen(writer, "wb"):
+            write(Path(f"/dev/fd/{writer}"))
+        assert received.read() == b"new"
+
+
+def test_a_file_behind_a_descriptor_is_not_replaced(tmp_path):
+    with (tmp_path / "redirected").open("w+b") as held:
+        (tmp_path / "stdout").symlink_to(f"/dev/fd/{held.fileno()}")
+        write(tmp_path / "stdout")
+        assert held.read() == b"new"
+
+
+@pytest.mark.parametrize("suffix", [".comb", ".txt", ".mbf", ""])
+def test_a_save_to_a_fifo_is_the_same_as_to_a_file(tmp_path, suffix):
+    game = Game(grid="square", seed=1, backend="cpu")
+    game.reveal(3, 4)
+    file = tmp_path / f"file{suffix or '.comb'}"
+    game.save(file)
+    with read_fifo(tmp_path / f"fifo{suffix}") as received:
+        game.save(tmp_path / f"fifo{suffix}")
+    assert received == file.read_bytes()
+
+
+def test_beams_are_saved_to_a_fifo(tmp_path):
+    puzzle = Beams(5, 5, 1)
+    puzzle.save(tmp_path / "file.comb")
+    with read_fifo(tmp_path / "fifo") as received:
+        puzzle.save(tmp_path / "fifo")
+    assert received == (tmp_path / "file.comb").read_bytes()
