@@ -3,15 +3,15 @@
 import platform
 import re
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gpucomb import __version__
+from gpucomb.cli.json_output import JsonOutput
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.compute.cuda import discovery
 from gpucomb.compute.protocols import Backend
@@ -23,13 +23,22 @@ from gpucomb.render.quality import quality_for
 if TYPE_CHECKING:
     from gpucomb.render.gl.canvas import Canvas
 
+SCHEMA = 1
 _PACKAGES = "numpy vispy PyOpenGL PySide6-Essentials cupy-cuda12x cupy-cuda13x cupy cuda-bindings"
 
 
-def run_info() -> None:
-    """Print each finding as it is made, since the next one might hang in a broken driver."""
-    for topic, finding in _findings():
-        print(f"{topic:<14}{finding}", flush=True)
+def run_info(json_target: str | None) -> None:
+    """Print each finding as it is made, since the next one might hang in a broken driver.
+
+    Given a target, write them all as JSON at the end.
+    """
+    with JsonOutput(json_target) as output:
+        report = {"schema": SCHEMA, **_report_software(), "cards": _report_cards()}
+        report["window"], window_card = _report_window()
+        backend, why_not_cuda = _auto_backend(window_card)
+        report["pictures"] = _report_pictures(backend)
+        report["backend"] = _report_backend(backend, why_not_cuda)
+        output.update(report)
 
 
 def versions() -> dict[str, str]:
@@ -52,55 +61,128 @@ def device_name(backend: Backend) -> str:
     return platform.processor() or platform.machine()
 
 
-def _findings() -> Iterator[tuple[str, str]]:
-    yield "Versions", ", ".join(f"{name} {version}" for name, version in versions().items())
-    yield "System", platform.platform()
-    major, minor = divmod(discovery.driver_version() // 10, 100)
-    yield "NVIDIA driver", f"for CUDA {major}.{minor}" if major else "none"
-    with suppress(BackendError):  # the backend's line gives the reason
-        for number, card in enumerate(discovery.describe_cards()):
-            yield f"Card {number}", card
+def _print(topic: str, finding: str) -> None:
+    print(f"{topic:<14}{finding}", flush=True)
 
-    backend, why_not = _auto_backend(None)
+
+# Each _report function prints its findings, and returns them as a part of the JSON.
+
+
+def _report_software() -> dict[str, Any]:
+    found = versions()
+    _print("Versions", ", ".join(f"{name} {version}" for name, version in found.items()))
+    system = platform.platform()
+    _print("System", system)
+    major, minor = divmod(discovery.driver_version() // 10, 100)
+    cuda = f"{major}.{minor}" if major else None
+    _print("NVIDIA driver", f"for CUDA {cuda}" if cuda else "none")
+    return {"versions": found, "host": platform.node(), "system": system, "driver_cuda": cuda}
+
+
+def _report_cards() -> list[dict[str, Any]]:
+    try:
+        descriptions = discovery.describe_cards()
+    except BackendError:  # the backend's line gives the reason
+        return []
+    import cupy  # only now that it is known to load
+
+    cards = []
+    for number, description in enumerate(descriptions):
+        _print(f"Card {number}", description)
+        properties = cupy.cuda.runtime.getDeviceProperties(number)
+        cards.append(
+            {
+                "number": number,
+                "name": properties["name"].decode(),
+                "compute_capability": [properties["major"], properties["minor"]],
+                "total_bytes": properties["totalGlobalMem"],
+            }
+        )
+    return cards
+
+
+def _report_window() -> tuple[dict[str, Any], int | None]:
+    """Also returns the card that draws a window, if that is known."""
     try:
         with hidden_canvas() as canvas:
-            backend, why_not = _auto_backend(card_behind_opengl())
+            card = card_behind_opengl()
+            backend, _ = _auto_backend(card)
             quality = quality_for(canvas.renderer).name
-            yield "Window", f"{_describe_opengl(canvas)}, at {quality} quality"
-            yield "  interop", _describe_interop(backend)
+            _print("Window", f"{_describe_opengl(canvas)}, at {quality} quality")
+            return _report_canvas(canvas, backend) | {"quality": quality}, card
     except GraphicsError as error:
-        yield "Window", f"none, because {error}; games are played in the terminal"
+        _print("Window", f"none, because {error}; games are played in the terminal")
+        return _no_canvas(error) | {"quality": None}, None
+
+
+def _report_pictures(backend: Backend) -> dict[str, Any]:
     try:
         with offscreen_canvas(backend.device) as canvas:
-            yield "Pictures", _describe_opengl(canvas)
-            yield "  interop", _describe_interop(backend)
+            _print("Pictures", _describe_opengl(canvas))
+            return _report_canvas(canvas, backend)
     except GraphicsError as error:
-        yield "Pictures", f"none, because {error}"
-
-    yield "Backend", backend.full_name + why_not
-    yield "Memory", f"{format_bytes(backend.free_bytes())} free there; a board takes 4 bits a cell"
+        _print("Pictures", f"none, because {error}")
+        return _no_canvas(error)
 
 
-def _auto_backend(card: int | None) -> tuple[Backend, str]:
-    """The backend that "auto" would choose and, if that is not CUDA, words that say why."""
+def _report_canvas(canvas: "Canvas", backend: Backend) -> dict[str, Any]:
+    interop, sentence = _try_interop(backend)
+    _print("  interop", sentence)
+    return {
+        "available": True,
+        "why_not": None,
+        "opengl": canvas.version,
+        "renderer": canvas.renderer,
+        "interop": interop,
+    }
+
+
+def _no_canvas(error: GraphicsError) -> dict[str, Any]:
+    return {
+        "available": False,
+        "why_not": str(error),
+        "opengl": None,
+        "renderer": None,
+        "interop": None,
+    }
+
+
+def _report_backend(backend: Backend, why_not_cuda: str | None) -> dict[str, Any]:
+    explanation = f" (NumPy), because {why_not_cuda}" if why_not_cuda else ""
+    _print("Backend", backend.full_name + explanation)
+    free_bytes = backend.free_bytes()
+    _print("Memory", f"{format_bytes(free_bytes)} free there; a board takes 4 bits a cell")
+    return {
+        "name": backend.name,
+        "card": backend.device,
+        "free_bytes": free_bytes,
+        "why_not_cuda": why_not_cuda,
+    }
+
+
+def _auto_backend(card: int | None) -> tuple[Backend, str | None]:
+    """The backend that "auto" would choose and, if that is not CUDA, the reason."""
     try:
-        return discovery.open_card(card), ""
+        return discovery.open_card(card), None
     except BackendError as error:
-        return CpuBackend(), f" (NumPy), because {error}"
+        return CpuBackend(), str(error)
 
 
 def _describe_opengl(canvas: "Canvas") -> str:
     return f"OpenGL {canvas.version} on {canvas.renderer}"
 
 
-def _describe_interop(backend: Backend) -> str:
+def _try_interop(backend: Backend) -> tuple[str, str]:
+    """How results reach the current OpenGL context: as a word for the JSON, and as a sentence."""
     from gpucomb.interop import SharedBuffer
 
     if not backend.is_cuda:
-        return "not used: NumPy's results are uploaded"
+        return "unused", "not used: NumPy's results are uploaded"
     with warnings.catch_warnings(record=True) as caught, backend.device_context():
         warnings.simplefilter("always")
         with SharedBuffer(1, np.float32) as buffer:
             if buffer.zero_copy:
-                return "zero-copy: kernels write the vertex buffer"
-    return str(caught[-1].message) if caught else "copying through the host, for the same reason"
+                return "zero-copy", "zero-copy: kernels write the vertex buffer"
+    if caught:
+        return "copy", str(caught[-1].message)
+    return "copy", "copying through the host, for the same reason"

@@ -105,7 +105,7 @@ def _solve_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--guess", action="store_true", help="guess where logic can do no more")
     add("--games", type=parsing.positive, default=1, metavar="N", help="play N seeds in a row")
-    add("--json", type=Path, metavar="FILE", help="write the results here too")
+    add("--json", metavar="FILE", help="write the results here too; - is standard output")
     _add_board(parser, from_file=True)
     parser.set_defaults(run=run)
 
@@ -169,7 +169,9 @@ def _beams_options(parser: ArgumentParser) -> None:
 
 
 def _info_options(parser: ArgumentParser) -> None:
-    parser.set_defaults(run=lambda _: run_info())
+    add = parser.add_argument
+    add("--json", metavar="FILE", help="write the findings here too; - is standard output")
+    parser.set_defaults(run=lambda options: run_info(options.json))
 
 
 _COMMANDS = {

@@ -1,17 +1,15 @@
 """`gpucomb solve`: the solver plays seeded games, and the results are summed up."""
 
-import json
 import math
 import time
 from collections import Counter
 from contextlib import nullcontext
-from pathlib import Path
 from statistics import NormalDist
 from typing import Any
 
 from gpucomb import progress
-from gpucomb.atomic_write import atomic_write
 from gpucomb.cli.info import device_name, versions
+from gpucomb.cli.json_output import JsonOutput
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.progress_line import terminal_progress
@@ -22,20 +20,18 @@ SCHEMA = 1
 _BOARD_KEYS = ("grid", "start", "rows", "columns", "mines", "lives")
 
 
-def run_solve(board: BoardOptions, games: int, guess: bool, json_path: Path | None) -> None:
-    """Play the games, print the results and, given a path, write them as JSON too."""
+def run_solve(board: BoardOptions, games: int, guess: bool, json_target: str | None) -> None:
+    """Play the games, print the results and, given a target, write them as JSON too."""
     if board.file and games > 1:
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
-    with atomic_write(json_path) if json_path else nullcontext() as temp_path:
+    with JsonOutput(json_target) as output:
         backend = board.open_backend()
         with terminal_progress():
             game = board.make_game(backend)
             results = play_games(game, games, guess)
+        device = {"backend": backend.name, "name": device_name(backend)}
+        output.update({"schema": SCHEMA, "device": device, "versions": versions(), **results})
         _print_results(game, results)
-        if temp_path:
-            device = {"backend": backend.name, "name": device_name(backend)}
-            report = {"schema": SCHEMA, "device": device, "versions": versions(), **results}
-            temp_path.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
 
 
 def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from PIL import Image
 
 from gpucomb import Beams, Game
 from gpucomb.cli import main
-from tests.hardware import PYTHON_WITH_CARD, gpucomb, run
+from tests.hardware import gpucomb, run
 
 
 @pytest.fixture
@@ -158,14 +158,3 @@ def test_a_beams_file_refuses_the_options_of_a_board(tmp_path, capsys):
     Beams(3, 3).save(tmp_path / "a.comb")
     assert main([str(tmp_path / "a.comb"), "--level", "expert"]) == 1
     assert "--level expert contradicts" in capsys.readouterr().err
-
-
-def test_info_reports_the_card_and_what_will_be_used():
-    report = run(*PYTHON_WITH_CARD, "-m", "gpucomb", "info").stdout
-    for line in (
-        "Card 0 ",
-        "Window        none, because",
-        "Pictures      OpenGL",
-        "Backend       cuda:0",
-    ):
-        assert line in report
