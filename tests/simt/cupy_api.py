@@ -2,6 +2,7 @@
 
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from uuid import UUID
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from tests.simt.machine import (
 )
 
 CARD_NAME = b"CPU stand-in (emulated)"
+CARD_UUIDS = "GPU-5f1c9a3e-7b24-4d86-9e51-c2a8d7f3b610", "GPU-a47e2c91-d358-4b6f-8c13-19e6b5d4f272"
+CARD_PCI_BUSES = 0xAF, 0x3B  # NVML sorts by bus, so its order is not CUDA's
 _MULTIPROCESSOR_COUNT = 16
 
 # The functions that only pass their work on to NumPy.
@@ -130,7 +133,18 @@ def _attribute(attribute, device):
 
 
 def _properties(device):
-    return {"name": CARD_NAME, "major": 0, "minor": 0, "totalGlobalMem": machine.capacity}
+    if device not in range(CARDS):
+        Device(device).use()  # raises CUDA's error for a card that is not there
+    return {
+        "name": CARD_NAME,
+        "major": 0,
+        "minor": 0,
+        "totalGlobalMem": machine.capacity,
+        "uuid": UUID(CARD_UUIDS[device].removeprefix("GPU-")).bytes,
+        "pciDomainID": 0,
+        "pciBusID": CARD_PCI_BUSES[device],
+        "pciDeviceID": 0,
+    }
 
 
 def modules():

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Ending
@@ -16,6 +17,8 @@ from gpucomb.grid import Shape
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
 _NVIDIA = "0x10de"  # its PCI vendor ID
 _DISPLAY_CLASS = "0x03"  # the PCI class of display controllers
+
+_UUID_BYTES = 16
 
 # CUDA's error codes.
 _INSUFFICIENT_DRIVER = 35
@@ -83,6 +86,44 @@ def describe_cards() -> list[str]:
         f"{card['totalGlobalMem'] / 1e9:.1f} GB"
         for card in cards
     ]
+
+
+def card_identity(number: int) -> dict[str, str | None]:
+    """Return a card's "uuid" and "pci_address", each None if unknown. This opens no context.
+
+    Unlike a card's number, they are the same in every process, and in nvidia-smi.
+    """
+    try:
+        card = _import_cupy().cuda.runtime.getDeviceProperties(number)
+    except RuntimeError:  # no CuPy, no driver, or no such card
+        return {"uuid": None, "pci_address": None}
+
+    # CuPy reads the UUID as a C string. So it stops at a zero byte, which one UUID in 17 holds,
+    # and otherwise may run on into the next field.
+    raw_uuid = card["uuid"][:_UUID_BYTES]
+    if len(raw_uuid) < _UUID_BYTES:
+        raw_uuid = _uuid_from_driver(number)
+    domain, bus, device = card["pciDomainID"], card["pciBusID"], card["pciDeviceID"]
+    return {
+        "uuid": f"GPU-{UUID(bytes=raw_uuid)}" if any(raw_uuid) else None,
+        "pci_address": f"{domain:04x}:{bus:02x}:{device:02x}.0"
+        if domain or bus or device
+        else None,
+    }
+
+
+def _uuid_from_driver(number: int) -> bytes:
+    """Return the whole of a card's UUID, or no bytes if the driver does not give it."""
+    driver = _driver()
+    if driver is None or not hasattr(driver, "cuDeviceGetUuid_v2"):
+        return b""
+    device = ctypes.c_int()
+    raw_uuid = ctypes.create_string_buffer(_UUID_BYTES)
+    if driver.cuDeviceGet(ctypes.byref(device), number) != 0:
+        return b""
+    if driver.cuDeviceGetUuid_v2(raw_uuid, device) != 0:
+        return b""
+    return raw_uuid.raw
 
 
 def _count_cards() -> int:
