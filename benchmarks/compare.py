@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.baselines import CARD_BASELINES, HOST_BASELINES, Baseline, Case, Fill
 from benchmarks.shapes import SHAPES, SPARSE, make_board
 from gpucomb import Game
-from gpucomb.bench.checks import require
+from gpucomb.bench.error_log import require
 from gpucomb.bench.timing import measure
 from gpucomb.cli.info import device_name, versions
 from gpucomb.compute.protocols import Backend

@@ -10,7 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from gpucomb import Game
-from gpucomb.bench.checks import check_flood
+from gpucomb.bench.error_log import require_no_findings
+from gpucomb.mines.game import state_of
 from gpucomb.render.gl.headless import headless_canvas
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import MinesView
@@ -40,7 +41,10 @@ def main(side: int = 70_000) -> None:
     done("New game")
     game.reveal(*corner)
     done("Laying and flood")
-    check_flood(game, corner)
+    state = state_of(game)
+    with state.borrowed_board() as board:
+        findings = state.backend.verify.check_flood(board, corner)
+        require_no_findings(findings, board.flag, "flag", "the flood breaks the rules")
     done("Checking it")
     view = MinesView(game, NEON, FULL, (1280, 720))
     with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:

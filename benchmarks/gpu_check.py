@@ -22,6 +22,7 @@ _FILES = (
     "frame.png",
     "bench.json",
     "fill.json",
+    "cards.json",
     "peers.json",
     "peers.png",
 )
@@ -86,6 +87,10 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     fill = sized("--fill 95%", "--fill 0.0001% --duration 0.1s")
     yield Step("A board that fills the card", 75, [*bench, str(out / "fill.json"), *fill])
 
+    every_card = [*gpucomb, "bench", "--backend", "cuda:all", "--json", str(out / "cards.json")]
+    burn_in = sized("--fill 20% --duration 5s", "--rows 70 --columns 70 --duration 0.1s")
+    yield Step("A burn-in of every card", 15, [*every_card, *burn_in])
+
     yield from _sanitizer_steps(emulated)
 
     on_the_card = sized("-k not(cpu)", "--collect-only")
@@ -99,9 +104,9 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     yield Step("Both floods, and when to switch", 20, [*policies, *small])
 
     compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
-    yield Step("Baselines", 60, [*compare, *sized("1024 31623", "32")])
+    yield Step("Baselines", 50, [*compare, *sized("1024 31623", "32")])
     launch_sizes = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
-    yield Step("Launch sizes", 25, launch_sizes)
+    yield Step("Launch sizes", 20, launch_sizes)
 
 
 def _pytest_step(name: str, seconds: int, chosen: list[str], needs: tuple[str, ...]) -> Step:

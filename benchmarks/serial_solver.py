@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from benchmarks.scoring import time_alternately
 from benchmarks.serial import MINE, Bytes, compiled, counted, steps_for
 from gpucomb import Game, Symbol, solve
-from gpucomb.bench.checks import require
+from gpucomb.bench.error_log import require
 from gpucomb.grid import GRIDS
 
 Numbers = NDArray[np.signedinteger]

@@ -4,7 +4,7 @@ import statistics
 from functools import partial
 
 from gpucomb import Game, probabilities, solve
-from gpucomb.bench.checks import require
+from gpucomb.bench.error_log import require
 from gpucomb.bench.timing import stopwatch
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.grid import GRIDS

@@ -20,6 +20,10 @@ class LaterReleaseError(FormatError):
     """A file is sound, but a later release of gpucomb wrote it, and this one cannot read it."""
 
 
+class Mismatch(BackendError):
+    """A result is wrong: a bug, or a fault in the card or its memory."""
+
+
 class GraphicsError(RuntimeError):
     """There is no OpenGL, or no display, to draw with."""
 

@@ -5,18 +5,8 @@
 // with `invert`, the safe cells.
 //
 // docs/seeds.md defines the layout of a seed, which must never change.
-#include "board.cuh"
+#include "placement.cuh"
 #include "splitmix.cuh"
-
-// The binary digits in the probability that `scatter` takes. Each costs a random word.
-constexpr int DENSITY_DIGITS = 12;
-
-// The cells kept free of mines for the first reveal: part of a 3 x 3 square, bit 3 * row + column.
-struct SafeZone {
-  i64 top;
-  i64 left;
-  u64 cells;
-};
 
 // Returns the cells of a word where a mine may lie.
 __device__ inline u64 allowed(const Board& board, const SafeZone& safe_zone, i64 strip, i64 row) {

@@ -3,22 +3,20 @@
 from math import isqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gpucomb.bench.checks import expected_wave, require
+from gpucomb.bench.error_log import require, require_no_findings
 from gpucomb.bench.timing import Timing, measure, ripple_start_times
 from gpucomb.compute.draw_types import INSTANCE, STYLE, GlyphGrid, Ripples
 from gpucomb.compute.protocols import Backend
 from gpucomb.glyphs import GLYPH_BLOCKS
-from gpucomb.grid import CELL_WIDTH, COLUMN_PITCH, ROW_PITCH
+from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
 from gpucomb.render.camera import FRAME_WIDTH
 from gpucomb.render.ripples import RippleSet
-from gpucomb.render.themes import NEON, raised_blocks
+from gpucomb.render.themes import NEON
 from gpucomb.symbols import Symbol
 
 _MAX_COPY_BYTES = 1 << 30  # larger than any cache
 _MAX_INSTANCES = {"cpu": 2 * 10**6, "cuda": 10**8}  # by backend, to keep a run short
-_CHECKED_CELLS = 64
 
 
 def time_copy(backend: Backend, cells: int, room: int) -> Timing:
@@ -33,19 +31,17 @@ def time_copy(backend: Backend, cells: int, room: int) -> Timing:
     run = 0
 
     def prepare() -> None:
-        # Each run copies a new value, so that an earlier run's copy cannot pass its check.
+        # Each run copies a new pattern, so that an earlier run's copy cannot pass its check.
         nonlocal run
         run += 1
-        with backend.device_context():
-            source.fill(run)
+        backend.verify.write_pattern(source, key=run, invert=False)
 
     def check() -> None:
-        for index in (0, words // 2, words - 1):
-            copied = backend.to_host(target[index : index + 1]).item()
-            require(copied == run, "a copy differs from its source")
+        findings = backend.verify.check_pattern(target, key=run, invert=False)
+        require_no_findings(findings, target, "copy", "a copy differs from its source")
 
     seconds = measure(backend, lambda: backend.copyto(target, source), check, prepare)
-    return Timing("Copy", seconds, words, bytes_per_cell=16)
+    return Timing("copy", "Copy", seconds, words, bytes_per_cell=16)
 
 
 def time_blocks(backend: Backend, cells: int, room: int) -> Timing:
@@ -63,26 +59,25 @@ def time_blocks(backend: Backend, cells: int, room: int) -> Timing:
     kernel_glyphs = backend.asarray(glyphs, np.uint8)
     kernel_styles = backend.asarray(styles, STYLE)
     instances = backend.empty(glyphs.size * GLYPH_BLOCKS, INSTANCE)
+    arguments = kernel_glyphs, kernel_styles, grid, ripples, instances
 
     def prepare() -> None:
         with backend.device_context():
             instances.view(np.float32).fill(0)
 
     def work() -> None:
-        backend.draw.blocks(kernel_glyphs, kernel_styles, grid, ripples, instances)
+        backend.draw.blocks(*arguments)
 
     def check() -> None:
-        for cell in np.linspace(0, glyphs.size - 1, _CHECKED_CELLS).astype(int).tolist():
-            row, column = divmod(cell, side)
-            expected = _expected_centres(row, column, styles[glyphs[cell : cell + 1]], ripples)
-            written = backend.to_host(instances[cell * GLYPH_BLOCKS : (cell + 1) * GLYPH_BLOCKS])
-            centres = written.view(np.float32).reshape(GLYPH_BLOCKS, -1)[:, :3]
-            is_right = np.allclose(centres, expected, rtol=0, atol=1e-3)
-            require(is_right, f"the blocks of cell {cell} are astray")
+        findings = backend.verify.check_blocks(*arguments)
+        require(findings.wrong == 0, f"{findings.wrong:,} blocks are astray")
+        require(findings.checked == instances.size, "the check of the blocks did not run")
 
     seconds = measure(backend, work, check, prepare)
     name = f"{instances.size:.1e} blocks, 10 ripples"
-    return Timing(name, seconds, glyphs.size, bytes_per_cell=1 + GLYPH_BLOCKS * INSTANCE.itemsize)
+    return Timing(
+        "blocks", name, seconds, glyphs.size, bytes_per_cell=1 + GLYPH_BLOCKS * INSTANCE.itemsize
+    )
 
 
 def _random_ripples(rng: np.random.Generator, side: int) -> Ripples:
@@ -93,15 +88,3 @@ def _random_ripples(rng: np.random.Generator, side: int) -> Ripples:
     for start_time in ripple_start_times():
         ripples.add(rng.random(2) * (width, depth), start_time)
     return ripples.rings(now=0, origin=(0, 0), unit=width / FRAME_WIDTH)
-
-
-def _expected_centres(
-    row: int, column: int, style: NDArray[np.void], ripples: Ripples
-) -> NDArray[np.float64]:
-    """The x, y and z of each of a cell's blocks. `style` is an array of one style."""
-    down, across = np.divmod(np.arange(GLYPH_BLOCKS, dtype=float), CELL_WIDTH)
-    x = across + column * COLUMN_PITCH
-    z = down + row * ROW_PITCH
-    rise = np.where(raised_blocks(style)[0], 0.5, 0.0)
-    y = style["height"] + rise - expected_wave(ripples, x, z) / 2
-    return np.stack((x, y, z), axis=-1)

@@ -1,8 +1,15 @@
 """Timing the work on a board: laying its mines, flooding it, and solving it."""
 
-from gpucomb.bench.checks import RepeatCheck, check_flood, check_layout, check_solution
+from gpucomb.bench.checks import (
+    RepeatCheck,
+    check_flood,
+    check_layout,
+    check_solution,
+    flood_by_queue,
+)
+from gpucomb.bench.error_log import require
 from gpucomb.bench.timing import Timing, measure, stopwatch
-from gpucomb.compute.types import Plane
+from gpucomb.compute.types import Checksum, Plane
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver.play import solve
@@ -10,6 +17,13 @@ from gpucomb.solver.play import solve
 # Just below the percolation threshold, the density at which an opening stops spanning the board.
 # A flood's paths are then at their longest, so this is its hardest random board.
 NEAR_PERCOLATION = {"hex": "11.3%", "square": "9.3%"}
+# By a board's grid, rows, columns, mines, seed and start. docs/performance.md publishes them.
+PUBLISHED_CHECKSUMS: dict[tuple[object, ...], dict[str, str]] = {
+    ("hex", 16_384, 16_384, 13_421_773, 1, "opening"): {
+        "mines": "9462a7a012aa495f",
+        "open": "16f1ede3eddd5cfa",
+    }
+}
 _SOLVER_DENSITY = "15%"
 _MAX_SEEDS = 12  # that are tried for a board on which the work gets far
 
@@ -34,6 +48,7 @@ class BoardBenchmark:
         self._backend = self._state.backend
         self._layouts = RepeatCheck("the layout")
         self._floods = RepeatCheck("the flood")
+        self._by_queue: Checksum | None = None
 
     @classmethod
     def near_percolation(cls, game: Game) -> "BoardBenchmark":
@@ -55,6 +70,15 @@ class BoardBenchmark:
         found = {"mines": self._layouts.first, "open": self._floods.first}
         return {name: f"{value.fingerprint:016x}" for name, value in found.items() if value}
 
+    def require_published_checksums(self) -> None:
+        """If this is the default board, hold the checksums found so far to the published ones."""
+        game = self.game
+        board = game.grid, game.rows, game.columns, game.mines, game.seed, game.start
+        published = PUBLISHED_CHECKSUMS.get(board, {})
+        for name, found in self.checksums.items():
+            expected = published.get(name, found)
+            require(found == expected, f"the {name} checksum is {found}, and not {expected}")
+
     def lay(self) -> None:
         """Start afresh, and place the mines."""
         self._reset()
@@ -67,13 +91,16 @@ class BoardBenchmark:
     def time_laying(self) -> Timing:
         """Time placing the mines."""
         seconds = measure(self._backend, self._place_mines, self._check_layout, prepare=self._reset)
-        return Timing("Laying mines", seconds, self._state.shape.cells, _LAYING_BYTES)
+        return Timing("laying", "Laying mines", seconds, self._state.shape.cells, _LAYING_BYTES)
 
-    def time_flood(self) -> Timing:
-        """Time the first reveal, on mines that are already placed."""
+    def time_flood(self, row_id: str = "flood") -> Timing:
+        """Time the first reveal, once the layout has been checked."""
+        self.lay()
+        self._check_layout()
+        self._by_queue = flood_by_queue(self.game, self.first)
         seconds = measure(self._backend, self.flood, self._check_flood, prepare=self.game.restart)
         density = f"{100 * self.game.mines / self._state.shape.cells:.3g}%"
-        return Timing(f"Flood at {density}", seconds, self.game.revealed, _FLOOD_BYTES)
+        return Timing(row_id, f"Flood at {density}", seconds, self.game.revealed, _FLOOD_BYTES)
 
     def time_solver(self) -> Timing:
         """Time the solver, from just after the first reveal until logic stalls.
@@ -100,13 +127,15 @@ class BoardBenchmark:
         seconds = measure(self._backend, lambda: solve(game), check, prepare)
         decided = self._state.checksum(Plane.FLAG).cells  # open cells and flags both set this plane
         name = f"Solver at {_SOLVER_DENSITY}, {cells:.0e} cells"
-        return Timing(name, seconds, decided, _SOLVER_BYTES)
+        return Timing("solver", name, seconds, decided, _SOLVER_BYTES)
 
     def time_round(self) -> float:
         """Lay and flood once, from nothing, and check both. Return the seconds that it took."""
         self._reset()
-        seconds = stopwatch(self._backend, self.flood)
+        seconds = stopwatch(self._backend, self._place_mines)
         self._check_layout()
+        self._by_queue = flood_by_queue(self.game, self.first)
+        seconds += stopwatch(self._backend, self.flood)
         self._check_flood()
         return seconds
 
@@ -117,10 +146,11 @@ class BoardBenchmark:
         self._state.place_mines(self.first)
 
     def _check_layout(self) -> None:
-        self._layouts.check(check_layout(self.game))
+        self._layouts.check(check_layout(self.game, self.first))
 
     def _check_flood(self) -> None:
-        self._floods.check(check_flood(self.game, self.first))
+        assert self._by_queue is not None
+        self._floods.check(check_flood(self.game, self.first, self._by_queue))
 
 
 def _next_seed(game: Game, density: str) -> None:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gpucomb.bench.report import SCHEMA
 from gpucomb.errors import FormatError, require_known_version
 
 Report = dict[str, Any]
 
-_LATEST_SCHEMA = 1
 _TABLE_ROW = "{:<28}{:>18}{:>18}{:>9}"
 _MISSING = "-"
 _FIGURE_RANGE = 1e-30, 1e30  # far beyond any time or rate, and narrow enough to divide safely
@@ -42,7 +42,7 @@ def read_report(path: Path) -> Report:
         raise FormatError(f"{refusal}: it is not valid JSON ({error})") from error
     if not isinstance(report, dict) or type(report.get("schema")) is not int:
         raise FormatError(f'{refusal}: it has no "schema" number')
-    require_known_version(str(path), report["schema"], _LATEST_SCHEMA)
+    require_known_version(str(path), report["schema"], SCHEMA)
     if "results" not in report and not ("cards" in report and "verdict" in report):
         raise FormatError(f'{refusal}: it has no "results"')
     try:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from OpenGL import GL
 
-from gpucomb.bench.checks import require
+from gpucomb.bench.error_log import require
 from gpucomb.bench.timing import Timing, measure, ripple_start_times
 from gpucomb.mines.game import Game, state_of
 from gpucomb.render.gl.canvas import Canvas
@@ -60,8 +60,8 @@ def _time_level(canvas: Canvas, view: MinesView, scene: MinesScene) -> Iterator[
 
     level = _LEVEL_NAMES[view.detail]
     seconds = measure(state.backend, run_kernels, check, prepare=make_empty_move)
-    yield Timing(f"Frame kernels, {level}", seconds)
-    yield Timing(f"Drawing, {level}", measure(state.backend, draw, check))
+    yield Timing(f"frame-kernels-{level}", f"Frame kernels, {level}", seconds)
+    yield Timing(f"drawing-{level}", f"Drawing, {level}", measure(state.backend, draw, check))
 
 
 def _wait_for_opengl(canvas: Canvas) -> None:

@@ -18,7 +18,8 @@ _ENOUGH_SECONDS = 1.5
 class Timing:
     """One row of the benchmark's report."""
 
-    work: str  # the row's name
+    id: str  # for programs: it is the same on every board, and in every release
+    work: str  # the row's name, for people
     seconds: tuple[float, ...]  # of each run
     cells: int | None = None  # None where the work is a frame
     bytes_per_cell: float | None = None  # the least that any method must move

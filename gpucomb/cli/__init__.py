@@ -16,20 +16,25 @@ _INTERRUPTED = 130  # the exit status that shells give to Ctrl+C
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A mistake gets one sentence on stderr."""
     options = parse(sys.argv[1:] if arguments is None else arguments)
+    status = 0
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _print_error(message)
-            options.run(options)
+            status = options.run(options) or 0
             sys.stdout.flush()
     except BrokenPipeError:  # whoever read the output has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
     except EXPECTED_ERRORS as error:
         _print_error(error_message(error))
-        return 1
+        status = 1
     except KeyboardInterrupt:
         _print_error("stopped")
-        return _INTERRUPTED
-    return 0
+        status = _INTERRUPTED
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would meet it again on its way out, and change the status
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
 
 
 def _print_error(message: object) -> None:

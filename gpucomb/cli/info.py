@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     from gpucomb.render.gl.canvas import Canvas
 
 SCHEMA = 1
-_PACKAGES = "numpy vispy PyOpenGL PySide6-Essentials cupy-cuda12x cupy-cuda13x cupy cuda-bindings"
+_PACKAGES = """
+    numpy vispy PyOpenGL PySide6-Essentials cupy-cuda12x cupy-cuda13x cupy cuda-bindings
+    nvidia-ml-py
+"""
 
 
 def run_info(json_target: str | None) -> None:
@@ -93,6 +96,7 @@ def _report_cards() -> list[dict[str, Any]]:
         cards.append(
             {
                 "number": number,
+                **discovery.card_identity(number),
                 "name": properties["name"].decode(),
                 "compute_capability": [properties["major"], properties["minor"]],
                 "total_bytes": properties["totalGlobalMem"],

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from gpucomb import __version__
 from gpucomb.cli.beams import run_beams
 from gpucomb.cli.bench import run_bench
+from gpucomb.cli.bench_options import BenchOptions
 from gpucomb.cli.convert import run_convert
 from gpucomb.cli.info import run_info
 from gpucomb.cli.play import run_play
@@ -111,10 +112,15 @@ def _solve_options(parser: ArgumentParser) -> None:
 
 
 def _bench_options(parser: ArgumentParser) -> None:
-    def run(options: Namespace) -> None:
-        run_bench(_board(options), options.fill, options.duration, options.json)
+    def run(options: Namespace) -> int:
+        work = BenchOptions(_board(options), options.fill, options.duration, options.stop_on_error)
+        return run_bench(work, options.json, options.compare, options.plot)
 
-    parser.description = "The default board is 16,384 x 16,384, with 5% mines and seed 1."
+    parser.description = (
+        "The default board is 16,384 x 16,384, with 5% mines and seed 1. "
+        "--backend cuda:all, or a list such as cuda:0,2, runs those cards at once. "
+        "The exit status is 0 only for a pass, and 3 for a wrong result."
+    )
     add = parser.add_argument
     add(
         "--fill",
@@ -123,7 +129,10 @@ def _bench_options(parser: ArgumentParser) -> None:
         help="size the board to this share of free memory",
     )
     add("--duration", type=parsing.duration, metavar="10m", help="repeat and verify for this long")
-    add("--json", type=Path, metavar="FILE", help="write the results here too")
+    add("--stop-on-error", action="store_true", help="stop at a wrong result, rather than count it")
+    add("--json", metavar="FILE", help="write the report here too; - is standard output")
+    add("--compare", type=Path, metavar="FILE", help="set this run beside an earlier report")
+    add("--plot", type=Path, metavar="OUT.png", help="draw throughput, temperature and power")
     _add_board(parser)
     parser.set_defaults(run=run)
 

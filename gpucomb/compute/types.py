@@ -64,6 +64,17 @@ class Checksum(NamedTuple):
     cells: int
 
 
+MAX_LISTED = 16
+
+
+class Findings(NamedTuple):
+    """What a check of some words found. See kernels/verify.cuh."""
+
+    checked: int
+    wrong: int
+    listed: list[tuple[int, int]]  # up to MAX_LISTED wrong words, in order: the index and the bits
+
+
 class CellCheck(NamedTuple):
     """The index, in a list of cells, of the first that is off the board and the first that may
     open. Each is None if there is no such cell."""

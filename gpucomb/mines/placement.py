@@ -3,7 +3,7 @@
 docs/seeds.md defines the layout of a seed. Nothing here may change it.
 """
 
-from itertools import count
+from collections.abc import Callable
 from math import isqrt
 
 import numpy as np
@@ -13,28 +13,39 @@ from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import DENSITY_DIGITS, random_word
 from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Array, SafeZone
+from gpucomb.errors import Mismatch
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.no_guess import remove_guesses
 from gpucomb.mines.params import Params
+
+# `Board.scatter` or `Board.place_remaining`, or a check's own version of one.
+Picker = Callable[[SafeZone, bool, int, int], int]
+
+# Chance alone needs a few dozen tries at most. The limit keeps a faulty card from looping for ever.
+_MAX_TRIES = 1000
 
 
 def place_mines(backend: Backend, board: Board, params: Params, first: Cell) -> None:
     """Fill the mine plane from a game's seed, keeping its promise to the first cell."""
     assert params.seed is not None
-    safe_zone = _safe_zone(board.shape, params.mines, params.start, first)
-    _place_uniformly(board, params.mines, params.seed, safe_zone)
+    safe_zone = safe_zone_for(board.shape, params.mines, params.start, first)
+    place_uniformly(board.shape, params, safe_zone, board.scatter, board.place_remaining)
     if params.start == "no-guess":
         remove_guesses(backend, board, params.seed, first, safe_zone)
 
 
-def _place_uniformly(board: Board, mines: int, seed: int, safe_zone: SafeZone) -> None:
-    """Place exactly this many mines outside the safe zone, with every layout equally likely.
+def place_uniformly(
+    shape: Shape, params: Params, safe_zone: SafeZone, scatter: Picker, top_up: Picker
+) -> None:
+    """Place a game's mines outside the safe zone, with every layout equally likely.
 
     A shuffle would be serial. Instead, each cell is first picked independently, at a density that
     falls just short. The few picks that are missing are then drawn at random, in rounds, since a
     draw may hit a cell that is already picked. Neither step favours any cell.
     """
-    allowed = board.shape.cells - safe_zone.cells.bit_count()
+    assert params.seed is not None
+    mines = params.mines
+    allowed = shape.cells - safe_zone.cells.bit_count()
     # On a board that is mostly mines, it picks the safe cells, so that draws rarely collide.
     invert = 2 * mines > allowed
     wanted = allowed - mines if invert else mines
@@ -42,16 +53,17 @@ def _place_uniformly(board: Board, mines: int, seed: int, safe_zone: SafeZone) -
     target = max(0, wanted - 3 * isqrt(wanted))
     density = (target << DENSITY_DIGITS) // max(allowed, 1)
 
-    for attempt in count():
-        key = random_word(random_word(seed, 0), attempt)
-        picked = board.scatter(safe_zone, invert, random_word(key, 0), density)
+    for attempt in range(_MAX_TRIES):
+        key = random_word(random_word(params.seed, 0), attempt)
+        picked = scatter(safe_zone, invert, random_word(key, 0), density)
         if picked <= wanted:
             break
-    round_number = 1
-    while picked != wanted:
-        round_key = random_word(key, round_number)
-        picked += board.place_remaining(safe_zone, invert, round_key, wanted - picked)
-        round_number += 1
+    for round_number in range(1, _MAX_TRIES):
+        if picked >= wanted:
+            break
+        picked += top_up(safe_zone, invert, random_word(key, round_number), wanted - picked)
+    if picked != wanted:
+        raise Mismatch(f"laying mines picked {picked:,} cells, and not {wanted:,}")
 
 
 def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
@@ -80,7 +92,7 @@ def _copy_band(backend: Backend, board: Board, corner: Cell, band: Array) -> int
     return ones
 
 
-def _safe_zone(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone:
+def safe_zone_for(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone:
     """The cells that `start` keeps free. With no room for an opening, only the first cell is."""
     neighbours = shape.neighbours(*first)
     has_room_for_opening = mines < shape.cells - len(neighbours)

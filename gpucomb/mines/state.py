@@ -7,7 +7,7 @@ the renderer use the GameState directly.
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from gpucomb import validate
@@ -186,6 +186,16 @@ class GameState:
         for plane in Plane:
             for start in range(0, Tiling(self.shape).words, _BAND_WORDS):
                 yield plane, start, self.read_words(plane, start, start + _BAND_WORDS)
+
+    @contextmanager
+    def borrowed_board(self) -> Iterator[Board]:
+        """The board itself, between moves, for the benchmark's checks.
+
+        They must leave the pending plane empty, and `reset` the game if they write to another.
+        """
+        with self.lock:
+            self._recover()
+            yield self._board
 
     def new_deduction(self) -> Deduction:
         """Create the solver's state. It may stage cells only inside a transaction."""

@@ -1,37 +1,31 @@
 """`gpucomb bench`, from its options to its report."""
 
 import json
+import signal
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from gpucomb import Game
 from gpucomb.bench import timing
+from gpucomb.bench.board import PUBLISHED_CHECKSUMS
 from gpucomb.cli import main
-from gpucomb.compute.cpu.backend import CpuBackend, CpuBoard, CpuDrawKernels
+from gpucomb.compute.cpu.backend import CpuBackend, CpuBoard
 from gpucomb.compute.tiling import board_bytes
-from gpucomb.errors import GraphicsError
+from gpucomb.compute.types import Plane
 from gpucomb.grid import Shape
+from gpucomb.mines import transaction
+from gpucomb.mines.game import state_of
+from gpucomb.session.options import BoardOptions
+from tests.faults import ctrl_c_enabled
+from tests.hardware import ROOT, stand_in_only
+from tests.simt import machine
+from tests.simt.machine import Traffic
+from tests.spies import count_calls
 
 SMALL = "--rows 130 --columns 130"
-
-
-@pytest.fixture
-def bench(tmp_path, monkeypatch):
-    """A function that runs a brief `gpucomb bench`, and returns its status and its JSON report."""
-    monkeypatch.setattr(timing, "_ENOUGH_SECONDS", 0)
-    monkeypatch.setattr("gpucomb.bench.frames.SIZE", (320, 180))
-
-    def bench(options, *, draws=False):
-        def no_opengl(_):
-            raise GraphicsError("there is no OpenGL")
-
-        if not draws:
-            monkeypatch.setattr("gpucomb.cli.bench.offscreen_canvas", no_opengl)
-        status = main(["bench", "--json", str(tmp_path / "out.json"), *options.split()])
-        return status, json.loads((tmp_path / "out.json").read_text())
-
-    return bench
 
 
 def test_both_backends_report_the_same_checksums(bench, unchecked):
@@ -40,6 +34,12 @@ def test_both_backends_report_the_same_checksums(bench, unchecked):
     assert status == 0
     assert cpu["schema"] == 1
     assert cpu["passed"] is True
+    assert cpu["verdict"] == "passed"
+    release = json.loads((Path(__file__).parent / "first_release_report.json").read_text())
+    assert cuda.keys() >= release.keys()
+    for part in ("device", "board"):
+        assert cuda[part].keys() >= release[part].keys()
+    assert cuda["results"][0].keys() >= release["results"][0].keys()
     assert cuda["passed"] is True
     assert cpu["board"] == cuda["board"]
     assert len(cpu["board"]["checksum"]) == 2
@@ -56,53 +56,121 @@ def test_both_backends_report_the_same_checksums(bench, unchecked):
     assert cpu["skipped"] == ["frames, because there is no OpenGL"]
 
 
-@pytest.mark.parametrize(
-    ("owner", "name", "cause"),
-    [(CpuBoard, "flood", "breaks the rules"), (CpuDrawKernels, "blocks", "astray")],
-)
-def test_work_that_is_not_done_gets_no_time(bench, monkeypatch, capsys, owner, name, cause):
-    monkeypatch.setattr(owner, name, lambda *_: None)
-    status, report = bench(f"{SMALL} --backend cpu")
-    assert status == 1
-    assert report["passed"] is False
-    assert cause in capsys.readouterr().err
-    assert not [result for result in report["results"] if name in result["work"].lower()]
+def test_the_default_board_has_its_published_checksums():
+    game = Game(16_384, 16_384, "5%", seed=1, backend="cpu")
+    game.reveal(8192, 8192)
+    key = game.grid, game.rows, game.columns, game.mines, game.seed, game.start
+    found = [state_of(game).checksum(plane).fingerprint for plane in (Plane.MINE, Plane.FLAG)]
+    assert [f"{each:016x}" for each in found] == list(PUBLISHED_CHECKSUMS[key].values())
 
 
-def test_a_burn_in_shows_throughput_over_time(bench):
+def test_a_burn_in_varies_its_rounds_and_keeps_the_checksum_of_its_seed(bench, monkeypatch):
+    _, timed = bench(f"{SMALL} --backend cpu")
+    placed = count_calls(monkeypatch, transaction, "place_mines")
     status, report = bench(f"{SMALL} --backend cpu --duration 0.3s")
     assert status == 0
     assert report["burn_in"][-1]["seconds"] >= 0.3
+    assert report["board"] == timed["board"]
+    assert [params.seed for _, _, params, _ in placed] == list(range(1, len(placed) + 1))
+    assert len({params.mines for _, _, params, _ in placed}) >= 2
+    assert 0 < report["share_on_card"] <= 1
+    assert len(report["readings"]) == len(report["burn_in"]) + 1
 
 
-def test_a_burn_in_fails_on_one_moved_bit(bench, monkeypatch):
-    release = CpuBoard.release
-    releases = 0
+@pytest.mark.parametrize("duration", ["", "--duration 0.1s"])
+@pytest.mark.parametrize(
+    "board",
+    [
+        "--rows 1 --columns 1",
+        "--rows 1 --columns 200 --grid square",
+        "--rows 131 --columns 2 --mines 0",
+        "--rows 65 --columns 129 --mines 97% --start any",
+        "--rows 64 --columns 64 --mines 30% --start safe --lives unlimited --grid square",
+        "--level beginner --seed 18446744073709551615",
+    ],
+)
+def test_a_healthy_run_raises_no_alarm(bench, backend, board, duration):
+    status, report = bench(f"{board} {duration} --backend {backend}")
+    assert report["errors"] == []
+    assert report["verdict"] == "passed"
+    assert status == 0
 
-    def faulty(board):
-        nonlocal releases
-        release(board)
-        releases += 1
-        if releases == 8:
-            word = board.mine.nonzero()[0][0]
-            board.mine[word] = board.mine[word].byteswap()  # as many mines, elsewhere
 
-    monkeypatch.setattr(CpuBoard, "release", faulty)
-    status, report = bench(f"{SMALL} --backend cpu --duration 1h")
+@stand_in_only
+def test_no_check_copies_the_board_to_the_host(bench, monkeypatch):
+    monkeypatch.setattr(machine, "traffic", Traffic())
+    status, _ = bench("--rows 512 --columns 512 --backend cuda --duration 0.01s")
+    assert status == 0
+    assert machine.traffic.largest < 1024
+
+
+def test_the_report_is_incomplete_from_the_start_and_frames_come_last(bench, tmp_path, monkeypatch):
+    bench(f"{SMALL} --backend cpu")
+    seen = []
+
+    def look(*_):
+        seen.append(json.loads((tmp_path / "out.json").read_text()))
+        raise RuntimeError("OpenGL fell over")
+
+    monkeypatch.setattr("gpucomb.cli.bench_device.offscreen_canvas", look)
+    status, report = bench(f"{SMALL} --backend cpu", draws=True)
     assert status == 1
-    assert "the layout had checksum" in report["mismatch"]
+    assert report["problem"] == "OpenGL fell over"
+    monkeypatch.setattr(BoardOptions, "open_backend", look)
+    bench(f"{SMALL} --backend cpu")
+    assert [each["verdict"] for each in (*seen, report)] == ["incomplete"] * 3
+    ids = ["blocks", "laying", "flood", "flood-winding", "solver"]
+    assert [row["id"] for row in seen[0]["results"]] == ids
+    assert seen[1]["results"] == []
+
+
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "SIGINT", "closed pipe"])
+def test_a_run_that_is_cut_short_never_passes(tmp_path, how):
+    path = tmp_path / "out.json"
+    path.write_text('{"passed": true}')
+    command = [sys.executable, "-m", "gpucomb", "bench", "--backend", "cpu", *SMALL.split()]
+    command += ["--duration", "20s", "--json", path if how != "SIGTERM" else "-"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with ctrl_c_enabled(), subprocess.Popen(command, cwd=ROOT, **pipes) as process:
+        text = process.stderr if how == "SIGTERM" else process.stdout
+        assert any("rounds" in line for line in text)
+        if how == "closed pipe":
+            process.stdout.close()
+        else:
+            process.send_signal(getattr(signal, how))
+        written = process.stdout.read() if how == "SIGTERM" else None
+        status = process.wait(60)
+    assert status == {"SIGKILL": -9, "SIGTERM": 143, "SIGINT": 130, "closed pipe": 1}[how]
+    report = json.loads(written or path.read_text())
+    assert report["verdict"] == "incomplete"
+    assert report["passed"] is False
+
+
+def test_a_report_is_compared_before_it_is_replaced_and_is_plotted(bench, tmp_path, capsys):
+    bench(f"{SMALL} --backend cpu")
+    capsys.readouterr()
+    options = f"--compare {tmp_path / 'out.json'} --plot {tmp_path / 'out.png'}"
+    status, _ = bench(f"--rows 70 --columns 70 --backend cpu {options}")
+    assert status == 0
+    assert "rows 130, now 70" in capsys.readouterr().out
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_fill_sizes_the_board_to_the_free_memory(bench, monkeypatch):
     monkeypatch.setattr(CpuBackend, "free_bytes", lambda _: 300 << 20)
     monkeypatch.setattr("gpucomb.compute.cpu.backend.WORKING_BYTES", 1 << 20)
-    _, report = bench("--backend cpu --fill 1% --duration 0.01s")
+    _, report = bench("--backend cpu --fill 1%")
     board = report["board"]
     assert 0.9 < board_bytes(Shape("hex", board["rows"], board["columns"])) / (2 << 20) <= 1
 
 
 @pytest.mark.parametrize(
-    "options", ["--fill 90% --rows 5", "--fill 101%", "--fill 0.9", "--duration 10", "--json no/x"]
+    "options",
+    [
+        *("--fill 90% --rows 5", "--fill 101%", "--fill 0.9", "--duration 10"),
+        *("--json no/x", "--plot no/x.png", "--plot x.jpg", "--compare no/x"),
+        *("--backend cuda:0,0", "--backend cuda:0,99", "--backend cpu,cuda"),
+    ],
 )
 def test_bad_options_are_refused_before_any_work(options, capsys):
     with pytest.raises(SystemExit) as stop:

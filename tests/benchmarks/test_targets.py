@@ -7,9 +7,9 @@ from benchmarks.baselines import scipy_label
 from benchmarks.scoring import Row, ratio, report
 from benchmarks.shapes import SHAPES, make_board
 from gpucomb.bench import timing
-from gpucomb.bench.checks import Mismatch
 from gpucomb.compute.cpu import flood
 from gpucomb.compute.flood_plan import QUEUE_ONLY, FloodPolicy
+from gpucomb.errors import Mismatch
 
 
 @pytest.fixture(autouse=True)

@@ -27,7 +27,7 @@ def ripples(unit=1):
     return ripple_set.rings(NOW, (0, 0), unit)
 
 
-def expected_wave(x, z):
+def reference_wave(x, z):
     """Compute the ripples' depth at a point, by the plain formula."""
     wave = 0
     for centre, began in RIPPLE_STARTS:
@@ -59,7 +59,7 @@ def test_blocks_sink_and_darken_by_the_ripple_formula(backend):
     for row, column, down, across in np.ndindex(5, 7, 7, 5):
         x = 6 * column + across
         z = 8 * row + down + (4 if column % 2 == 0 else 0)
-        wave = expected_wave(x, z)
+        wave = reference_wave(x, z)
         glyph = GLYPHS[row, column]
         style = styles[glyph]
         is_raised = (BITMAPS[glyph] >> (5 * down + across)) & 1

@@ -94,6 +94,7 @@ class Machine:
         self.traffic = Traffic()
         self.meter = None  # or a Counter for each kernel: see native/meter.cpp
         self.violations = []
+        self.child_setup = ""  # code that a spawned process runs first, to plant a fault there
         self.order = random.Random(0)  # seeds the order in which each launch's threads run
         self.thread = _PerThread()
 

@@ -66,7 +66,7 @@ def open_card(number: int | None, make_current: bool = False) -> Backend:
     Each call to a backend goes back to the caller's card, and so opens a context there. A program
     that has no other card in use asks for `make_current`, and then touches only this one.
     """
-    count = _count_cards()
+    count = count_cards()
     if number is None:
         number = _import_cupy().cuda.runtime.getDevice()
     if number >= count:
@@ -79,7 +79,7 @@ def open_card(number: int | None, make_current: bool = False) -> Backend:
 
 def describe_cards() -> list[str]:
     """List each card's name, architecture and memory, in CUDA's order."""
-    count = _count_cards()
+    count = count_cards()
     cards = map(_import_cupy().cuda.runtime.getDeviceProperties, range(count))
     return [
         f"{card['name'].decode()}, sm_{card['major']}{card['minor']}, "
@@ -126,7 +126,7 @@ def _uuid_from_driver(number: int) -> bytes:
     return raw_uuid.raw
 
 
-def _count_cards() -> int:
+def count_cards() -> int:
     """Count the cards, or raise a BackendError that says how to get CUDA started."""
     if driver_version() == 0:
         raise BackendError(

@@ -1,0 +1,85 @@
+"""The report of one device's run, as the JSON holds it. docs/burn-in.md lists its keys."""
+
+import platform
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from gpucomb.bench.error_log import ErrorLog, describe
+from gpucomb.bench.timing import Timing
+
+SCHEMA = 1
+PASSED = "passed"
+FAULTY = "faulty"
+INCOMPLETE = "incomplete"
+
+Document = dict[str, Any]
+Publish = Callable[[Document], object]
+
+
+def new_document(versions: dict[str, str]) -> Document:
+    """The keys that every report starts with. Until it is finished, it is incomplete."""
+    return {
+        "schema": SCHEMA,
+        "verdict": INCOMPLETE,
+        "passed": False,
+        "mismatch": None,
+        "problem": None,
+        "host": platform.node(),
+        "date": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": versions,
+    }
+
+
+def new_device_document(backend: str, versions: dict[str, str]) -> Document:
+    """The report of a device that has not yet been opened."""
+    return new_document(versions) | {
+        "device": {"backend": backend},
+        "board": {},
+        "results": [],
+        "skipped": [],
+        "readings": [],
+        "error_count": 0,
+        "errors": [],
+    }
+
+
+class Report:
+    """A document that is handed to `publish` at the start, and again whenever it has grown."""
+
+    def __init__(self, document: Document, log: ErrorLog, publish: Publish) -> None:
+        self.document = document
+        self.log = log
+        self._publish = publish
+        self.publish()
+
+    def publish(self, is_finished: bool = False) -> None:
+        """Bring the verdict up to date, and hand the document over. Only a finished run passes."""
+        document = self.document
+        document["error_count"] = self.log.count
+        document["errors"] = self.log.entries
+        if self.log.count:
+            document["verdict"] = FAULTY
+            document["mismatch"] = describe(self.log.entries[0])
+        else:
+            document["verdict"] = PASSED if is_finished else INCOMPLETE
+        document["passed"] = document["verdict"] == PASSED
+        self._publish(document)
+
+    def add_row(self, timing: Timing) -> Document:
+        """Add a timed row, and return it."""
+        bandwidth = timing.bytes_per_second
+        copy_bandwidth = self.document.get("copy_bytes_per_second")
+        row = {
+            "id": timing.id,
+            "work": timing.work,
+            "median_seconds": timing.median,
+            "spread": timing.spread,
+            "seconds": timing.seconds,
+            "cells": timing.cells,
+            "cells_per_second": timing.cells_per_second,
+            "bytes_per_cell": timing.bytes_per_cell,
+            "share_of_copy": bandwidth / copy_bandwidth if bandwidth and copy_bandwidth else None,
+        }
+        self.document["results"].append(row)
+        return row

@@ -1,0 +1,45 @@
+"""What the twins of the checking kernels share. See kernels/verify.cuh."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from gpucomb import progress
+from gpucomb.compute.cpu.board import Words
+from gpucomb.compute.splitmix import GOLDEN, mix
+from gpucomb.compute.types import MAX_LISTED, Findings
+
+_BATCH_WORDS = 1 << 15  # few enough to stay in cache
+
+
+def word_batches(count: int) -> Iterator[slice]:
+    """Cut some words into batches, and report progress."""
+    for start in range(0, count, _BATCH_WORDS):
+        progress.report("Checking", start, count)
+        yield slice(start, min(start + _BATCH_WORDS, count))
+
+
+def check_words(count: int, wrong_bits: Callable[[slice], Words]) -> Findings:
+    """Call `wrong_bits` for every batch of words, and note those for which it is not 0."""
+    checked = 0
+    wrong = 0
+    listed: list[tuple[int, int]] = []
+    for batch in word_batches(count):
+        bits = wrong_bits(batch)
+        at = np.flatnonzero(bits)
+        checked += bits.size
+        wrong += at.size
+        listed += [(batch.start + int(i), int(bits[i])) for i in at[: MAX_LISTED - len(listed)]]
+    return Findings(checked, wrong, listed)
+
+
+def indices_of(batch: slice) -> Words:
+    """A batch's indices, as an array."""
+    return np.arange(batch.start, batch.stop, dtype=np.uint64)
+
+
+def random_words(key: int, indices: Words) -> Words:
+    """`splitmix.random_word`, for many indices."""
+    words: Words = indices * np.uint64(GOLDEN) + np.uint64((key + GOLDEN) % 2**64)
+    mix(words, np.empty_like(words))
+    return words

@@ -1,0 +1,89 @@
+"""The rules that a flood and the solver must have kept. See kernels/verify_moves.cu.
+
+A batch of words is read along with those around it, as an array of (strip, word). Its rows are the
+same batch shifted by whole strips, so a word's neighbours are beside it in the array.
+"""
+
+import numpy as np
+
+from gpucomb.compute.cpu.board import ALL, LAST_BIT, ONE, Planes, Words
+from gpucomb.compute.cpu.verify import check_words
+from gpucomb.compute.tiling import STRIP_COLUMNS
+from gpucomb.compute.types import Findings
+from gpucomb.grid import Cell
+
+_MARGIN = 2  # a flood's rule looks at the neighbours of neighbours
+
+
+class _Surroundings:
+    """A batch of words, with a margin of words above and below it, and of strips either side."""
+
+    def __init__(self, board: Planes, batch: slice) -> None:
+        self._board = board
+        self._length = batch.stop - batch.start + 2 * _MARGIN
+        first = batch.start - _MARGIN
+        self._starts = [first + strip * board.rows for strip in range(-_MARGIN, _MARGIN + 1)]
+        # A batch may run on from the bottom of one strip to the top of the next.
+        rows = np.arange(first, first + self._length) % board.rows
+        self._has_above = np.where(rows > 0, ALL, 0)
+        self._has_below = np.where(rows < board.rows - 1, ALL, 0)
+        self.on_board = np.zeros((len(self._starts), self._length), np.uint64)
+        for start, words in zip(self._starts, self.on_board, strict=True):
+            words[max(0, -start) : max(0, board.words - start)] = ALL
+            words[max(0, board.words - board.rows - start) :] &= board.last_columns
+
+    def read(self, plane: Words) -> Words:
+        """A plane's words. Beyond its ends they are 0."""
+        result = np.zeros_like(self.on_board)
+        for start, words in zip(self._starts, result, strict=True):
+            part = plane[max(0, start) : max(0, start + self._length)]
+            words[max(0, -start) :][: part.size] = part
+        return result
+
+    def touching(self, cells: Words) -> Words:
+        """The cells that have a neighbour among these. The outermost words get no true answer."""
+        beside: Words = cells << ONE | cells >> ONE
+        beside[1:] |= cells[:-1] >> LAST_BIT
+        beside[:-1] |= cells[1:] << LAST_BIT
+        from_above = cells | beside & np.uint64(self._board.slant_up)
+        from_below = cells | beside & np.uint64(self._board.slant_down)
+        beside[:, 1:] |= from_above[:, :-1] & self._has_above[1:]
+        beside[:, :-1] |= from_below[:, 1:] & self._has_below[:-1]
+        return beside & self.on_board
+
+    @staticmethod
+    def batch_of(cells: Words) -> Words:
+        """Leave out the margins."""
+        return cells[_MARGIN, _MARGIN:-_MARGIN]
+
+
+def check_flood(board: Planes, first: Cell) -> Findings:
+    """Just the first cell and the neighbours of open zeros must be open."""
+
+    def wrong_bits(batch: slice) -> Words:
+        around = _Surroundings(board, batch)
+        mines = around.read(board.mine)
+        open_zeros = around.read(board.flag) & ~mines & ~around.touching(mines)
+        expected = around.batch_of(around.touching(open_zeros))
+        if batch.start <= board.word_of(first) < batch.stop:
+            expected[board.word_of(first) - batch.start] |= np.uint64(1 << first[1] % STRIP_COLUMNS)
+        return board.flag[batch] ^ expected
+
+    return check_words(board.words, wrong_bits)
+
+
+def check_solution(board: Planes) -> Findings:
+    """Flags must be mines, open cells must be safe, and no clue may have anything left to tell."""
+
+    def wrong_bits(batch: slice) -> Words:
+        around = _Surroundings(board, batch)
+        mines = around.read(board.mine)
+        hidden = ~around.read(board.flag)
+        hidden_safe = hidden & ~mines & around.on_board
+        tells_more = around.batch_of(around.touching(hidden & mines) ^ around.touching(hidden_safe))
+        opened = board.flag[batch] & ~board.mine[batch]
+        wrong: Words = board.unsure[batch] ^ opened
+        wrong |= opened & tells_more
+        return wrong
+
+    return check_words(board.words, wrong_bits)
