@@ -35,6 +35,20 @@ def watched_by(watcher: Watcher | None) -> Iterator[None]:
 
 
 @contextmanager
+def also_watched_by(extra: Watcher) -> Iterator[None]:
+    """Call another watcher after the current one, inside a `with`."""
+    outer = _watcher.get()
+
+    def watcher(task: str, done: int, total: int) -> None:
+        if outer is not None:
+            outer(task, done, total)
+        extra(task, done, total)
+
+    with watched_by(watcher):
+        yield
+
+
+@contextmanager
 def renamed(task: str) -> Iterator[None]:
     """Report all the work inside a `with` under one name."""
     outer = _watcher.get()

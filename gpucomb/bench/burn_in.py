@@ -1,7 +1,6 @@
 """A burn-in: rounds of laying, flooding and testing memory, with every result checked."""
 
 import statistics
-import time
 from collections.abc import Iterator
 from itertools import cycle
 from typing import NamedTuple
@@ -9,7 +8,6 @@ from typing import NamedTuple
 from gpucomb.bench.board import NEAR_PERCOLATION, BoardBenchmark
 from gpucomb.bench.error_log import ErrorLog
 from gpucomb.bench.memory_test import RetainedData, check_planes
-from gpucomb.bench.timing import stopwatch
 from gpucomb.mines.game import Game, state_of
 
 _LINES = 20  # in a short run
@@ -45,13 +43,6 @@ class BurnIn:
         self._other_densities = cycle((NEAR_PERCOLATION[game.grid], "18%", "50%", "90%"))
         self._retained = RetainedData(self._state.backend, self._state.shape, self._seed)
         self._rounds = 0
-        self._began = time.perf_counter()
-        self._seconds_of_work = 0.0
-
-    @property
-    def share_on_card(self) -> float:
-        """The share of the time so far that went on rounds, and not on readings and reports."""
-        return self._seconds_of_work / (time.perf_counter() - self._began)
 
     def first_round(self) -> None:
         """Play the game's own seed, as round 0. It is not timed, and so warms up."""
@@ -66,8 +57,7 @@ class BurnIn:
             times = self._play_pair()
             while self._log.seconds < line_is_due:
                 times += self._play_pair()
-            backend = self._state.backend
-            self._seconds_of_work += stopwatch(backend, lambda: self._retained.check(self._log))
+            self._retained.check(self._log)
             rate = self._state.shape.cells / statistics.median(times) if times else None
             yield Line(self._log.seconds, self._rounds, rate, self._log.count)
 
@@ -82,7 +72,6 @@ class BurnIn:
 
     def _play_round(self, mines: int) -> list[float]:
         """Play a game, and then test the memory. Return the game's time, unless it was wrong."""
-        began = time.perf_counter()
         self._log.round = self._rounds
         seed = (self._seed + self._rounds) % 2**64
         self._state.reset(seed, mines)
@@ -95,5 +84,4 @@ class BurnIn:
                 benchmark.require_published_checksums()
             times.append(seconds)
         check_planes(self._game, seed, self._log)
-        self._seconds_of_work += time.perf_counter() - began
         return times

@@ -4,13 +4,17 @@ from functools import partial
 
 import numpy as np
 
+from gpucomb import progress
 from gpucomb.bench.error_log import require, require_no_findings
 from gpucomb.compute.flood_plan import QUEUE_ONLY
+from gpucomb.compute.protocols import Board
 from gpucomb.compute.types import Checksum, Plane
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.mines.placement import place_uniformly, safe_zone_for
+
+_IDLE_REPORTS_A_CHECK = 32  # since each check reads the whole pending plane
 
 
 class RepeatCheck:
@@ -49,6 +53,29 @@ def check_layout(game: Game, first: Cell) -> Checksum:
     return mines
 
 
+class _StallCheck:
+    """Watches a flood, and stops one that gains no cell.
+
+    Two tiles with stuck bits can queue each other for ever. The usual flood ends even so, by
+    labelling.
+    """
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._touched = 0
+        self._idle_reports = 0  # since a new tile was touched
+        self._pending: Checksum | None = None
+
+    def __call__(self, _task: str, touched: int, _tiles: int) -> None:
+        self._idle_reports = self._idle_reports + 1 if touched == self._touched else 1
+        self._touched = touched
+        if self._idle_reports % _IDLE_REPORTS_A_CHECK == 0:
+            with progress.watched_by(None):
+                pending = self._board.pending_checksum()
+            require(pending != self._pending, "a flood went round without opening anything")
+            self._pending = pending
+
+
 def flood_by_queue(game: Game, first: Cell) -> Checksum:
     """Return the checksum of the cells that a reveal should open, by the second flood algorithm.
 
@@ -60,7 +87,8 @@ def flood_by_queue(game: Game, first: Cell) -> Checksum:
             board.reveal(*(state.backend.asarray(np.array([at]), np.int64) for at in first))
             started = board.pending_checksum().cells
             require(started == 1, f"a flood started from {started:,} cells, and not from one")
-            board.flood(QUEUE_ONLY)
+            with progress.also_watched_by(_StallCheck(board)):
+                board.flood(QUEUE_ONLY)
             return board.pending_checksum()
         finally:
             board.release()

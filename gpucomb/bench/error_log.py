@@ -1,7 +1,7 @@
 """Counting the wrong results of a run, and saying where and when each was."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -45,12 +45,14 @@ class ErrorLog:
         count: Each wrong word is one error, and so is each mismatch that has no place.
         entries: The first errors, as the report lists them.
         round: The round of a burn-in that is under way, or else None.
+        on_entries: Called with the new entries, whenever there are any.
     """
 
     def __init__(self, stop_on_error: bool = False) -> None:
         self.count = 0
         self.entries: list[dict[str, Any]] = []
         self.round: int | None = None
+        self.on_entries: Callable[[list[dict[str, Any]]], object] = lambda _: None
         self._stop_on_error = stop_on_error
         self._began = time.monotonic()
 
@@ -71,6 +73,7 @@ class ErrorLog:
 
     def add(self, mismatch: Mismatch) -> None:
         """Log a mismatch."""
+        entries_before = len(self.entries)
         entry = {
             "what": str(mismatch),
             "plane": None,
@@ -88,6 +91,8 @@ class ErrorLog:
             self.count += 1
             self.entries.append(entry)
         del self.entries[_MAX_ENTRIES:]
+        if len(self.entries) > entries_before:
+            self.on_entries(self.entries[entries_before:])
 
 
 def describe(entry: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 from gpucomb.cli.parser import parse
 from gpucomb.errors import EXPECTED_ERRORS, error_message
@@ -30,12 +31,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _print_error("stopped")
         status = _INTERRUPTED
-    try:
-        sys.stdout.flush()
-    except OSError:  # Python would meet it again on its way out, and change the status
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would meet it again on its way out, and change the status
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return status
 
 
 def _print_error(message: object) -> None:
-    print(f"gpucomb: {message}", file=sys.stderr)
+    with suppress(BrokenPipeError):
+        print(f"gpucomb: {message}", file=sys.stderr)

@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gpucomb import validate
@@ -13,11 +13,10 @@ from gpucomb.bench.comparison import comparison_lines, read_report
 from gpucomb.bench.plot import plot_report, require_plotting
 from gpucomb.bench.report import FAULTY, INCOMPLETE, PASSED, Document, Publish, new_document
 from gpucomb.cli.bench_cards import bench_cards, names_several
-from gpucomb.cli.bench_device import bench_device
+from gpucomb.cli.bench_device import bench_device, describe_problem
 from gpucomb.cli.bench_options import BenchOptions
 from gpucomb.cli.info import versions
 from gpucomb.cli.json_output import JsonOutput
-from gpucomb.errors import EXPECTED_ERRORS, error_message
 from gpucomb.progress_line import terminal_progress
 
 _STATUSES = {PASSED: 0, INCOMPLETE: 1, FAULTY: 3}
@@ -46,16 +45,18 @@ def run_bench(
             publish({"cards": []} if names_several(options.board.backend) else {})
             try:
                 _run(options, publish)
-            except EXPECTED_ERRORS as error:
-                publish({"problem": report["problem"] or error_message(error)})
+                if earlier:
+                    print("", *comparison_lines(earlier, report), sep="\n", flush=True)
+                if plot:
+                    plot_report(report, plot)
+            except BaseException as error:
+                verdict = FAULTY if report["verdict"] == FAULTY else INCOMPLETE
+                publish({"verdict": verdict, "passed": False, "problem": describe_problem(error)})
                 raise
-            if earlier:
-                print("", *comparison_lines(earlier, report), sep="\n", flush=True)
-        if plot:
-            plot_report(report, plot)
     except BaseException as error:
         if report["verdict"] == FAULTY:  # that matters more than how the run ended
-            print(f"gpucomb: {report['problem'] or error_message(error)}", file=sys.stderr)
+            with suppress(OSError):
+                print(f"gpucomb: {describe_problem(error)}", file=sys.stderr)
         elif isinstance(error, BrokenPipeError):  # which other commands take for a good end
             raise OSError("the output was closed before the run had ended") from error
         else:

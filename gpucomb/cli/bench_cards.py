@@ -92,19 +92,23 @@ class _Card:
         self.connection, self._its_end = context.Pipe(duplex=False)
         options = options._replace(board=options.board._replace(backend=name))
         self.process = context.Process(target=_work, args=(options, self._its_end), daemon=True)
-        self._last_heard = 0.0
+        self._last_polled = time.monotonic()
+        self._silent_seconds = 0.0
 
     def start(self) -> None:
         """Start the process."""
         self.process.start()
         self._its_end.close()  # so that the pipe ends when the process does
-        self._last_heard = time.monotonic()
         self.is_running = True
 
     def poll(self, has_message: bool) -> bool:
         """Take a message, or see whether it has hung. Tell whether the report has changed."""
+        # A long gap between two polls means that the whole job was suspended, which is no hang.
+        now = time.monotonic()
+        self._silent_seconds += min(now - self._last_polled, 2 * _SECONDS_BETWEEN_HEARTBEATS)
+        self._last_polled = now
         if not has_message:
-            if time.monotonic() - self._last_heard < SECONDS_BEFORE_HUNG:
+            if self._silent_seconds < SECONDS_BEFORE_HUNG:
                 return False
             self.end(f"it hung: nothing was heard from it for {SECONDS_BEFORE_HUNG} s")
             return True
@@ -114,7 +118,7 @@ class _Card:
             self.process.join(_SECONDS_TO_END)
             self.end(f"it crashed: its process ended with status {self.process.exitcode}")
             return True
-        self._last_heard = time.monotonic()
+        self._silent_seconds = 0
         if message is not None:
             self.report = message
         return message is not None

@@ -1,6 +1,8 @@
 """`gpucomb bench` on one device: running the work, printing it, and filling in its report."""
 
+import statistics
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -30,6 +32,7 @@ READINGS_ROW = "{temperature:>13}{power:>14}{clocks:>18}  {throttle}"
 READINGS_HEADING = READINGS_ROW.format(
     temperature="temperature", power="power", clocks="clocks", throttle="throttled by"
 )
+_SECONDS_BETWEEN_SAMPLES = 1
 _MAX_NUMPY_SOLVER_SIDE = 2048  # NumPy would take minutes over the default board
 
 
@@ -49,13 +52,13 @@ def bench_device(options: BenchOptions, publish: Publish) -> None:
             }
             _Run(options, backend, card_sensors, report).run()
     except BaseException as error:
-        document["problem"] = _problem(error)
+        document["problem"] = describe_problem(error)
         report.publish()
         raise
     report.publish(is_finished=True)
 
 
-def _problem(error: BaseException) -> str:
+def describe_problem(error: BaseException) -> str:
     """Why a run was cut short."""
     if isinstance(error, KeyboardInterrupt | SystemExit):
         return "it was stopped by a signal"
@@ -77,7 +80,7 @@ class _Run:
         self._report = report
         self._document = report.document
         self._log = report.log
-        self._errors_shown = 0
+        self._log.on_entries = self._show_errors
 
     def run(self) -> None:
         """Do the work, between two readings of the card's own count of errors."""
@@ -96,7 +99,6 @@ class _Run:
             uncorrected = _growth(ecc, "uncorrected")
             if uncorrected:
                 self._log.add(Mismatch(f"the card counted {uncorrected} uncorrected ECC errors"))
-        self._show_new_errors()
         for line in self._document["skipped"]:
             _say(f"Skipped: {line}")
         if self._backend.is_cuda:
@@ -130,14 +132,20 @@ class _Run:
         _say(f"\n{heading}{READINGS_HEADING if self._backend.is_cuda else ''}")
         burn_in.first_round()
         self._document["board"]["checksum"] = burn_in.checksums
+        utilisation = _Utilisation(self._sensors)
+        with progress.also_watched_by(utilisation.sample):
+            self._show_lines(burn_in, duration, utilisation)
+        if utilisation.mean is not None:
+            _say(f"\nKernels ran for {utilisation.mean:.0%} of the time, by the driver's count.")
+
+    def _show_lines(self, burn_in: BurnIn, duration: float, utilisation: "_Utilisation") -> None:
         for line in burn_in.lines(duration):
             self._document["burn_in"].append(line._asdict())
-            self._document["share_on_card"] = burn_in.share_on_card
+            self._document["share_on_card"] = utilisation.mean
             readings = READINGS_ROW.format(**sensors.describe(self._take_reading()))
             rate = f"{line.cells_per_second:.2e}" if line.cells_per_second else "-"
             text = _BURN_IN_ROW.format(f"{line.seconds:.1f}", line.rounds, rate, line.errors)
             _say(text + readings if self._backend.is_cuda else text)
-        _say(f"\nThe device was at work for {self._document['share_on_card']:.1%} of the time.")
 
     def _time_everything(self) -> None:
         backend = self._backend
@@ -154,7 +162,9 @@ class _Run:
         game = self._new_game()
         seed = game.seed or 0
         mines = game.mines
+        errors_before = self._log.count
         check_planes(game, seed, self._log)
+        memory_is_faulty = self._log.count > errors_before
         benchmark = BoardBenchmark(game)
         self._time(benchmark.time_laying)
         self._time(benchmark.time_flood)
@@ -162,8 +172,11 @@ class _Run:
         with self._log.catching():
             benchmark.require_published_checksums()
         self._time(lambda: BoardBenchmark.near_percolation(game).time_flood("flood-winding"))
-        with self._skipping("the solver", MemoryError):  # its worklist is a hundredth of the board
-            self._time(lambda: BoardBenchmark(self._game_for_solver(game)).time_solver())
+        if memory_is_faulty:  # deduction on stuck bits might never end
+            self._document["skipped"].append("the solver, because the board's memory is faulty")
+        else:
+            with self._skipping("the solver", MemoryError):  # it needs a worklist of its own
+                self._time(lambda: BoardBenchmark(self._game_for_solver(game)).time_solver())
 
         # Frames come last, since OpenGL is the likeliest part of a server to fail.
         with self._log.catching(), self._skipping("frames", GraphicsError, MemoryError):
@@ -205,7 +218,6 @@ class _Run:
         """Add a row for some work. Work whose result is wrong gets no time."""
         with self._log.catching():
             self._add_row(work())
-        self._show_new_errors()
 
     def _add_row(self, timing: Timing) -> None:
         row = self._report.add_row(timing)
@@ -221,17 +233,36 @@ class _Run:
         """Read the sensors, and publish all that is known so far."""
         reading = {"seconds": self._log.seconds, **self._sensors.read()}
         self._document["readings"].append(reading)
-        self._show_new_errors()
         self._report.publish()
         return reading
 
-    def _show_new_errors(self) -> None:
-        entries = self._log.entries[self._errors_shown :]
-        self._errors_shown += len(entries)
-        if entries:
-            self._report.publish()
+    def _show_errors(self, entries: list[Document]) -> None:
+        """Publish errors at once, since a card that has erred may well hang next."""
+        self._report.publish()
         for entry in entries:
             print(f"gpucomb: {describe(entry)}", file=sys.stderr, flush=True)
+
+
+class _Utilisation:
+    """How much of the time a card runs kernels. The driver tells only of the last moment."""
+
+    def __init__(self, card_sensors: sensors.Sensors) -> None:
+        self._sensors = card_sensors
+        self._percents: list[float] = []
+        self._due = 0.0
+
+    def sample(self, *_: object) -> None:
+        """Take a sample, if one is due. It serves as a watcher of progress."""
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + _SECONDS_BETWEEN_SAMPLES
+            percent = self._sensors.read()["utilisation_percent"]
+            if percent is not None:
+                self._percents.append(percent)
+
+    @property
+    def mean(self) -> float | None:
+        """The mean so far, from 0 to 1; or None, if the driver does not tell."""
+        return statistics.fmean(self._percents) / 100 if self._percents else None
 
 
 def describe_ecc(document: Document) -> str:

@@ -73,7 +73,7 @@ def test_a_burn_in_varies_its_rounds_and_keeps_the_checksum_of_its_seed(bench, m
     assert report["board"] == timed["board"]
     assert [params.seed for _, _, params, _ in placed] == list(range(1, len(placed) + 1))
     assert len({params.mines for _, _, params, _ in placed}) >= 2
-    assert 0 < report["share_on_card"] <= 1
+    assert report["share_on_card"] is None
     assert len(report["readings"]) == len(report["burn_in"]) + 1
 
 
@@ -144,6 +144,20 @@ def test_a_run_that_is_cut_short_never_passes(tmp_path, how):
     report = json.loads(written or path.read_text())
     assert report["verdict"] == "incomplete"
     assert report["passed"] is False
+
+
+def test_a_faulty_run_gives_3_though_nobody_reads_its_output():
+    code = (
+        "import sys; from gpucomb.cli import main;"
+        "from gpucomb.compute.cpu.backend import CpuBoard;"
+        "CpuBoard.flood = lambda *_: None; sys.exit(main())"
+    )
+    command = [sys.executable, "-c", code, "bench", "--backend", "cpu", *SMALL.split()]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([*command, "--duration", "20s"], cwd=ROOT, **pipes) as process:
+        assert any("wrong result" in line for line in process.stdout)
+        process.stdout.close()
+        assert process.wait(60) == 3
 
 
 def test_a_report_is_compared_before_it_is_replaced_and_is_plotted(bench, tmp_path, capsys):

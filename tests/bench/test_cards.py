@@ -1,9 +1,13 @@
 """`gpucomb bench` on several cards: real processes, over the stand-in's two cards and its NVML."""
 
+import time
+
 import pytest
 
 from gpucomb.bench.report import new_device_document
 from gpucomb.cli import bench_cards
+from gpucomb.cli.bench_options import BenchOptions
+from gpucomb.session.options import BoardOptions
 from tests.hardware import stand_in_only
 from tests.simt import machine, nvml
 from tests.simt.cupy_api import CARD_UUIDS
@@ -31,6 +35,7 @@ def test_every_card_gets_a_report_with_its_own_readings(bench, monkeypatch, tmp_
     assert first["board"] == second["board"]
     assert first["readings"][-1]["power_w"] is None
     assert second["readings"][-1]["temperature_c"] == 91
+    assert second["share_on_card"] == pytest.approx(0.98)
     out = capsys.readouterr().out
     assert "91 C" in out
     assert "2 corrected, 0 uncorrected" in out
@@ -66,6 +71,13 @@ def test_one_bad_card_does_not_stop_the_other(
     assert report["verdict"] == verdict
     assert report[key].startswith(cause)
     assert found_status == status
+
+
+def test_a_job_that_was_suspended_has_not_hung(monkeypatch):
+    card = bench_cards._Card(BenchOptions(BoardOptions(), None, None, False), 0)
+    later = time.monotonic() + 3600
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert not card.poll(has_message=False)
 
 
 def test_an_uncorrected_ecc_error_is_a_fault(bench, monkeypatch, tmp_path):

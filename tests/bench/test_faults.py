@@ -1,10 +1,13 @@
 """Faults are planted under `gpucomb bench`, on both backends. Every one must be found."""
 
+import json
+
 import numpy as np
 import pytest
 
 from gpucomb.bench import board as board_module
-from gpucomb.bench import memory_test
+from gpucomb.bench import burn_in, memory_test
+from gpucomb.compute.cpu import flood as cpu_flood
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.types import Findings
 from gpucomb.grid import Shape
@@ -125,6 +128,32 @@ def test_two_swapped_addresses(faulty, mode):
 
     faulty.after(faulty.backend.verify, "write_pattern", spoil)
     assert {place[:2] for place in places(faulty.run(mode))} == {("flag", 24), ("flag", 2072)}
+
+
+def test_stuck_bits_that_keep_a_flood_going_are_found(faulty):
+    def stick(words):
+        words[63:65] &= ~np.uint64(1 << 20)  # on both sides of the border between two tiles
+
+    def spoil(*_):
+        faulty.change(faulty.board.pending, stick)
+
+    if faulty.backend.is_cuda:
+        faulty.after(faulty.board_class, "launch", spoil)
+    else:
+        faulty.after(cpu_flood._Flooder, "_run_round", spoil)
+    assert "went round" in messages(faulty.run(f"--mines 0 {BURN_IN} --stop-on-error"))
+
+
+def test_an_error_is_in_the_report_before_the_next_step(faulty, tmp_path):
+    verdicts = []
+
+    def look(*_):
+        verdicts.append(json.loads((tmp_path / "out.json").read_text())["verdict"])
+
+    faulty.replace(faulty.board_class, "flood", lambda *_: None)
+    faulty.after(burn_in, "check_planes", look)
+    faulty.run(BURN_IN)
+    assert verdicts[0] == "faulty"
 
 
 def test_stop_on_error_stops_at_the_first(faulty):
