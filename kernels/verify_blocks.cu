@@ -4,9 +4,8 @@
 
 __device__ inline double reference_wave(const Ripples& ripples, double x, double z) {
   double wave = 0;
-#pragma unroll  // constant indices keep the rings in the launch's parameters
-  for (u32 i = 0; i < MAX_RIPPLES; i++) {
-    if (i >= ripples.count) break;
+#pragma unroll 1
+  for (u32 i = 0; i < ripples.count; i++) {
     const double dx = x - ripples.rings[i][0];
     const double dz = z - ripples.rings[i][1];
     const double behind = ripples.rings[i][2] - sqrt(dx * dx + dz * dz) / ripples.unit;

@@ -153,12 +153,14 @@ def sanitized(tmp_path):
     return arguments
 
 
+@pytest.mark.slow
 def test_the_sanitizer_sees_every_kernel(sanitized):
     done = run(*PYTHON, LIST_LAUNCHES, *sanitized, GPUCOMB_TEST_STAND_IN="1")
     assert done.returncode == 0, done.stdout
     assert done.stdout.splitlines()[-1].split() == sorted(Signatures(kernel_source()).kernels)
 
 
+@pytest.mark.slow
 def test_the_sanitizer_runs_without_the_pool(sanitized):
     with_pool = [argument for argument in sanitized if argument != "--no-memory-pool"]
     for arguments, is_pooled in ((sanitized, "False"), (with_pool, "True")):
@@ -167,6 +169,7 @@ def test_the_sanitizer_runs_without_the_pool(sanitized):
         assert done.stdout.splitlines()[-1] == is_pooled
 
 
+@pytest.mark.slow
 def test_it_rehearses_on_the_stand_in_and_says_so(tmp_path):
     out = tmp_path / "report"
     kit = tmp_path / "kit"

@@ -83,7 +83,7 @@ def test_a_kit_holds_what_its_packages_need_and_replaces_the_last_one(tmp_path, 
     kit = tmp_path / "kit"
     make_wheel(kit / "python3.12", "vispy", "0.1")
     (kit / "notes.txt").write_text("not ours")
-    done = run("make", "gpu-kit", f"KIT={kit}", f"PYTHON={sys.executable}")
+    done = run("make", "gpu-kit", "ARGS=", f"KIT={kit}", f"PYTHON={sys.executable}")
     assert done.returncode == 0, done.stderr
     assert files_in(kit) == [
         "libraries/libEGL.so.1",

@@ -1,4 +1,7 @@
-"""NVIDIA's compiler takes the kernels, for old cards and new."""
+"""NVIDIA's compiler takes the kernels, for old cards and new.
+
+tests/benchmarks/test_kernels.py compiles them for sm_90 in every run.
+"""
 
 import re
 
@@ -9,7 +12,9 @@ from gpucomb.compute.cuda.source import OPTIONS, kernel_source
 from tests.simt.nvrtc import compile_cubin
 
 
-@pytest.mark.parametrize("architecture", ["sm_75", "sm_90", "sm_120"])
+@pytest.mark.parametrize(
+    "architecture", ["sm_75", pytest.param("sm_90", marks=pytest.mark.slow), "sm_120"]
+)
 def test_nvrtc_compiles_every_kernel_with_no_warning_or_spill(architecture):
     _, log = compile_cubin(kernel_source(), architecture, OPTIONS)
     assert "warning" not in log.lower()

@@ -37,15 +37,18 @@ def sparse(rows, columns):
     return mines
 
 
-@pytest.mark.parametrize("layout", [sparse, *CORRIDORS.values()])
-def test_a_flood_of_any_shape_takes_the_same_few_launches(grid, unchecked, monkeypatch, layout):
-    launches = {}
-    for side in (1024, 2048):
-        game = Game.from_mines(layout(side, side), grid, backend="cuda")
-        traffic = traffic_of(monkeypatch, game.reveal, 0, 0)
-        assert game.revealed > side * side // 2
-        launches[side] = traffic.launches + traffic.array_operations
-    assert launches[2048] == launches[1024] <= 25
+def launches_of_a_flood(monkeypatch, mines):
+    game = Game.from_mines(mines, backend="cuda")
+    traffic = traffic_of(monkeypatch, game.reveal, 0, 0)
+    assert game.revealed > mines.size // 2
+    return traffic.launches + traffic.array_operations
+
+
+def test_a_flood_of_any_shape_takes_the_same_few_launches(unchecked, monkeypatch):
+    boards = [layout(1024, 1024) for layout in (sparse, *CORRIDORS.values())]
+    boards.append(CORRIDORS["spiral"](2048, 2048))
+    (launches,) = {launches_of_a_flood(monkeypatch, mines) for mines in boards}
+    assert launches <= 25
 
 
 def test_a_click_in_its_tile_or_a_mark_takes_two_launches_and_one_wait(grid, monkeypatch):

@@ -202,7 +202,7 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
         assert desk.ask("str(game)") == board
         assert not desk.ask("window.session.ranked")
         desk.until("view.seconds >= 1")
-        desk.do("key", "alt+v", "t", "Down", "Down", "Return")
+        desk.do("key", "alt+v", "t", "f")
         desk.until("view.theme.blank_zeros")
     with Desktop(display, "--backend", "cpu") as desk:
         assert desk.ask("str(game)") == board

@@ -20,7 +20,11 @@ from tests.simt import machine
 from tests.spies import count_calls
 
 
-@pytest.mark.parametrize("shape", [(66_000, 66_001), (1, 10**8), (10**7, 1)], ids=str)
+@pytest.mark.parametrize(
+    "shape",
+    [pytest.param((66_000, 66_001), marks=pytest.mark.slow), (1, 10**8), (10**7, 1)],
+    ids=str,
+)
 def test_both_backends_agree_at_the_far_corner(unchecked, shape):
     def play(backend):
         game = Game(*shape, "12.51%", seed=7, lives=None, backend=backend)

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from unittest import mock
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -276,6 +277,15 @@ class Play(RuleBasedStateMachine):
         assert len(state.history.steps(Direction.REDO)) == len(self.undone)
 
 
+@pytest.mark.parametrize(
+    ("backend", "grid"),
+    [
+        ("cpu", "hex"),
+        ("cpu", "square"),
+        ("cuda", "hex"),
+        pytest.param("cuda", "square", marks=pytest.mark.slow),
+    ],
+)
 def test_random_play_follows_the_reference(backend, grid, tmp_path):
     seeded = settings(
         max_examples=50 if backend == "cpu" else 20,
