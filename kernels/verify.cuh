@@ -1,7 +1,8 @@
 // What the verify_*.cu kernels share. They check the whole of a benchmark's result, on the card.
 //
-// They are written plainly, and call none of the code that they check, so that one mistake or one
-// faulty unit of the card is unlikely to spoil both in the same way.
+// They are written plainly, and apart from the kernels that they check, so that one mistake or one
+// faulty unit of the card is unlikely to spoil both in the same way. What looks repeated here is so
+// on purpose. They share only the random words, and the indexing of board.cuh.
 #pragma once
 #include "common.cuh"
 
