@@ -69,10 +69,21 @@ class Desktop:
         command = ["xdotool", *map(str, words)]
         subprocess.run(command, env=environment(DISPLAY=self.display), check=True, timeout=60)
 
+    def find(self, title):
+        """Wait for a window, and return its X id.
+
+        The program is asked, since `xdotool search` dies if any window closes while it looks.
+        """
+        self.until(f"window_id({title!r})")
+        return self.ask(f"window_id({title!r})")
+
     def focus(self, title):
         """There is no window manager to do it."""
-        self.do("search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync")
+        self.do("windowfocus", "--sync", self.find(title))
         self.until(f"is_active({title!r})")
+
+    def resize(self, width, height):
+        self.do("windowsize", self.find("gpucomb: "), width, height)
 
     def click(self, row, column, button=1, *options):
         self.do("mousemove", *self.ask(f"cell({row}, {column})"), "click", *options, button)

@@ -44,6 +44,14 @@ def is_active(title):
     return active and re.search(title, active.windowTitle())
 
 
+def window_id(title):
+    """The X id of a window that is on the screen and has such a title, or None."""
+    for window in QApplication.topLevelWindows():
+        if window.isExposed() and re.search(title, window.title()):
+            return int(window.winId())
+    return None
+
+
 def choose_file(path):
     """Answer a file dialog. Typed, the name would race with the dialog's own completions."""
     dialog = QApplication.activeModalWidget()
@@ -104,6 +112,7 @@ def names_for_questions(application):
         "drop": drop,
         "pinch": pinch,
         "is_active": is_active,
+        "window_id": window_id,
         "choose_file": choose_file,
         "QApplication": QApplication,
     }

@@ -21,7 +21,7 @@ def test_beams_is_dragged_turned_resumed_and_solved(display):
     with Desktop(display, "beams", "https://puzz.link/p?walllogic/4/2/3l3") as desk:
         drag(desk, (0, 0), (0, 1), (1, 3), (0, 2))
         desk.until("game.length(0, 0, 'right') == 2")
-        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
+        desk.resize(500, 800)
         desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")
     with Desktop(display, "beams") as desk:
         desk.until("game.clues.shape == (4, 2) and game.length(0, 0, 'down') == 2")

@@ -82,7 +82,7 @@ def test_the_window_plays_on_cuda_through_the_shared_buffer(display):
     with Desktop(display, "--seed", 3, python=PYTHON_WITH_CARD) as desk:
         desk.click(3, 4)
         desk.until("game.revealed")
-        desk.do("search", "--name", "gpucomb: ", "windowsize", 500, 800)
+        desk.resize(500, 800)
         desk.until("view.camera.size[0] == 500")
         desk.click(0, 0, 3)
         desk.until("game.symbols()[0, 0] == 10")
@@ -155,7 +155,7 @@ def test_a_long_move_shows_progress_and_esc_takes_it_back(display):
 def test_a_window_that_shrinks_is_drawn_again(display):
     with Desktop(display, "--backend", "cpu") as desk:
         desk.settle()
-        desk.do("search", "--name", "gpucomb: ", "windowsize", 800, 600)
+        desk.resize(800, 600)
         desk.until("view.camera.size[0] == 800")
 
 
