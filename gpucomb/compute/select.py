@@ -4,12 +4,13 @@ import re
 import warnings
 
 from gpucomb.compute.cpu.backend import CpuBackend
-from gpucomb.compute.cuda.discovery import card_present, open_card
+from gpucomb.compute.cuda.discovery import card_present, current_card, open_card
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError
 
-# The reasons that "auto" has given for falling back to the CPU. Each is given only once.
-_warned: set[str] = set()
+# The cards that "auto" has warned are unusable, or None if CUDA itself did not start. It does not
+# try them again, since each try may import CuPy or compile the kernels.
+_warned: set[int | None] = set()
 
 
 def check_backend_name(name: object) -> str:
@@ -32,13 +33,18 @@ def open_backend(
     """
     kind, _, number = check_backend_name(name).partition(":")
     if kind == "cuda":
-        return open_card(int(number) if number else preferred_card, make_current)
-    if kind == "auto" and card_present():
+        backend = open_card(int(number) if number else preferred_card, make_current)
+        _warned.difference_update({None, backend.device})  # it works now, so "auto" may take it
+        return backend
+    if kind == "auto" and card_present() and None not in _warned:
+        card = preferred_card
         try:
-            return open_card(preferred_card, make_current)
+            if card is None:
+                card = current_card()
+            if card not in _warned:
+                return open_card(card, make_current)
         except BackendError as error:
-            if str(error) not in _warned:
-                _warned.add(str(error))
-                message = f"running on the CPU, although an NVIDIA card is present: {error}"
-                warnings.warn(message, RuntimeWarning, stacklevel=3)
+            _warned.add(card)
+            message = f"running on the CPU, although an NVIDIA card is present: {error}"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
     return CpuBackend()

@@ -44,9 +44,14 @@ def driver_version() -> int:
 
 
 def card_present() -> bool:
-    """Tell whether there seems to be an NVIDIA card. This is quick, and imports nothing."""
+    """Tell whether there seems to be an NVIDIA card. It looks once, and imports nothing."""
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):  # hidden on purpose
         return False
+    return _look_for_card()
+
+
+@cache
+def _look_for_card() -> bool:
     driver = _driver()
     if driver is not None and driver.cuInit(0) != _NO_DEVICE:
         return True
@@ -60,6 +65,15 @@ def card_present() -> bool:
     return False
 
 
+def current_card() -> int:
+    """Return the number of CuPy's current card. Raise BackendError if CUDA does not start."""
+    try:
+        return int(_import_cupy().cuda.runtime.getDevice())
+    except RuntimeError:
+        count_cards()  # this meets the same error, and explains it
+        raise
+
+
 def open_card(number: int | None, make_current: bool = False) -> Backend:
     """Return the backend for a card, or for CuPy's current one. Raise BackendError if it fails.
 
@@ -68,7 +82,7 @@ def open_card(number: int | None, make_current: bool = False) -> Backend:
     """
     count = count_cards()
     if number is None:
-        number = _import_cupy().cuda.runtime.getDevice()
+        number = current_card()
     if number >= count:
         raise BackendError(f"there is no card {number}; choose from cuda:0 to cuda:{count - 1}")
     if make_current:
