@@ -6,8 +6,8 @@ from gpucomb.formats.dispatch import load
 from gpucomb.mines.game import Game
 from gpucomb.mines.openings import openings, three_bv
 from gpucomb.mines.params import Status
-from gpucomb.solver.hints import hint
-from gpucomb.solver.play import solve
+from gpucomb.solver.hints import Hint, hint
+from gpucomb.solver.play import Report, solve
 from gpucomb.solver.probabilities import probabilities
 from gpucomb.symbols import Symbol
 
@@ -16,6 +16,8 @@ __all__ = [
     "Beams",
     "FormatError",
     "Game",
+    "Hint",
+    "Report",
     "Status",
     "Symbol",
     "hint",

@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,51 @@ MARKS = (Symbol.HIDDEN, Symbol.FLAG, Symbol.UNSURE)
 
 # Such as "18%" or "20.6 %". The digits are limited so that no string takes long to convert.
 _PERCENTAGE = re.compile(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%\s*")
+
+
+class _Default(int):
+    """A default size. A signature shows it as its number, yet it differs from one that is given."""
+
+
+DEFAULT_ROWS: int = _Default(LEVELS[DEFAULT_LEVEL].rows)
+DEFAULT_COLUMNS: int = _Default(LEVELS[DEFAULT_LEVEL].columns)
+
+
+def board(
+    grid: object,
+    rows: object,
+    columns: object,
+    mines: object,
+    level: object,
+    density: object = None,
+) -> tuple[Shape, int]:
+    """Check the arguments that describe a board, and return its shape and its number of mines.
+
+    An argument that was not given is None or, for the size, DEFAULT_ROWS or DEFAULT_COLUMNS. Two
+    that set the same thing are refused, even if they happen to agree.
+    """
+    if level is not None:
+        chosen = LEVELS[validate.choice("level", level, tuple(LEVELS))]
+        given = {
+            "rows": rows is not DEFAULT_ROWS,
+            "columns": columns is not DEFAULT_COLUMNS,
+            "mines": mines is not None,
+            "density": density is not None,
+        }
+        for name, is_given in given.items():
+            if is_given:
+                raise ValueError(
+                    f"level and {name} cannot both be given: level={level!r} already means "
+                    f"{chosen.rows} x {chosen.columns} cells with {chosen.mines} mines"
+                )
+        return validate.shape(grid, chosen.rows, chosen.columns), chosen.mines
+
+    shape = validate.shape(grid, rows, columns)
+    if density is None:
+        return shape, mine_count(mines, shape.cells)
+    if mines is not None:
+        raise ValueError("density and mines cannot both be given: each sets the number of mines")
+    return shape, _count_for_density(density, shape.cells)
 
 
 def params(shape: Shape, mines: object, seed: object, start: object, life_count: object) -> Params:
@@ -96,6 +142,23 @@ def layout(mask: object) -> Array:
             f"mask must be {accepts}, with at least one cell, not of shape {array.shape}"
         )
     return array
+
+
+def _count_for_density(density: Any, cells: int) -> int:
+    """Turn a density such as 0.12 into the count that "12%" gives."""
+    accepts = "a fraction that is at least 0 and below 1, such as 0.12 for 12%"
+    is_float = isinstance(density, float | np.floating)
+    if not (is_float or validate.is_integer(density) or isinstance(density, Fraction)):
+        raise TypeError(validate.error_text("density", accepts, density))
+    if not 0 <= density < 1:  # NaN fails this too
+        raise ValueError(validate.error_text("density", accepts, density))
+    # A float is read as the decimal that was written. Its binary value is a little off: 0.15 is
+    # just under 15%, and on 10 cells would round to 1 mine where "15%" rounds to 2.
+    written = np.format_float_positional(density) if is_float else str(density)
+    count = nearest_count(Fraction(written), cells)
+    if count >= cells:
+        raise ValueError(f"density {density} leaves no safe cell on a board of {cells:,}")
+    return count
 
 
 def _indices(name: str, value: object) -> Array:

@@ -33,6 +33,9 @@ class Game:
     Args:
         rows, columns: The board's size.
         mines: A count, or a density such as "18%". None keeps the density of 30 in 8 x 21.
+        level: "comb", "beginner", "intermediate" or "expert". It sets the size and the mines, so
+            it is refused beside rows, columns, mines or density.
+        density: The fraction of the cells that are mines, in place of `mines`: 0.12 is "12%".
         grid: "hex" or "square".
         seed: From 0 to 2**64 - 1; None draws one. With the first cell, it fixes the layout.
         start: What the first reveal is promised: "opening", "safe", "any" or "no-guess".
@@ -48,18 +51,20 @@ class Game:
 
     def __init__(
         self,
-        rows: Integer = 8,
-        columns: Integer = 21,
+        rows: Integer = arguments.DEFAULT_ROWS,
+        columns: Integer = arguments.DEFAULT_COLUMNS,
         mines: Integer | str | None = None,
         *,
+        level: str | None = None,
+        density: float | None = None,
         grid: str = "hex",
         seed: Integer | None = None,
         start: str = "opening",
         lives: Integer | None = 1,
         backend: str = "auto",
     ) -> None:
-        shape = validate.shape(grid, rows, columns)
-        params = arguments.params(shape, mines, seed, start, lives)
+        shape, mine_count = arguments.board(grid, rows, columns, mines, level, density)
+        params = arguments.params(shape, mine_count, seed, start, lives)
         self._state = GameState(open_backend(backend), shape, params)
 
     @classmethod
@@ -134,6 +139,15 @@ class Game:
 
         save(self, path)
 
+    def neighbours(self, row: Integer, column: Integer) -> list[tuple[int, int]]:
+        """List the cells on the board that touch this one, as (row, column) in row-major order."""
+        shape = self._state.shape
+        return sorted(shape.neighbours(*validate.cell(shape, row, column)))
+
+    def symbol(self, row: Integer, column: Integer) -> Symbol:
+        """Return what one cell shows. Between two moves, nearby cells share one read."""
+        return self._state.symbol_at(validate.cell(self._state.shape, row, column))
+
     def symbols(self, rows: slice = _ALL, columns: slice = _ALL, on_device: bool = False) -> Array:
         """Return what the cells show, as a 2-D uint8 copy of Symbol values.
 
@@ -184,6 +198,11 @@ class Game:
     def columns(self) -> int:
         """The board's width in cells."""
         return self._state.shape.columns
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The board's size, as (rows, columns)."""
+        return self.rows, self.columns
 
     @property
     def grid(self) -> str:

@@ -23,6 +23,9 @@ from gpucomb.mines.transaction import GameData, Transaction, cell_list
 from gpucomb.symbols import Symbol
 
 _BAND_WORDS = 1 << 19
+# `symbol_at` reads a square of this side, which costs little more than one cell, and keeps a few.
+_SQUARE_SIDE = 32
+_MAX_SQUARES_KEPT = 64
 _ENDINGS = {Status.WON: Ending.WON, Status.LOST: Ending.LOST}
 
 # Shared by all games, so that a revision alone tells one position from any other.
@@ -48,6 +51,7 @@ class GameState:
         self._data = GameData(Summary(params))
         self._is_in_transaction = False
         self._unclosed: Transaction | None = None
+        self._shown_squares: dict[Cell, Array] = {}  # on the host, by their top left cells
 
     @classmethod
     def from_mines(cls, backend: Backend, mask: Array, grid: str, lives: int | None) -> "GameState":
@@ -133,10 +137,22 @@ class GameState:
             return self._board.symbols(rows, columns, ending)
 
     def symbol_at(self, cell: Cell) -> Symbol:
-        """What one cell shows."""
+        """What one cell shows. The cells around it are read too, and kept until the next move."""
         row, column = cell
-        shown = self.symbols(range(row, row + 1), range(column, column + 1))
-        return Symbol(self.backend.to_host(shown).item())
+        top = row - row % _SQUARE_SIDE
+        left = column - column % _SQUARE_SIDE
+        with self.lock:
+            self._recover()
+            # Inside a move, cells change from one call to the next.
+            if self._is_in_transaction or len(self._shown_squares) > _MAX_SQUARES_KEPT:
+                self._shown_squares.clear()
+            square = self._shown_squares.get((top, left))
+            if square is None:
+                rows = range(top, min(top + _SQUARE_SIDE, self.shape.rows))
+                columns = range(left, min(left + _SQUARE_SIDE, self.shape.columns))
+                square = self.backend.to_host(self.symbols(rows, columns))
+                self._shown_squares[top, left] = square
+            return Symbol(square.item(row - top, column - left))
 
     def mine_mask(self, rows: range, columns: range) -> Array:
         """Where the mines are. RuntimeError if they have not been placed."""
@@ -329,6 +345,7 @@ class GameState:
         """
         if self._unclosed is not None and not self._is_in_transaction:
             self.revision = next(_revisions)
+            self._shown_squares.clear()
             self._unclosed.close()
             self._unclosed = None
 

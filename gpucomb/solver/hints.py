@@ -38,7 +38,7 @@ _MARK_NAMES = {Symbol.FLAG: "with a flag", Symbol.UNSURE: "unsure"}
 
 @dataclass(frozen=True)
 class Hint:
-    """A cell to reveal next, and why.
+    """What `hint` returns: a cell to reveal next, and why.
 
     Attributes:
         row, column: The cell. It may be marked, and `reason` then says so.
