@@ -26,6 +26,8 @@ class Row(NamedTuple):
     def __str__(self) -> str:
         times = " / ".join(f"{1000 * seconds:.4g}" for seconds in self.seconds)
         target = f"{self.at_least:g} or more" if self.at_least else f"{self.at_most:g} or less"
+        if not self.at_least and self.at_most == math.inf:
+            return f"| {self.work} | {times} | {self.value:.3g} | none | |"
         verdict = "met" if self.is_met else "MISSED"
         return f"| {self.work} | {times} | {self.value:.3g} | {target} | {verdict} |"
 

@@ -3,6 +3,7 @@
 from gpucomb.beams.puzzle import Beams
 from gpucomb.errors import BackendError, FormatError
 from gpucomb.formats.dispatch import load
+from gpucomb.mines.batch import Batch
 from gpucomb.mines.game import Game
 from gpucomb.mines.openings import openings, three_bv
 from gpucomb.mines.params import Status
@@ -13,6 +14,7 @@ from gpucomb.symbols import Symbol
 
 __all__ = [
     "BackendError",
+    "Batch",
     "Beams",
     "FormatError",
     "Game",

@@ -1,5 +1,6 @@
 """The exceptions that gpucomb adds to Python's, and how any exception is put to a user."""
 
+import importlib
 import os
 import traceback
 
@@ -24,8 +25,23 @@ class Mismatch(BackendError):
     """A result is wrong: a bug, or a fault in the card or its memory."""
 
 
+class MissingExtraError(ImportError, RuntimeError):
+    """An optional dependency is not installed. The message gives the command that installs it."""
+
+
 class GraphicsError(RuntimeError):
     """There is no OpenGL, or no display, to draw with."""
+
+
+def require_extra(module: str, extra: str, purpose: str) -> None:
+    """Import an optional dependency, or raise MissingExtraError with the command that gets it."""
+    try:
+        importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {module.partition('.')[0]} ({error}); "
+            f'install the {extra} extra: `pip install ".[{extra}]"` in the checkout'
+        ) from error
 
 
 def require_known_version(what: str, version: int, latest: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from gpucomb.atomic_write import atomic_write
 from gpucomb.bench.comparison import Report, card_label, cards_of
+from gpucomb.errors import require_extra
 
 _INCHES = 10, 8.5
 _DOTS_AN_INCH = 100
@@ -20,13 +21,7 @@ _MOST_MARKERS = 40  # on one line
 
 def require_plotting() -> None:
     """Raise RuntimeError if matplotlib is missing. Call it before a long run, rather than after."""
-    try:
-        import matplotlib.figure  # noqa: F401
-    except ImportError as error:
-        raise RuntimeError(
-            f"plotting needs matplotlib ({error}); "
-            'install the plot extra: `pip install ".[plot]"` in the checkout'
-        ) from error
+    require_extra("matplotlib.figure", "plot", "plotting")
 
 
 def plot_report(report: Report, path: Path) -> None:

@@ -23,6 +23,7 @@ class Timing:
     seconds: tuple[float, ...]  # of each run
     cells: int | None = None  # None where the work is a frame
     bytes_per_cell: float | None = None  # the least that any method must move
+    steps: int | None = None  # of small games, all counted together
 
     @property
     def median(self) -> float:
@@ -38,6 +39,11 @@ class Timing:
     def cells_per_second(self) -> float | None:
         """The median run's rate, or None for a frame."""
         return None if self.cells is None else self.cells / self.median
+
+    @property
+    def steps_per_second(self) -> float | None:
+        """The median run's rate of steps, or None unless the work is small games."""
+        return None if self.steps is None else self.steps / self.median
 
     @property
     def bytes_per_second(self) -> float | None:

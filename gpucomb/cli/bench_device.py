@@ -15,6 +15,7 @@ from gpucomb.bench.burn_in import BurnIn
 from gpucomb.bench.error_log import ErrorLog, Stopped, describe
 from gpucomb.bench.memory_test import check_planes
 from gpucomb.bench.report import Document, Publish, Report, new_device_document
+from gpucomb.bench.small_games import time_small_games
 from gpucomb.bench.timing import Timing
 from gpucomb.cli.bench_options import BenchOptions
 from gpucomb.cli.info import device_name, versions
@@ -158,6 +159,7 @@ class _Run:
             _say(f"Copy:   {format_bytes(int(bandwidth))}/s, read and written\n")
         _say(_TABLE_ROW.format("", "median", "spread", "runs", "cells/s", "bytes/cell", "of copy"))
         self._time(partial(time_blocks, backend, cells, room))
+        self._time(partial(time_small_games, backend, self._board.shape.grid, cells, room))
 
         game = self._new_game()
         seed = game.seed or 0
@@ -227,7 +229,8 @@ class _Run:
         if timing.cells_per_second:
             share = f"{row['share_of_copy']:.1%}" if row["share_of_copy"] else ""
             rates = f"{timing.cells_per_second:.2e}", f"{timing.bytes_per_cell:g}", share
-        _say(_TABLE_ROW.format(timing.work, *times, *rates).rstrip())
+        steps = f"   {timing.steps_per_second:.2e} steps/s" if timing.steps else ""
+        _say(_TABLE_ROW.format(timing.work, *times, *rates).rstrip() + steps)
 
     def _take_reading(self) -> Document:
         """Read the sensors, and publish all that is known so far."""

@@ -5,7 +5,7 @@ stream. `random_word` is the plain reference. See kernels/splitmix.cuh.
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 GOLDEN = 0x9E37_79B9_7F4A_7C15  # the step from one state to the next
 MULTIPLIERS = (0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB)
@@ -18,6 +18,14 @@ def random_word(key: int, index: int) -> int:
     x = (x ^ (x >> 30)) * MULTIPLIERS[0] % 2**64
     x = (x ^ (x >> 27)) * MULTIPLIERS[1] % 2**64
     return x ^ (x >> 31)
+
+
+def random_words(keys: NDArray[np.uint64], indices: ArrayLike) -> NDArray[np.uint64]:
+    """Do what `random_word` does, for arrays that broadcast together."""
+    steps = np.array(indices, np.uint64, ndmin=1) + np.uint64(1)
+    words = keys + steps * np.uint64(GOLDEN)
+    mix(words, np.empty_like(words))
+    return words
 
 
 def mix(x: NDArray[np.uint64], scratch: NDArray[np.uint64]) -> None:

@@ -1,4 +1,4 @@
-"""Checks of what a caller passes to Game. An error names the argument and what it accepts."""
+"""Checks of the arguments of Game and Batch. An error names the argument and what it accepts."""
 
 import math
 import re
@@ -110,8 +110,8 @@ def mark(value: object) -> Symbol:
 
 def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, Array]:
     """Broadcast index arrays together, into two flat int64 arrays on the backend's side."""
-    row_array = _indices("row", rows)
-    column_array = _indices("column", columns)
+    row_array = indices("row", rows)
+    column_array = indices("column", columns)
     try:
         shape = np.broadcast_shapes(row_array.shape, column_array.shape)
     except ValueError:
@@ -134,7 +134,7 @@ def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, 
 def layout(mask: object) -> Array:
     """Check the shape and type of a mask of mines. Its values are checked as it is stored."""
     accepts = "a 2-D array of booleans, or of 0 and 1"
-    array = _array("mask", mask, accepts)
+    array = array_of("mask", mask, accepts)
     if array.dtype.kind not in "biuf":
         raise TypeError(validate.error_text("mask", accepts, mask))
     if array.ndim != 2 or array.size == 0:
@@ -161,10 +161,10 @@ def _count_for_density(density: Any, cells: int) -> int:
     return count
 
 
-def _indices(name: str, value: object) -> Array:
+def indices(name: str, value: object) -> Array:
     """Check one index, or many, and return an array of integers on the host or a card."""
     accepts = "an integer or an array of integers"
-    array = _array(name, value, accepts)
+    array = array_of(name, value, accepts)
     if isinstance(value, list | tuple | int):
         # NumPy would turn True into 1, and a large integer into a float or an object.
         items = np.array(value, object).ravel()
@@ -179,7 +179,8 @@ def _indices(name: str, value: object) -> Array:
     return array
 
 
-def _array(name: str, value: object, accepts: str) -> Array:
+def array_of(name: str, value: object, accepts: str) -> Array:
+    """Take a value as an array, on the host or a card."""
     try:
         return as_array(value)
     except ValueError as error:  # a ragged list

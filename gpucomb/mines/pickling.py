@@ -56,7 +56,7 @@ def from_data(data: Data) -> GameState:
     if "version" not in data:
         data = _from_unversioned(data)
     require_known_version("this pickled Game", data["version"], VERSION)
-    backend = _nearest_backend(data["backend"])
+    backend = nearest_backend(data["backend"])
     done = [_step_from_data(step, backend) for step in data["done"]]
     undone = [_step_from_data(step, backend) for step in data["undone"]]
     state = GameState(backend, Shape(**data["shape"]), Params(**data["params"]))
@@ -69,10 +69,11 @@ def from_data(data: Data) -> GameState:
     return state
 
 
-def _nearest_backend(name: str) -> Backend:
+def nearest_backend(name: str) -> Backend:
+    """Open the backend that a pickle names or, if this machine lacks it, the best that it has."""
     try:
         return open_backend(name)
-    except BackendError:  # it was pickled on another machine
+    except BackendError:
         return open_backend("auto")
 
 

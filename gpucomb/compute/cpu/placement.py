@@ -7,7 +7,7 @@ import numpy as np
 
 from gpucomb import progress
 from gpucomb.compute.cpu.board import LIST_BATCH, Planes, count_bits, distinct
-from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, mix
+from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, mix, random_words
 from gpucomb.compute.tiling import STRIP_COLUMNS
 from gpucomb.compute.types import SafeZone
 
@@ -61,9 +61,8 @@ def place_remaining(board: Planes, safe_zone: SafeZone, invert: bool, key: int, 
     picked = 0
     for start in range(0, draws, LIST_BATCH):
         progress.report("Laying the last mines", start, draws)
-        noise = np.arange(start + 1, min(start + LIST_BATCH, draws) + 1, dtype=np.uint64)
-        noise = noise * np.uint64(GOLDEN) + np.uint64(key)
-        mix(noise, np.empty_like(noise))
+        indices = np.arange(start, min(start + LIST_BATCH, draws), dtype=np.uint64)
+        noise = random_words(np.array(key, np.uint64), indices)
         cells = distinct((noise % np.uint64(board.shape.cells)).astype(np.int64))
         for row, column in safe_zone.listed():
             cells = cells[cells != row * board.columns + column]
