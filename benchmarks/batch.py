@@ -1,6 +1,6 @@
 """Time many small games against their targets and their peers. A miss makes it fail.
 
-python -m benchmarks.batch [--backend cuda] [--games N]
+python -m benchmarks.batch [--backend cuda] [--games N] [--steps N]
 
 Every step has its resets and an observation. Jumanji is timed too where it is installed.
 """
@@ -31,7 +31,7 @@ _HIDDEN = 9
 _MINE = 12
 
 
-def rows(backend_name: str, count: int) -> Iterator[Row]:
+def rows(backend_name: str, count: int, steps: int | None = None) -> Iterator[Row]:
     """Measure both boards, under random valid moves and under safe ones."""
     backend = open_backend(backend_name)
     recorded = min(count, _RECORDED_FOR_A_CARD) if backend.is_cuda else count
@@ -39,10 +39,11 @@ def rows(backend_name: str, count: int) -> Iterator[Row]:
         for avoids_mines in (False, True):
             name = f"{board}, {'safe' if avoids_mines else 'random'} moves"
             params = GamesParams(recorded, shape, mines, Start.OPENING)
-            recording = record(params, safe_steps if avoids_mines else _RANDOM_STEPS, avoids_mines)
+            usual_steps = safe_steps if avoids_mines else _RANDOM_STEPS
+            recording = record(params, steps or usual_steps, avoids_mines)
             timing = time_recording(backend, recording, count // recorded)
             ours = timing.median / len(recording.moves)
-            target = 1e9 if backend.is_cuda and shape.cells == 100 else 0
+            target = 1e9 if count >= MOST_GAMES["cuda"] and shape.cells == 100 else 0
             yield Row(f"{name}: steps/s", (ours,), count / ours, at_least=target)
             if backend.is_cuda:
                 continue
@@ -124,5 +125,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=list(MOST_GAMES), default="cpu")
     parser.add_argument("--games", type=int, help="a multiple of 8, and above 512 of that")
+    parser.add_argument("--steps", type=int)
     options = parser.parse_args()
-    sys.exit(report(rows(options.backend, options.games or MOST_GAMES[options.backend])))
+    games = options.games or MOST_GAMES[options.backend]
+    sys.exit(report(rows(options.backend, games, options.steps)))

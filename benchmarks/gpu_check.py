@@ -103,10 +103,13 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     small = sized("", "--side 64 --board 65")
     yield Step("Both floods, and when to switch", 20, [*policies, *small])
 
+    small_games = [*python, "-m", "benchmarks.batch", *cuda, *sized("", "--games 8 --steps 3")]
+    yield Step("Small games", 15, small_games)
+
     compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
-    yield Step("Baselines", 50, [*compare, *sized("1024 31623", "32")])
+    yield Step("Baselines", 40, [*compare, *sized("1024 31623", "32")])
     launch_sizes = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
-    yield Step("Launch sizes", 20, launch_sizes)
+    yield Step("Launch sizes", 15, launch_sizes)
 
 
 def _pytest_step(name: str, seconds: int, chosen: list[str], needs: tuple[str, ...]) -> Step:

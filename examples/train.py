@@ -19,8 +19,8 @@ EPOCHS = int(sys.argv[2]) if len(sys.argv) > 2 else 9
 xp: Any = importlib.import_module("numpy" if BACKEND == "cpu" else "cupy")
 
 LEVEL = "beginner"
-GAMES = 1000
-FIRST_STEPS = 8  # of the first epoch; each takes twice as many as the last
+GAMES = 500
+FIRST_STEPS = 16  # of the first epoch; each takes twice as many as the last
 LAYERS = 4
 RISK_BINS = 32
 BINS_A_MINE = 6

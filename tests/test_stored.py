@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpucomb import Beams, Game
+from gpucomb import Batch, Beams, Game
 from gpucomb.compute.cpu.backend import CpuBackend
 
 STORED = Path(__file__).parent / "stored"
@@ -66,6 +66,19 @@ def test_a_pickle_opens_with_its_history(path, unchecked):
     repickled = pickle.loads(pickle.dumps(game))
     assert walk(game, facts) == expected(path.parent, path.stem)
     assert walk(repickled, facts) == expected(path.parent, path.stem)
+
+
+def batch_facts(batch):
+    """What each game shows, now and after another move."""
+    facts = [game_facts(batch.game(index)) for index in range(len(batch))]
+    batch.reveal([19] * len(batch))
+    return {"games": facts, "next": batch.symbols().tolist()}
+
+
+def test_a_pickled_batch_opens():
+    batch = pickle.loads((STORED / "batch-v1" / "batch.pkl").read_bytes())
+    assert isinstance(batch, Batch)
+    assert batch_facts(batch) == expected(STORED / "batch-v1", "batch")
 
 
 def test_settings_open(released_home):

@@ -101,7 +101,7 @@ def time_recording(backend: Backend, recording: Recording, repeats: int = 1) -> 
 
     seconds = measure(backend, work, check, prepare)
     steps = len(moves) * params.count
-    name = f"{params.count:,} small games"
+    name = f"Small games, {params.count:,}"
     return Timing("batch", name, seconds, steps * params.shape.cells, _BYTES_A_CELL, steps)
 
 

@@ -159,7 +159,6 @@ class _Run:
             _say(f"Copy:   {format_bytes(int(bandwidth))}/s, read and written\n")
         _say(_TABLE_ROW.format("", "median", "spread", "runs", "cells/s", "bytes/cell", "of copy"))
         self._time(partial(time_blocks, backend, cells, room))
-        self._time(partial(time_small_games, backend, self._board.shape.grid, cells, room))
 
         game = self._new_game()
         seed = game.seed or 0
@@ -179,6 +178,9 @@ class _Run:
         else:
             with self._skipping("the solver", MemoryError):  # it needs a worklist of its own
                 self._time(lambda: BoardBenchmark(self._game_for_solver(game)).time_solver())
+        with self._skipping("small games", MemoryError):
+            room = backend.free_bytes() // 2
+            self._time(partial(time_small_games, backend, game.grid, cells, room))
 
         # Frames come last, since OpenGL is the likeliest part of a server to fail.
         with self._log.catching(), self._skipping("frames", GraphicsError, MemoryError):

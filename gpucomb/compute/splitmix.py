@@ -22,8 +22,10 @@ def random_word(key: int, index: int) -> int:
 
 def random_words(keys: NDArray[np.uint64], indices: ArrayLike) -> NDArray[np.uint64]:
     """Do what `random_word` does, for arrays that broadcast together."""
-    steps = np.array(indices, np.uint64, ndmin=1) + np.uint64(1)
-    words = keys + steps * np.uint64(GOLDEN)
+    offsets = np.array(indices, np.uint64, ndmin=1)
+    offsets += 1
+    offsets *= GOLDEN
+    words = keys + offsets
     mix(words, np.empty_like(words))
     return words
 

@@ -44,11 +44,12 @@ def test_both_backends_report_the_same_checksums(bench, unchecked):
     assert cpu["board"] == cuda["board"]
     assert len(cpu["board"]["checksum"]) == 2
     works = [result["work"].split(",")[0] for result in cuda["results"]]
-    assert works[1:7] == [
+    assert works[1:8] == [
         "Laying mines",
         "Flood at 5%",
         "Flood at 11.3%",
         "Solver at 15%",
+        "Small games",
         "Frame kernels",
         "Drawing",
     ]
@@ -119,7 +120,7 @@ def test_the_report_is_incomplete_from_the_start_and_frames_come_last(bench, tmp
     monkeypatch.setattr(BoardOptions, "open_backend", look)
     bench(f"{SMALL} --backend cpu")
     assert [each["verdict"] for each in (*seen, report)] == ["incomplete"] * 3
-    ids = ["blocks", "laying", "flood", "flood-winding", "solver"]
+    ids = ["blocks", "laying", "flood", "flood-winding", "solver", "batch"]
     assert [row["id"] for row in seen[0]["results"]] == ids
     assert seen[1]["results"] == []
 

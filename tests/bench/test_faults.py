@@ -1,6 +1,7 @@
 """Faults are planted under `gpucomb bench`, on both backends. Every one must be found."""
 
 import json
+from itertools import count
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from gpucomb.bench import board as board_module
 from gpucomb.bench import burn_in, memory_test
 from gpucomb.compute.cpu import flood as cpu_flood
+from gpucomb.compute.cpu.backend import CpuGames
+from gpucomb.compute.cuda.games import CudaGames
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.types import Findings
 from gpucomb.grid import Shape
@@ -191,6 +194,23 @@ def test_a_kernel_that_does_nothing(faulty, name, result, mode):
 def test_a_check_that_does_nothing(faulty, name, result):
     faulty.replace(faulty.backend.verify, name, lambda *_, **__: result)
     faulty.run(BURN_IN)
+
+
+def test_small_games_with_one_wrong_reward_get_no_time(faulty):
+    games_class = CudaGames if faulty.backend.is_cuda else CpuGames
+    step = games_class.step_games
+    steps = count()
+
+    def spoilt(games, *arguments, **options):
+        result = step(games, *arguments, **options)
+        if next(steps) == 30:  # on NumPy, the first 24 are the recording's
+            result.opened[:1] += 1
+        return result
+
+    faulty.replace(games_class, "step_games", spoilt)
+    report = faulty.run("")
+    assert "batch" not in [row["id"] for row in report["results"]]
+    assert "small games went otherwise" in messages(report)
 
 
 def test_blocks_a_copy_or_a_solver_that_do_nothing_get_no_time(faulty):

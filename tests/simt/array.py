@@ -12,7 +12,7 @@ import numpy as np
 from tests.simt.machine import CARDS, Allocation, CUDARuntimeError, Fault, Stream, machine
 
 DLPACK_CUDA = 2
-_REDUCTIONS = {"all", "any", "argmax", "count_nonzero", "max", "mean", "min", "sum"}
+_REDUCTIONS = {"all", "any", "argmax", "argmin", "count_nonzero", "max", "mean", "min", "sum"}
 
 
 class Device:
@@ -285,7 +285,7 @@ def _in_place(name):
 
 
 # The methods and operators that only pass their work on to NumPy.
-for _name in ("astype", "copy", "sum", "all", "any", "min", "max", "mean", "argmax", "nonzero"):
+for _name in "all any argmax argmin astype clip copy max mean min nonzero sum take".split():  # noqa: SIM905
     setattr(ndarray, _name, on_card(getattr(np.ndarray, _name)))
 for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):
     setattr(ndarray, f"__{_name}__", on_card(getattr(operator, _name)))

@@ -1,7 +1,7 @@
 """The part of CuPy's namespace that the stand-in has. Any other name is an AttributeError."""
 
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from uuid import UUID
 
 import numpy as np
@@ -26,7 +26,7 @@ _MULTIPROCESSOR_COUNT = 16
 
 # The functions that only pass their work on to NumPy.
 _COMPUTED = """
-    abs all any arange argwhere array_equal broadcast_arrays concatenate cos count_nonzero divmod
+    abs all any arange argwhere array_equal broadcast_arrays concatenate cos count_nonzero divmod exp
     flatnonzero full linspace maximum minimum nonzero ones sin sqrt stack sum where zeros_like
 """
 _DTYPES = "bool_ dtype float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
@@ -78,6 +78,11 @@ def broadcast_to(array, shape):
 def copyto(dst, src):
     machine.traffic.array_operations += 1
     np.copyto(_device_only(dst)._here(), arrays.operand(src))
+
+
+def _add_at(array, indices, values):
+    machine.traffic.array_operations += 1
+    np.add.at(_device_only(array)._here(), arrays.operand(indices), arrays.operand(values))
 
 
 def from_dlpack(array):
@@ -178,6 +183,7 @@ def modules():
             **{name: getattr(np, name) for name in _DTYPES.split()},
             **{f.__name__: f for f in (array, asarray, ascontiguousarray, asnumpy, broadcast_to)},
             **{f.__name__: f for f in (copyto, empty, from_dlpack, ndarray, zeros)},
+            "add": SimpleNamespace(at=_add_at),
             "RawKernel": kernel.RawKernel,
             "RawModule": kernel.RawModule,
             "get_default_memory_pool": _DefaultPool,

@@ -111,7 +111,7 @@ def _top_up(games: GameArrays, keys: Keys, unpicked: Plane, missing: Counts) -> 
         round_number += 1
         draws = np.arange(game.size)
         own_index = draws - _first_of_each_run(game, draws)
-        noise = random_words(random_words(keys[game], round_number), own_index)
+        noise = random_words(random_words(keys, round_number)[game], own_index)
         numbers = (noise - noise // cells * cells).view(np.int64)  # NumPy's % is far slower
         rows, bits = locate(games, numbers)
         at = rows * count + game

@@ -87,10 +87,12 @@ def _flood(games: GameArrays, is_open: Plane, zeros: Plane) -> Plane:
         filled |= ((zeros + filled) ^ zeros) & zeros
         touched = games.dilate(filled)
         grown = touched & zeros
-        growing = np.flatnonzero((grown != filled).any(axis=0))
-        if growing.size == 0:
+        gained = grown ^ filled
+        if np.count_nonzero(gained) == 0:
             return is_open | touched
-        if zeros.shape[1] >= max(_MIN_GAMES_TO_DROP, 2 * growing.size):
-            touched[:, growing] = _flood(games, grown.take(growing, 1), zeros.take(growing, 1))
-            return is_open | touched
+        if zeros.shape[1] >= _MIN_GAMES_TO_DROP:
+            growing = np.flatnonzero(np.bitwise_or.reduce(gained))
+            if 2 * growing.size <= zeros.shape[1]:
+                touched[:, growing] = _flood(games, grown.take(growing, 1), zeros.take(growing, 1))
+                return is_open | touched
         filled = grown
