@@ -1,5 +1,6 @@
 """CUDA tests run on the machine's card if it has one, and otherwise on the stand-in."""
 
+import gc
 import os
 import subprocess
 
@@ -22,6 +23,10 @@ def pytest_configure(config):
         import cupy
 
         cupy.cuda.set_allocator(None)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would go through all the imported modules again
 
 
 def pytest_report_header():
