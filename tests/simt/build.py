@@ -7,12 +7,13 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from tests.simt.nvrtc import CompileException, compile_cubin
+from tests.simt.nvrtc import CompileException, check_source
 
 NATIVE = Path(__file__).parent / "native"
 CACHE = Path(__file__).parents[2] / "build" / "simt"
 
-_COMMON = ["g++", "-std=c++17", "-gdwarf-4", "-fPIC", "-fno-exceptions", "-fno-gnu-unique"]
+_DEBUG = ["-gdwarf-4", "-g1"]  # source lines for reports, and nothing of variables
+_COMMON = ["g++", "-std=c++17", *_DEBUG, "-fPIC", "-fno-exceptions", "-fno-gnu-unique"]
 _KERNEL = ["-fno-strict-aliasing", "-fno-semantic-interposition", "-include", NATIVE / "device.h"]
 # The sanitizers' hooks report every memory access to native/checker.cpp.
 _CHECKED = [
@@ -43,7 +44,7 @@ def kernel_library(source, options, checked):
     runtime = runtime_library()
 
     def build(out):
-        compile_cubin(source, "compute_90", options)  # g++ takes much that NVRTC refuses
+        check_source(source, options)  # g++ takes much that NVRTC refuses
         defines = [option for option in options if option.startswith(("-D", "-I"))]
         expanded = run("g++", "-E", "-P", "-xc++", *defines, "-", text=source)
         names = re.findall(r"__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)", expanded)

@@ -8,10 +8,7 @@ class CompileException(Exception):
 
 
 def compile_cubin(source, architecture, options=()):
-    """Compile with the options that CuPy would use. Return the cubin, and the log of ptxas.
-
-    A `compute_` architecture only checks the source, which is several times faster.
-    """
+    """Compile with the options that CuPy would use. Return the cubin, and the log of ptxas."""
     # NVRTC's cache lives in the driver: the stand-in has none, and a hit would have no log.
     flags = [f"-arch={architecture}", "-ftz=true", "--no-cache", "--ptxas-options=-v", *options]
     _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"module.cu", 0, [], [])
@@ -24,6 +21,14 @@ def compile_cubin(source, architecture, options=()):
         return _fetch(nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, program), text
     finally:
         nvrtc.nvrtcDestroyProgram(program)
+
+
+def check_source(source, options=()):
+    """Raise CompileException unless NVRTC accepts a source. It makes no code for a card."""
+    _, major_version, _ = nvrtc.nvrtcVersion()
+    # Optimising would take most of the time, and the result is not used.
+    unoptimised = ["--Ofast-compile=max"] if major_version >= 13 else []
+    compile_cubin(source, "compute_90", (*options, *unoptimised))
 
 
 def _fetch(get_size, get, program):
