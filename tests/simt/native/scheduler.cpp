@@ -3,8 +3,6 @@
 // Blocks run one after another, and warps and lanes start, in an order drawn from the seed. A
 // fiber runs until it must wait for others, or until the checker switches at an atomic. The
 // earliest in the order always goes next, so a warp runs as far ahead as CUDA would let it.
-#undef _FORTIFY_SOURCE  // its longjmp refuses to change stacks
-#include <setjmp.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -31,9 +29,13 @@ constexpr size_t STACK_BYTES = 128 << 10, GUARD_BYTES = 64 << 10;
 
 enum class State { READY, AT_BARRIER, AT_WARP_CALL, DONE };
 
+// What __builtin_setjmp fills. It is several times faster than the C library's setjmp.
+using JumpBuffer = void* [5];
+
 struct Fiber {
-  jmp_buf resume;
+  JumpBuffer resume;
   bool started;
+  uint3 index;  // its threadIdx
   State state;
   int rank;  // its place in this block's order
   int line;  // where it waits
@@ -41,12 +43,12 @@ struct Fiber {
   unsigned mask;
   int source_lane;
   u64 offered, received;
-  unsigned synced[WARP];  // when it last met each lane of its warp in __syncwarp
 };
 
 Fiber fibers[MAX_THREADS];
+unsigned synced[MAX_THREADS][WARP];  // when a thread last met each lane of its warp in __syncwarp
 char* stacks;
-jmp_buf host;
+JumpBuffer host;
 std::mt19937_64 chance;
 
 // The block that is running.
@@ -62,36 +64,36 @@ void make_ready(int thread) {
   ready_ranks[fibers[thread].rank / 64] |= 1ull << fibers[thread].rank % 64;
 }
 
-// The first ready thread from a rank on, wrapping round; -1 if there is none.
-int take_ready(int from_rank = 0) {
+// The first of these ready ranks in a word of ready_ranks. Its thread is then no longer ready.
+int take_first(int word, u64 candidates) {
+  const int bit = __builtin_ctzll(candidates);
+  ready_ranks[word] ^= 1ull << bit;
+  return by_rank[word * 64 + bit];
+}
+
+// The first ready thread; -1 if there is none.
+int take_ready() {
+  for (int word = 0; word * 64 < thread_count; word++)
+    if (ready_ranks[word]) return take_first(word, ready_ranks[word]);
+  return -1;
+}
+
+// The same from a rank on, wrapping round.
+int take_ready_from(int from_rank) {
   const int words = (thread_count + 63) / 64;
   for (int step = 0; step <= words; step++) {
     const int word = (from_rank / 64 + step) % words;
     const u64 candidates = ready_ranks[word] & (step ? ~0ull : ~0ull << from_rank % 64);
-    if (candidates) {
-      const int bit = __builtin_ctzll(candidates);
-      ready_ranks[word] ^= 1ull << bit;
-      return by_rank[word * 64 + bit];
-    }
+    if (candidates) return take_first(word, candidates);
   }
   return -1;
 }
 
 void fiber_main();
 
-void become(int thread) {
-  const unsigned index = current = thread;
-  threadIdx = {index % blockDim.x, index / blockDim.x % blockDim.y,
-               index / blockDim.x / blockDim.y};
-}
-
 // setcontext makes a system call, so it only starts a fiber. Later switches use longjmp.
-[[noreturn]] void jump_to(int thread) {
-  if (thread < 0) _longjmp(host, 1);
-  become(thread);
-  Fiber& fiber = fibers[thread];
-  if (fiber.started) _longjmp(fiber.resume, 1);
-  fiber.started = true;
+[[noreturn, gnu::noinline]] void start_fiber(int thread) {
+  fibers[thread].started = true;
   static ucontext_t start;
   getcontext(&start);
   start.uc_stack.ss_sp = stacks + thread * STACK_BYTES + GUARD_BYTES;
@@ -101,8 +103,20 @@ void become(int thread) {
   __builtin_unreachable();
 }
 
-void switch_to(int thread) {
-  if (thread != current && !_setjmp(fibers[current].resume)) jump_to(thread);
+// Goes on with a thread or, given -1, the host. GCC forbids a longjmp in its setjmp's function.
+[[noreturn, gnu::noinline]] void jump_to(int thread) {
+  if (thread < 0) __builtin_longjmp(host, 1);
+  current = thread;
+  threadIdx = fibers[thread].index;
+  if (!fibers[thread].started) start_fiber(thread);
+  __builtin_longjmp(fibers[thread].resume, 1);
+}
+
+// Returns once this thread runs again, with what it last received in a warp call. meet_warp can so
+// end in a tail call, which matters because the processor mispredicts each return after a switch.
+u64 switch_to(int thread) {
+  if (thread != current && !__builtin_setjmp(fibers[current].resume)) jump_to(thread);
+  return fibers[current].received;
 }
 
 void fiber_main() {
@@ -139,7 +153,7 @@ void run_block(u64 index) {
   draw_order();
   for (int thread = 0; thread < thread_count; thread++) make_ready(thread);
   begin_checking_block();
-  if (!_setjmp(host)) jump_to(take_ready());
+  if (!__builtin_setjmp(host)) jump_to(take_ready());
 
   for (int thread = 0; thread < thread_count && !*launch->fault; thread++)
     if (fibers[thread].state != State::DONE)
@@ -203,12 +217,11 @@ u64 meet_warp(WarpCall call, unsigned mask, u64 value, int source_lane, int line
       Fiber& fiber = warp[other];
       fiber.received = call == WarpCall::SHUFFLE ? warp[fiber.source_lane].offered : ballot;
       for (int met = 0; call == WarpCall::SYNC && met < WARP; met++)
-        if (mask >> met & 1) fiber.synced[met] = clock;
+        if (mask >> met & 1) synced[first + other][met] = clock;
       make_ready(first + other);
     }
   }
-  switch_to(take_ready());
-  return self.received;
+  return switch_to(take_ready());
 }
 
 Moment now() { return {block_number, clock, current}; }
@@ -217,7 +230,7 @@ bool is_ordered_before_now(Moment then) {
   if (then.block != block_number) return then.block == 0;
   if (then.thread == current || then.time < last_barrier) return true;
   return then.thread / WARP == current / WARP &&
-         then.time < fibers[current].synced[then.thread % WARP];
+         then.time < synced[current][then.thread % WARP];
 }
 
 bool is_on_a_stack(const void* address) {
@@ -226,7 +239,7 @@ bool is_on_a_stack(const void* address) {
 
 void maybe_switch() {
   if (!launch->switches_at_every_atomic && chance() % 2) return;
-  const int other = take_ready(chance() % thread_count);
+  const int other = take_ready_from(chance() % thread_count);
   if (other < 0) return;
   make_ready(current);
   switch_to(other);
@@ -239,7 +252,7 @@ void fault(const char* format, ...) {
   va_start(values, format);
   vsnprintf(launch->fault + used, sizeof launch->fault - used, format, values);
   va_end(values);
-  _longjmp(host, 1);
+  jump_to(-1);
 }
 
 extern "C" void simt_launch(Launch* job) {
@@ -249,8 +262,10 @@ extern "C" void simt_launch(Launch* job) {
   thread_count = blockDim.x * blockDim.y * blockDim.z;
   block_number = clock = 0;
   chance.seed(job->seed);
-  for (int thread = 0; thread < thread_count; thread++)
-    memset(fibers[thread].synced, 0, sizeof fibers[thread].synced);
+  memset(synced, 0, thread_count * sizeof *synced);
+  for (unsigned thread = 0; thread < unsigned(thread_count); thread++)
+    fibers[thread].index = {thread % blockDim.x, thread / blockDim.x % blockDim.y,
+                            thread / blockDim.x / blockDim.y};
 
   std::vector<u64> blocks(u64(gridDim.x) * gridDim.y * gridDim.z);
   std::iota(blocks.begin(), blocks.end(), 0);
