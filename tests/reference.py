@@ -1,12 +1,14 @@
 """The rules, one cell at a time, with nothing shared with the product."""
 
 import copy
+from functools import lru_cache
 
 import numpy as np
 
 HIDDEN, FLAG, UNSURE, MINE, EXPLODED, WRONG_FLAG = range(9, 15)
 
 
+@lru_cache(maxsize=100_000)
 def neighbours(grid, shape, row, column):
     if grid == "square":
         near = [(row + r, column + c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
@@ -14,7 +16,7 @@ def neighbours(grid, shape, row, column):
         slant = row - 1 if column % 2 else row + 1
         near = [(row - 1, column), (row + 1, column)]
         near += [(r, c) for r in (row, slant) for c in (column - 1, column + 1)]
-    return [(r, c) for r, c in near if 0 <= r < shape[0] and 0 <= c < shape[1]]
+    return tuple((r, c) for r, c in near if 0 <= r < shape[0] and 0 <= c < shape[1])
 
 
 class Reference:
@@ -32,7 +34,7 @@ class Reference:
         return neighbours(self.grid, self.shape, *cell)
 
     def number(self, cell):
-        return sum(near in self.mines for near in self.around(cell))
+        return len(self.mines.intersection(self.around(cell)))
 
     @property
     def exploded(self):
