@@ -58,11 +58,15 @@ class Desktop:
             time.sleep(0.03)
 
     def settle(self):
-        """Wait until no more frames come, but for the clock's."""
+        """Wait until no more frames come, but for the clock's.
+
+        Counting them is not enough, since on a slow machine one frame can outlast the wait.
+        """
         while True:
+            self.until("not frames[-1]")
             before = self.ask("len(frames)")
             time.sleep(0.5)
-            if self.ask("len(frames)") <= before + 1:
+            if self.ask(f"len(frames) <= {before + 1} and not frames[-1]"):
                 return
 
     def do(self, *words):

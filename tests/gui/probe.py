@@ -3,6 +3,7 @@
 import re
 import sys
 import weakref
+from unittest import mock
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSocketNotifier, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
@@ -17,7 +18,7 @@ from gpucomb.gui.application import Application
 from gpucomb.gui.viewport import Viewport
 from tests.render.scenes import pixel_of
 
-frames = []
+frames = []  # for each one drawn, whether it asked for the next
 saves = []
 may_finish = []
 remembered = weakref.WeakSet()  # for tests to see what has been freed
@@ -134,8 +135,9 @@ def run_and_answer(application):
 
 
 def paint_and_count(viewport):
-    paint(viewport)
-    frames.append(None)
+    with mock.patch.object(viewport, "update", wraps=viewport.update) as update:
+        paint(viewport)
+    frames.append(update.called)
 
 
 run = Application.run
