@@ -4,10 +4,11 @@ import fcntl
 import hashlib
 import re
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
-from tests.simt.nvrtc import CompileException, check_source
+from tests.simt.nvrtc import CompileException
 
 NATIVE = Path(__file__).parent / "native"
 CACHE = Path(__file__).parents[2] / "build" / "simt"
@@ -44,7 +45,8 @@ def kernel_library(source, options, checked):
     runtime = runtime_library()
 
     def build(out):
-        check_source(source, options)  # g++ takes much that NVRTC refuses
+        # g++ takes much that NVRTC refuses. -P keeps our array.py from hiding Python's.
+        run(sys.executable, "-P", Path(__file__).with_name("nvrtc.py"), *options, text=source)
         defines = [option for option in options if option.startswith(("-D", "-I"))]
         expanded = run("g++", "-E", "-P", "-xc++", *defines, "-", text=source)
         names = re.findall(r"__global__\s+void\s+(?:__launch_bounds__\(.*?\)\s*)?(\w+)", expanded)

@@ -1,4 +1,9 @@
-"""Compiling with NVRTC, NVIDIA's own compiler, which needs no card."""
+"""Compiling with NVRTC, NVIDIA's own compiler, which needs no card.
+
+Run as a script, with NVRTC's options as arguments, it only checks the source on standard input.
+"""
+
+import sys
 
 from cuda.bindings import nvrtc
 
@@ -23,15 +28,18 @@ def compile_cubin(source, architecture, options=()):
         nvrtc.nvrtcDestroyProgram(program)
 
 
-def check_source(source, options=()):
-    """Raise CompileException unless NVRTC accepts a source. It makes no code for a card."""
-    _, major_version, _ = nvrtc.nvrtcVersion()
-    # Optimising would take most of the time, and the result is not used.
-    unoptimised = ["--Ofast-compile=max"] if major_version >= 13 else []
-    compile_cubin(source, "compute_90", (*options, *unoptimised))
-
-
 def _fetch(get_size, get, program):
     buffer = bytearray(get_size(program)[1])
     get(program, buffer)
     return bytes(buffer)
+
+
+if __name__ == "__main__":
+    # Optimising would take most of the time. This option stays in force for all that a process
+    # compiles afterwards, which is why the check has a process of its own.
+    _, major_version, _ = nvrtc.nvrtcVersion()
+    unoptimised = ["--Ofast-compile=max"] if major_version >= 13 else []
+    try:
+        compile_cubin(sys.stdin.read(), "compute_90", [*sys.argv[1:], *unoptimised])
+    except CompileException as error:
+        sys.exit(str(error))
