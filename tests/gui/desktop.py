@@ -86,6 +86,15 @@ class Desktop:
         self.do("windowfocus", "--sync", self.find(title))
         self.until(f"is_active({title!r})")
 
+    def choose_from_menus(self, *keys):
+        """Type the keys of a menu, of its submenus and of an entry.
+
+        Each key waits for its menu. Sent at once to a busy program, one can reach the wrong menu.
+        """
+        for depth, key in enumerate(keys):
+            self.until(f"open_menus() == {depth}")
+            self.do("key", key)
+
     def resize(self, width, height):
         self.do("windowsize", self.find("gpucomb: "), width, height)
 

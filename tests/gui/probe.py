@@ -7,7 +7,7 @@ from unittest import mock
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSocketNotifier, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QTextBrowser
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox, QTextBrowser
 
 import gpucomb.gui.application
 import gpucomb.gui.autosave_controller
@@ -51,6 +51,12 @@ def window_id(title):
         if window.isExposed() and re.search(title, window.title()):
             return int(window.winId())
     return None
+
+
+def open_menus():
+    """How many menus are on the screen."""
+    menus = (widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMenu))
+    return sum(menu.isVisible() and menu.windowHandle().isExposed() for menu in menus)
 
 
 def choose_file(path):
@@ -114,6 +120,7 @@ def names_for_questions(application):
         "pinch": pinch,
         "is_active": is_active,
         "window_id": window_id,
+        "open_menus": open_menus,
         "choose_file": choose_file,
         "QApplication": QApplication,
     }

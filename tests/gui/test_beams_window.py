@@ -45,7 +45,7 @@ def test_a_beams_file_takes_the_theme_and_backend_and_has_help_and_screenshots(d
     with Desktop(display, *options, python=PYTHON_WITH_CARD) as desk:
         assert desk.ask("view.theme.blank_zeros")
         assert desk.ask("window.shared.backend.name") == "cpu"
-        desk.do("key", "alt+v", "t", "n")
+        desk.choose_from_menus("alt+v", "t", "n")
         desk.until("not view.theme.blank_zeros")
 
         desk.do("key", "F12")

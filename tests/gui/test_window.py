@@ -119,7 +119,7 @@ def test_flying_over_a_large_board(display):
 
         def choose_beginner_and_answer(key):
             desk.focus("gpucomb: ")
-            desk.do("key", "alt+g", "l", "b")
+            desk.choose_from_menus("alt+g", "l", "b")
             desk.focus("^gpucomb$")
             desk.do("key", key)
             desk.until("not window.tasks.busy")
@@ -202,7 +202,7 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
         assert desk.ask("str(game)") == board
         assert not desk.ask("window.session.ranked")
         desk.until("view.seconds >= 1")
-        desk.do("key", "alt+v", "t", "f")
+        desk.choose_from_menus("alt+v", "t", "f")
         desk.until("view.theme.blank_zeros")
     with Desktop(display, "--backend", "cpu") as desk:
         assert desk.ask("str(game)") == board
