@@ -58,11 +58,15 @@ class Desktop:
             time.sleep(0.03)
 
     def settle(self):
-        """Wait until no more frames come, but for the clock's."""
+        """Wait until no more frames come, but for the clock's.
+
+        Counting them is not enough, since on a slow machine one frame can outlast the wait.
+        """
         while True:
+            self.until("not frames[-1]")
             before = self.ask("len(frames)")
             time.sleep(0.5)
-            if self.ask("len(frames)") <= before + 1:
+            if self.ask(f"len(frames) <= {before + 1} and not frames[-1]"):
                 return
 
     def do(self, *words):
@@ -81,6 +85,15 @@ class Desktop:
         """There is no window manager to do it."""
         self.do("windowfocus", "--sync", self.find(title))
         self.until(f"is_active({title!r})")
+
+    def choose_from_menus(self, *keys):
+        """Type the keys of a menu, of its submenus and of an entry.
+
+        Each key waits for its menu. Sent at once to a busy program, one can reach the wrong menu.
+        """
+        for depth, key in enumerate(keys):
+            self.until(f"open_menus() == {depth}")
+            self.do("key", key)
 
     def resize(self, width, height):
         self.do("windowsize", self.find("gpucomb: "), width, height)

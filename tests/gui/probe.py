@@ -3,10 +3,11 @@
 import re
 import sys
 import weakref
+from unittest import mock
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSocketNotifier, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox, QTextBrowser
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox, QTextBrowser
 
 import gpucomb.gui.application
 import gpucomb.gui.autosave_controller
@@ -17,7 +18,7 @@ from gpucomb.gui.application import Application
 from gpucomb.gui.viewport import Viewport
 from tests.render.scenes import pixel_of
 
-frames = []
+frames = []  # for each one drawn, whether it asked for the next
 saves = []
 may_finish = []
 remembered = weakref.WeakSet()  # for tests to see what has been freed
@@ -50,6 +51,12 @@ def window_id(title):
         if window.isExposed() and re.search(title, window.title()):
             return int(window.winId())
     return None
+
+
+def open_menus():
+    """How many menus are on the screen."""
+    menus = (widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMenu))
+    return sum(menu.isVisible() and menu.windowHandle().isExposed() for menu in menus)
 
 
 def choose_file(path):
@@ -113,6 +120,7 @@ def names_for_questions(application):
         "pinch": pinch,
         "is_active": is_active,
         "window_id": window_id,
+        "open_menus": open_menus,
         "choose_file": choose_file,
         "QApplication": QApplication,
     }
@@ -134,8 +142,9 @@ def run_and_answer(application):
 
 
 def paint_and_count(viewport):
-    paint(viewport)
-    frames.append(None)
+    with mock.patch.object(viewport, "update", wraps=viewport.update) as update:
+        paint(viewport)
+    frames.append(update.called)
 
 
 run = Application.run
