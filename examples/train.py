@@ -24,7 +24,7 @@ FIRST_STEPS = 16  # of the first epoch; each takes twice as many as the last
 LAYERS = 4
 RISK_BINS = 32
 BINS_A_MINE = 6
-LEARNING_RATE = 0.02
+LEARNING_RATE = 0.15
 
 # Each cell's neighbours by number. Short lists are padded with an extra cell, never hidden.
 board = Game(level=LEVEL, backend="cpu")

@@ -1,13 +1,16 @@
-"""Makes the README's pictures: `python -m scripts.pictures [NAME ...]`."""
+"""Makes the documentation's pictures: `python -m scripts.pictures [NAME ...]`."""
 
+import re
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 from PIL import Image
 
-from gpucomb import Beams, Game, Symbol
+from gpucomb import Beams, Game, Status, Symbol, solve
 from gpucomb.beams.hints import beam_hint
 from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.compute.cpu.backend import CpuBackend
@@ -83,7 +86,29 @@ def beams() -> None:
         Image.fromarray(scene.picture(0)).save(FOLDER / "beams.png", optimize=True)
 
 
+def training() -> None:
+    """Run the training example, and plot its win rate beside the solver's on the same games."""
+    example = FOLDER.parents[1] / "examples" / "train.py"
+    printed = subprocess.check_output([sys.executable, example], text=True)
+    print(printed)
+    lines = re.findall(r"([0-9,]+) steps: wins ([0-9.]+)%", printed)
+    games = [Game(level="beginner", seed=10**9 + index) for index in range(500)]
+    for game in games:
+        solve(game, guess=True)
+    solver_wins = 100 * np.mean([game.status == Status.WON for game in games])
+
+    figure = Figure(figsize=(6.4, 3.2), layout="constrained")
+    axes = figure.add_subplot(xlabel="steps of training", ylabel="games won, %", ylim=(0, 100))
+    axes.set_xscale("symlog", linthresh=10**4, linscale=0.4)
+    steps = [int(count.replace(",", "")) for count, _ in lines]
+    axes.plot(steps, [float(rate) for _, rate in lines], marker="o", clip_on=False)
+    axes.axhline(solver_wins, color="grey", linestyle="dashed")
+    axes.set_xlim(left=0)
+    axes.grid(alpha=0.3)
+    figure.savefig(FOLDER / "training.png", dpi=100)
+
+
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (board, flood, solver, beams)}
+    makers = {maker.__name__: maker for maker in (board, flood, solver, beams, training)}
     for name in sys.argv[1:] or makers:
         makers[name]()
