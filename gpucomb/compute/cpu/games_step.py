@@ -81,18 +81,30 @@ def _reveal(games: GameArrays, playing: Indices, cells: Indices) -> Indices:
 
 def _flood(games: GameArrays, is_open: Plane, zeros: Plane) -> Plane:
     """Open all that the open zeros lead to, in each game."""
-    filled = is_open & zeros
+    return is_open | games.dilate(_fill(games, is_open & zeros, zeros))
+
+
+def _fill(games: GameArrays, filled: Plane, zeros: Plane) -> Plane:
+    """Extend `filled` through the zeros, in place, and return it.
+
+    Each pass goes one cell down, up and to the left, each from where the last has got to, and then
+    all the way to the right.
+    """
+    rows = filled[1:-1]
+    above = filled[:-2]
+    below = filled[2:]
+    passable = zeros[1:-1]
     while True:
-        # A carry takes each filled cell to the right end of its run of zeros.
-        filled |= ((zeros + filled) ^ zeros) & zeros
-        touched = games.dilate(filled)
-        grown = touched & zeros
-        gained = grown ^ filled
-        if np.count_nonzero(gained) == 0:
-            return is_open | touched
+        before = rows.copy()
+        rows |= (above | below) & passable
+        beside = games.sideways(filled)
+        rows |= ((beside + beside) | (beside >> 1)) & passable
+        rows |= ((passable + rows) ^ passable) & passable  # a carry runs through each row's zeros
+        before ^= rows
+        if np.count_nonzero(before) == 0:
+            return filled
         if zeros.shape[1] >= _MIN_GAMES_TO_DROP:
-            growing = np.flatnonzero(np.bitwise_or.reduce(gained))
+            growing = np.flatnonzero(np.bitwise_or.reduce(before))
             if 2 * growing.size <= zeros.shape[1]:
-                touched[:, growing] = _flood(games, grown.take(growing, 1), zeros.take(growing, 1))
-                return is_open | touched
-        filled = grown
+                filled[:, growing] = _fill(games, filled.take(growing, 1), zeros.take(growing, 1))
+                return filled
