@@ -5,6 +5,7 @@ This refuses what CuPy would refuse, and counts the bytes that cross the bus.
 
 import math
 import operator
+from enum import Enum
 from types import SimpleNamespace
 
 import numpy as np
@@ -202,7 +203,7 @@ class ndarray:
 
     def __setitem__(self, key, value):
         key = tuple(map(_index, key)) if isinstance(key, tuple) else _index(key)
-        self._here()[key] = operand(value)
+        self._here()[key] = operand(int(value) if isinstance(value, Enum) else value)
 
     def _here(self):
         """Return the values, after checking that the current card and stream may use them."""
@@ -235,10 +236,10 @@ def grain_of(dtype):
 
 
 def operand(value):
-    """Unwrap an argument for NumPy to compute with. Like CuPy, this refuses a host array."""
+    """Unwrap an argument for NumPy to compute with. Like CuPy, this refuses a host array or enum."""
     if isinstance(value, ndarray):
         return value._here()
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray | Enum):
         raise TypeError(f"Unsupported type {type(value)}")
     if isinstance(value, tuple | list):
         return type(value)(map(operand, value))
@@ -267,6 +268,20 @@ def on_card(function):
     return call
 
 
+def _operator(function):
+    """Make an operator. As in CuPy, an operand with its own `__array_ufunc__` converts itself."""
+    compute = on_card(function)
+
+    def call(*operands):
+        return compute(*(+each if _converts_itself(each) else each for each in operands))
+
+    return call
+
+
+def _converts_itself(value):
+    return isinstance(value, Enum) and hasattr(value, "__array_ufunc__")
+
+
 def _index(part):
     if isinstance(part, np.ndarray | list):  # CuPy uploads host indices
         machine.traffic.add(to_card=np.asarray(part).nbytes)
@@ -288,8 +303,8 @@ def _in_place(name):
 for _name in "all any argmax argmin astype clip copy max mean min nonzero sum take".split():  # noqa: SIM905
     setattr(ndarray, _name, on_card(getattr(np.ndarray, _name)))
 for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):
-    setattr(ndarray, f"__{_name}__", on_card(getattr(operator, _name)))
+    setattr(ndarray, f"__{_name}__", _operator(getattr(operator, _name)))
 for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
-    setattr(ndarray, f"__{_name}__", on_card(getattr(np.ndarray, f"__{_name}__")))
-    setattr(ndarray, f"__r{_name}__", on_card(getattr(np.ndarray, f"__r{_name}__")))
+    setattr(ndarray, f"__{_name}__", _operator(getattr(np.ndarray, f"__{_name}__")))
+    setattr(ndarray, f"__r{_name}__", _operator(getattr(np.ndarray, f"__r{_name}__")))
     setattr(ndarray, f"__i{_name}__", _in_place(f"__i{_name}__"))
