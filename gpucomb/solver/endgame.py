@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from gpucomb.grid import Cell
 from gpucomb.solver.counting import BudgetExceeded
-from gpucomb.solver.position import Mask, Position, Probabilities, cells_in
+from gpucomb.solver.knowledge import Knowledge, Mask, Probabilities, cells_in
 from gpucomb.symbols import Symbol
 
 # The search is exponential, so it is tried only below these sizes, and gives up after some steps.
@@ -45,27 +45,27 @@ class _Move(NamedTuple):
     parts: list[int]  # the same set, split by the number that the cell shows
 
 
-def best_guess(position: Position, probabilities: Probabilities) -> Cell | None:
+def best_guess(knowledge: Knowledge, probabilities: Probabilities) -> Cell | None:
     """Find the guess that wins the most layouts, or None if the search would take too long."""
     undecided = (probabilities.of_mine > 0) & (probabilities.of_mine < 1)
     cells = cells_in(undecided)
     if len(cells) > _MAX_CELLS:
         return None
     bits = {cell: 1 << index for index, cell in enumerate(cells)}
-    constraints = _constraints(position, probabilities, undecided, bits)
+    constraints = _constraints(knowledge, probabilities, undecided, bits)
     try:
-        return _Search(position, bits, constraints).best_guess()
+        return _Search(knowledge, bits, constraints).best_guess()
     except BudgetExceeded:
         return None
 
 
 def _constraints(
-    position: Position, probabilities: Probabilities, undecided: Mask, bits: dict[Cell, int]
+    knowledge: Knowledge, probabilities: Probabilities, undecided: Mask, bits: dict[Cell, int]
 ) -> list[_Constraint]:
     """One constraint for each clue, and one for the total number of mines."""
-    known_mines = (position.shown > Symbol.EIGHT) & ~undecided & (probabilities.of_mine != 0)
+    known_mines = (knowledge.shown > Symbol.EIGHT) & ~undecided & (probabilities.of_mine != 0)
     constraints = []
-    for clue in position.clues(position.is_clue, undecided, known_mines):
+    for clue in knowledge.clues(knowledge.is_clue, undecided, known_mines):
         constraints.append(_Constraint(sum(bits[cell] for cell in clue.cells), clue.mines))
     # Exact probabilities add up to the number of mines.
     remaining = round(float(probabilities.of_mine[undecided].sum()))
@@ -77,9 +77,9 @@ class _Search:
     """The search of one position. Any part of it may raise BudgetExceeded."""
 
     def __init__(
-        self, position: Position, bits: dict[Cell, int], constraints: list[_Constraint]
+        self, knowledge: Knowledge, bits: dict[Cell, int], constraints: list[_Constraint]
     ) -> None:
-        self._shape = position.shape
+        self._shape = knowledge.shape
         self._bits = bits
         self._constraints = constraints
         self._steps = 0

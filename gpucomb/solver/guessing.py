@@ -22,7 +22,7 @@ from gpucomb.solver.counting import (
     count_solutions,
     independent_log_weight,
 )
-from gpucomb.solver.position import Mask, Position, Probabilities
+from gpucomb.solver.knowledge import Knowledge, Mask, Probabilities
 from gpucomb.symbols import Symbol
 
 # Each candidate costs up to nine counts of its component.
@@ -56,33 +56,33 @@ def first_cell(game: Game) -> Cell:
 
 
 def choose_guess(
-    position: Position, probabilities: Probabilities, among: Mask | None = None
+    knowledge: Knowledge, probabilities: Probabilities, among: Mask | None = None
 ) -> Cell:
     """Choose the cell to reveal, from the whole position or only from the cells in `among`."""
     if probabilities.log_layouts < math.log(endgame.MAX_LAYOUTS):
-        cell = endgame.best_guess(position, probabilities)
+        cell = endgame.best_guess(knowledge, probabilities)
         if cell is not None:
             return cell
     may_be_safe = probabilities.of_mine < 1
-    scores = _scores(position, probabilities, may_be_safe)
+    scores = _scores(knowledge, probabilities, may_be_safe)
     if among is not None:
         scores[~among] = 0
     candidates = _candidates(scores)
     has_safe_cell = (probabilities.of_mine == 0).any()
     if len(candidates) > 1 and not has_safe_cell:
         with suppress(BudgetExceeded):
-            return _Lookahead(position, probabilities, may_be_safe).best_of(candidates)
+            return _Lookahead(knowledge, probabilities, may_be_safe).best_of(candidates)
     return candidates[0]
 
 
 def _scores(
-    position: Position, probabilities: Probabilities, may_be_safe: Mask
+    knowledge: Knowledge, probabilities: Probabilities, may_be_safe: Mask
 ) -> NDArray[np.float64]:
     """Each cell's probability of being safe, raised if it may be a 0. Other cells score 0."""
     safety = np.where(may_be_safe, 1 - probabilities.of_mine, 1)
     # This takes the neighbours to be independent, and leaves out the known mines.
-    all_neighbours_safe = np.exp(position.neighbour_sums(np.log(safety)))
-    has_cells_to_open = position.neighbour_sums(may_be_safe) > 0
+    all_neighbours_safe = np.exp(knowledge.neighbour_sums(np.log(safety)))
+    has_cells_to_open = knowledge.neighbour_sums(may_be_safe) > 0
     opening = np.where(has_cells_to_open, all_neighbours_safe, 0)
     return np.where(may_be_safe, safety * (1 + _OPENING_BONUS * opening), 0)
 
@@ -111,14 +111,16 @@ class _Lookahead:
     number of mines, and gives every cell the median probability as a prior.
     """
 
-    def __init__(self, position: Position, probabilities: Probabilities, may_be_safe: Mask) -> None:
-        self._shape = position.shape
+    def __init__(
+        self, knowledge: Knowledge, probabilities: Probabilities, may_be_safe: Mask
+    ) -> None:
+        self._shape = knowledge.shape
         self._may_be_safe = may_be_safe
         self._safety = np.where(may_be_safe, 1 - probabilities.of_mine, 0)
-        known_mines = (position.shown > Symbol.EIGHT) & ~may_be_safe
+        known_mines = (knowledge.shown > Symbol.EIGHT) & ~may_be_safe
         # Only some of these clues are counted at a time, so there may be more than one count takes.
         steps = 10 * _LOOKAHEAD_STEPS
-        self._clues = position.clues(position.is_clue, may_be_safe, known_mines, steps)
+        self._clues = knowledge.clues(knowledge.is_clue, may_be_safe, known_mines, steps)
         density = float(np.median(probabilities.of_mine[may_be_safe]))
         self._log_weight = independent_log_weight(density)
 

@@ -13,8 +13,8 @@ from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.solver.counting import BudgetExceeded, Clue, count_solutions
 from gpucomb.solver.guessing import first_cell
-from gpucomb.solver.local import LocalAnalysis, local_analyses, position_of
-from gpucomb.solver.position import Position, cells_in
+from gpucomb.solver.knowledge import Knowledge, cells_in
+from gpucomb.solver.local import LocalAnalysis, knowledge_of, local_analyses
 from gpucomb.symbols import Symbol
 
 # A player is waiting, so these limits are tighter than those of `probabilities`.
@@ -97,17 +97,17 @@ def _exact_analysis(game: Game) -> LocalAnalysis | None:
     """Analyse the whole board as one area, or return None if that is out of reach."""
     if game.rows * game.columns > _MAX_CELLS_EXAMINED_WHOLE:
         return None
-    position = position_of(game, range(game.rows), range(game.columns))
+    knowledge = knowledge_of(game, range(game.rows), range(game.columns))
     try:
-        probabilities = position.exact(game.mines, _EXACT_STEPS)
+        probabilities = knowledge.exact(game.mines, _EXACT_STEPS)
     except BudgetExceeded:
         return None
-    return LocalAnalysis((0, 0), position, probabilities, inner=position.hidden)
+    return LocalAnalysis((0, 0), knowledge, probabilities, inner=knowledge.hidden)
 
 
 def _safest_cells(analysis: LocalAnalysis, near: Cell) -> tuple[float, list[Cell]]:
     """The lowest probability in an area, and the cells that have it, the nearest first."""
-    eligible = analysis.inner & analysis.position.hidden
+    eligible = analysis.inner & analysis.knowledge.hidden
     of_mine = np.where(eligible, analysis.probabilities.of_mine, np.inf)
     lowest = float(of_mine.min())
     cells = cells_in(of_mine == lowest)
@@ -146,7 +146,7 @@ def _safe_hint(game: Game, analysis: LocalAnalysis, safe_cells: list[Cell]) -> H
     best_cell = safe_cells[0]
     best_proof: list[Clue] = []
     for cell in safe_cells[:_MAX_CANDIDATES]:
-        proof = _find_proof(analysis.position, cell)
+        proof = _find_proof(analysis.knowledge, cell)
         if proof and (not best_proof or len(proof) < len(best_proof)):
             best_cell = cell
             best_proof = proof
@@ -165,7 +165,7 @@ def _evidence_names(game: Game, analysis: LocalAnalysis, proof: list[Clue]) -> l
     """What a proof rests on, as phrases such as "the 2 at (4, 9)"."""
     if not proof:
         return ["the numbers shown", f"the total of {game.mines:,} mines"]
-    shown = analysis.position.shown
+    shown = analysis.knowledge.shown
     names = [f"the {shown[clue.cell]} at {analysis.on_board(clue.cell)}" for clue in proof]
     if len(names) <= _MAX_CLUES_NAMED:
         return names
@@ -173,18 +173,18 @@ def _evidence_names(game: Game, analysis: LocalAnalysis, proof: list[Clue]) -> l
     return [*kept, f"{len(names) - len(kept)} more numbers around them"]
 
 
-def _find_proof(position: Position, cell: Cell) -> list[Clue]:
+def _find_proof(knowledge: Knowledge, cell: Cell) -> list[Clue]:
     """Find nearby clues that prove a cell safe, the nearest first.
 
     The list is empty if there are none, as when the proof needs the total number of mines.
     """
     row, column = cell
     for radius in _PROOF_RADII:
-        nearby = np.zeros(position.shown.shape, bool)
+        nearby = np.zeros(knowledge.shown.shape, bool)
         rows = slice(max(0, row - radius), row + radius + 1)
         columns = slice(max(0, column - radius), column + radius + 1)
         nearby[rows, columns] = True
-        clues = position.clues_as_shown(nearby)
+        clues = knowledge.clues_as_shown(nearby)
         clues.sort(key=lambda clue: math.dist(clue.cell, cell))
         if _proves_safe(clues, cell):
             return _shortened(clues, cell)

@@ -19,12 +19,12 @@ from numpy.typing import NDArray
 from gpucomb.grid import Cell, neighbour_sums
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver.counting import BudgetExceeded
-from gpucomb.solver.position import CutEdges, Mask, Position, Probabilities
+from gpucomb.solver.knowledge import CutEdges, Knowledge, Mask, Probabilities
 from gpucomb.symbols import Symbol
 
 # A power of two, as a bin's side must be.
 _AREA_SIDE = 32
-# Even, because a Position must start in an even column.
+# Even, because a Knowledge must start in an even column.
 _MARGIN = 6
 # The bins along each side, at each level of the search.
 _MAX_BINS = 32
@@ -44,17 +44,19 @@ class _Order(Enum):
 class LocalAnalysis(NamedTuple):
     """An area and its margin, with probabilities that are estimates unless they are 0 or 1."""
 
-    corner: Cell  # of the position, on the board
-    position: Position
+    corner: Cell  # of the margin, on the board
+    knowledge: Knowledge
     probabilities: Probabilities
     inner: Mask  # the area without its margin, where enough clues are in sight to judge a cell
 
     def on_board(self, cell: Cell) -> Cell:
-        """Convert a cell of the position to a cell of the board."""
+        """Convert a cell of `knowledge` to a cell of the board."""
         return self.corner[0] + cell[0], self.corner[1] + cell[1]
 
 
-def position_of(game: Game, rows: range, columns: range, *, trust_flags: bool = False) -> Position:
+def knowledge_of(
+    game: Game, rows: range, columns: range, *, trust_flags: bool = False
+) -> Knowledge:
     """Read a cell range as its player sees it. Flags count as mines only with `trust_flags`."""
     state = state_of(game)
     symbols = state.symbols(rows, columns, show_ending=False)
@@ -70,7 +72,7 @@ def position_of(game: Game, rows: range, columns: range, *, trust_flags: bool = 
         left=columns.start > 0,
         right=columns.stop < game.columns,
     )
-    return Position(shown, game.grid, cut)
+    return Knowledge(shown, game.grid, cut)
 
 
 def local_analyses(game: Game, near: Cell, *, trust_flags: bool = False) -> Iterator[LocalAnalysis]:
@@ -101,17 +103,17 @@ def _analyse(game: Game, corner: Cell, trust_flags: bool) -> LocalAnalysis:
     top, left = corner
     rows = range(max(0, top - _MARGIN), min(game.rows, top + _AREA_SIDE + _MARGIN))
     columns = range(max(0, left - _MARGIN), min(game.columns, left + _AREA_SIDE + _MARGIN))
-    position = position_of(game, rows, columns, trust_flags=trust_flags)
-    inner = np.zeros(position.shown.shape, bool)
+    knowledge = knowledge_of(game, rows, columns, trust_flags=trust_flags)
+    inner = np.zeros(knowledge.shown.shape, bool)
     inner[top - rows.start :, left - columns.start :][:_AREA_SIDE, :_AREA_SIDE] = True
     density = game.mines / (game.rows * game.columns)
     while True:
         try:
-            probabilities = position.estimated(density, _AREA_STEPS)
+            probabilities = knowledge.estimated(density, _AREA_STEPS)
         except BudgetExceeded:
-            position.drop_half_of_the_clues()
+            knowledge.drop_half_of_the_clues()
         else:
-            return LocalAnalysis((rows.start, columns.start), position, probabilities, inner)
+            return LocalAnalysis((rows.start, columns.start), knowledge, probabilities, inner)
 
 
 def _candidate_areas(

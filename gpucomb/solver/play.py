@@ -22,8 +22,8 @@ from gpucomb.mines.params import Status
 from gpucomb.mines.transaction import Transaction
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.guessing import choose_guess, first_cell
+from gpucomb.solver.knowledge import Knowledge, Probabilities
 from gpucomb.solver.local import local_analyses
-from gpucomb.solver.position import Position, Probabilities
 
 # Counting copies the whole board to the host at every stall, so it is only for small boards.
 MAX_CELLS_COUNTED = 1 << 18
@@ -89,7 +89,7 @@ class Solver:
         self._state = state_of(game)
         self._deduction = self._state.new_deduction()
         self._last_guess = first_cell(game)
-        self._exact: tuple[Position, Probabilities] | None = None  # as of the last stall
+        self._exact: tuple[Knowledge, Probabilities] | None = None  # as of the last stall
         self._next_exact_round = 0
         self._undo_group = object()  # all its moves are one step for undo
         self._has_started = False
@@ -157,15 +157,15 @@ class Solver:
             self._deduction.mark_known(*self._state.cell_list(certain))
             self._is_stalled = not is_safe.any()
 
-    def _analyse_exactly(self) -> tuple[Position, Probabilities] | None:
+    def _analyse_exactly(self) -> tuple[Knowledge, Probabilities] | None:
         """Count the solutions of all that is known so far, unless that is out of reach."""
         game = self.game
         if game.rows * game.columns > MAX_CELLS_COUNTED or self.rounds < self._next_exact_round:
             return None
         known = self._deduction.knowledge(range(game.rows), range(game.columns))
-        position = Position(self._state.backend.to_host(known).astype(np.uint8), game.grid)
+        knowledge = Knowledge(self._state.backend.to_host(known).astype(np.uint8), game.grid)
         try:
-            return position, position.exact(game.mines, _EXACT_STEPS)
+            return knowledge, knowledge.exact(game.mines, _EXACT_STEPS)
         except BudgetExceeded:
             self._next_exact_round = self.rounds + _ROUNDS_BEFORE_RETRY
             return None
@@ -190,13 +190,13 @@ class Solver:
         if self.game.status == Status.READY:
             return first_cell(self.game), self.game.mines > 0
         if self._exact is not None:
-            position, probabilities = self._exact
-            cell = choose_guess(position, probabilities)
+            knowledge, probabilities = self._exact
+            cell = choose_guess(knowledge, probabilities)
             return cell, bool(probabilities.of_mine[cell] > 0)
         # Counting one area may still prove a cell that the kernels could not.
         analysis = next(local_analyses(self.game, self._last_guess, trust_flags=True))
         of_mine = analysis.probabilities.of_mine
         proved_safe = analysis.inner & (of_mine == 0)
         among = proved_safe if proved_safe.any() else analysis.inner
-        cell = choose_guess(analysis.position, analysis.probabilities, among)
+        cell = choose_guess(analysis.knowledge, analysis.probabilities, among)
         return analysis.on_board(cell), bool(of_mine[cell] > 0)

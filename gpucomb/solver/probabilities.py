@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gpucomb import validate
 from gpucomb.mines.game import Game
 from gpucomb.solver.counting import BudgetExceeded
-from gpucomb.solver.local import position_of
+from gpucomb.solver.local import knowledge_of
 
 # The work is done on the host, in several arrays of the board's size.
 MAX_EXACT_CELLS = 1 << 22
@@ -38,5 +38,5 @@ def probabilities(game: Game) -> NDArray[np.float64]:
         raise BudgetExceeded(
             f"exact probabilities are out of reach on a board of over {MAX_EXACT_CELLS:,} cells"
         )
-    position = position_of(game, range(game.rows), range(game.columns))
-    return position.exact(game.mines).of_mine
+    knowledge = knowledge_of(game, range(game.rows), range(game.columns))
+    return knowledge.exact(game.mines).of_mine

@@ -42,7 +42,7 @@ class CutEdges(NamedTuple):
     right: bool = False
 
 
-class Position:
+class Knowledge:
     """The numbers and known mines of a board, or of an area that starts in an even column.
 
     `shown` holds the numbers, FLAG for a cell known to be a mine, and HIDDEN for the rest. Cells
