@@ -7,6 +7,7 @@ from gpucomb.mines.batch import Batch
 from gpucomb.mines.game import Game
 from gpucomb.mines.openings import openings, three_bv
 from gpucomb.mines.params import Status
+from gpucomb.mines.position import Position
 from gpucomb.solver.hints import Hint, hint
 from gpucomb.solver.play import Report, solve
 from gpucomb.solver.probabilities import probabilities
@@ -19,6 +20,7 @@ __all__ = [
     "FormatError",
     "Game",
     "Hint",
+    "Position",
     "Report",
     "Status",
     "Symbol",
