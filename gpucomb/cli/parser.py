@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gpucomb import __version__
+from gpucomb.cli.analyse import run_analyse
 from gpucomb.cli.beams import run_beams
 from gpucomb.cli.bench import run_bench
 from gpucomb.cli.bench_options import BenchOptions
@@ -37,6 +38,8 @@ class _Parser(ArgumentParser):
 def parse(arguments: Sequence[str]) -> Namespace:
     """Parse a command line. With no command, it is `play`."""
     words = list(arguments)
+    if words[:1] == ["analyze"]:
+        words[0] = "analyse"
     if not words or words[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "play")
     parser = _make_parser()
@@ -108,6 +111,18 @@ def _solve_options(parser: ArgumentParser) -> None:
     add("--games", type=parsing.positive, default=1, metavar="N", help="play N seeds in a row")
     add("--json", metavar="FILE", help="write the results here too; - is standard output")
     _add_board(parser, from_file=True)
+    parser.set_defaults(run=run)
+
+
+def _analyse_options(parser: ArgumentParser) -> None:
+    def run(options: Namespace) -> None:
+        run_analyse(options.file, options.mines, options.grid, options.json)
+
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a .mine, a position as text, or a .comb; - is standard input")
+    add("--mines", type=parsing.mines, metavar="N", help="the total, for a file that gives none")
+    add("--grid", choices=GRIDS, help="of a text that shows none (default: square)")
+    add("--json", metavar="FILE", help="write the analysis here too; - is standard output")
     parser.set_defaults(run=run)
 
 
@@ -187,6 +202,7 @@ _COMMANDS = {
     "play": ("play in a window, or in the terminal", _play_options),
     "render": ("draw a board to a PNG file, with no display", _render_options),
     "solve": ("let the solver play one game, or many", _solve_options),
+    "analyse": ("give a position's probabilities and its best move", _analyse_options),
     "bench": ("time the kernels, or burn a card in", _bench_options),
     "convert": ("write a board in another format", _convert_options),
     "beams": ("play Beams, the energy puzzle", _beams_options),

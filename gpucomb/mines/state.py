@@ -77,6 +77,11 @@ class GameState:
         return self.summary.params
 
     @property
+    def total_mines(self) -> int:
+        """How many mines the board holds."""
+        return self.params.mines
+
+    @property
     def placement(self) -> Placement:
         """Whether the mines have been placed, and around which cell."""
         return self.summary.placement

@@ -21,19 +21,26 @@ def board_text(symbols: NDArray[np.uint8], grid: str, top: int = 0, left: int = 
     On hex a row takes two lines, with its even columns on the lower one, so that a cell's
     neighbours are the six characters nearest to it.
     """
-    rows, columns = symbols.shape
+    labels = [[CHARACTERS[value] for value in row] for row in symbols]
+    return labels_text(labels, grid, top, left)
+
+
+def labels_text(labels: list[list[str]], grid: str, top: int = 0, left: int = 0) -> str:
+    """Lay out any short text for each cell, as `board_text` does."""
+    rows = len(labels)
+    columns = len(labels[0])
     margin = len(str(top + rows - 1))
     header = _header_lines(range(left, left + columns))
-    cell_width = min(len(str(left + columns - 1)), _MAX_LABEL_WIDTH) + 1
+    number_width = min(len(str(left + columns - 1)), _MAX_LABEL_WIDTH)
+    cell_width = 1 + max(number_width, *(len(label) for row in labels for label in row))
 
     def line(label: object, cells: list[str]) -> str:
         body = "".join(cell.rjust(cell_width) for cell in cells)
         return f"{label:>{margin}} {body}".rstrip()
 
-    lines = [line("", labels) for labels in header]
+    lines = [line("", numbers) for numbers in header]
     lines.append(" " * (margin + 1) + "-" * (cell_width * columns))
-    for row, values in enumerate(symbols, top):
-        cells = [CHARACTERS[value] for value in values]
+    for row, cells in enumerate(labels, top):
         if grid == "hex":
             lines += [line(row, half) for half in _split_hex_row(cells, left)]
         else:

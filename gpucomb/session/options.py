@@ -12,6 +12,7 @@ from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, Level
 from gpucomb.mines.params import Params
+from gpucomb.mines.position import Position
 from gpucomb.mines.state import GameState
 
 
@@ -84,3 +85,17 @@ class BoardOptions(NamedTuple):
         if name == "mines":
             return arguments.mine_count(self.mines, game.rows * game.columns) == game.mines
         return bool(getattr(self, name) == getattr(game, name))
+
+
+def position_as_asked(
+    position: Position, source: str, mines: int | str | None, grid: str | None
+) -> Position:
+    """Give a position the total of --mines. That or --grid is refused if it contradicts it."""
+    if grid not in (None, position.grid):
+        raise ValueError(f"--grid {grid} contradicts {source}, which holds {position!r}")
+    if mines is None:
+        return position
+    total = arguments.mine_count(mines, position.rows * position.columns)
+    if position.mines not in (None, total):
+        raise ValueError(f"--mines {mines} contradicts {source}, which holds {position!r}")
+    return Position(position.symbols(), total, grid=position.grid)

@@ -64,7 +64,21 @@ class BudgetExceeded(RuntimeError):
 
 
 class NoSolution(Exception):
-    """The clues contradict one another."""
+    """The clues contradict one another, somewhere around this cell."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.cell = cell
+
+
+class WrongTotal(Exception):
+    """The clues have solutions, but none with the total number of mines.
+
+    `fewest` and `most` bound the totals that they do allow.
+    """
+
+    def __init__(self, fewest: int, most: int) -> None:
+        self.fewest = fewest
+        self.most = most
 
 
 class Clue(NamedTuple):
@@ -124,7 +138,8 @@ def count_solutions(
     """Count the solutions of some clues, and find the probability of a mine in each of their cells.
 
     `log_weight` maps numbers of mines to the weight of one solution with that many. This is how
-    the rest of the board comes in. Raises NoSolution, or BudgetExceeded after `steps` steps.
+    the rest of the board comes in. Raises NoSolution, WrongTotal if all solutions weigh 0, or
+    BudgetExceeded after `steps` steps.
     """
     budget = _Budget(steps)
     budget.spend(_STEPS_PER_CLUE * len(clues))
@@ -140,6 +155,8 @@ def count_solutions(
     log_counts = prefixes.pop()
     totals = sum(component.fewest_mines for component in components) + np.arange(log_counts.size)
     weights = log_weight(totals)
+    if np.all(log_counts + weights == -np.inf):
+        raise WrongTotal(int(totals[0]), int(totals[-1]))
     probabilities = _probabilities(components, prefixes, weights)
     return SolutionCounts(probabilities, totals, log_counts + weights)
 
@@ -194,7 +211,7 @@ class _Component:
             transitions = list(active.transitions(box, counts))
             budget.spend(len(transitions) * (1 + len(self._layers) // _BOXES_PER_EXTRA_STEP))
             if not transitions:
-                raise NoSolution
+                raise NoSolution(box.cells[0])
             self._layers.append(_Layer(box, counts, transitions))
             binomials = _BINOMIALS[len(box.cells)]
             next_counts: dict[int, int] = defaultdict(int)

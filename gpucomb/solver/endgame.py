@@ -134,12 +134,13 @@ class _Search:
         """Try the safest moves first, since no move wins more layouts than it survives."""
         best_wins = 0
         best_cell = None
-        for move in sorted(self._moves, key=lambda move: -(move.safe_in & layouts).bit_count()):
+        moves = sorted(self._moves, key=lambda move: -(move.safe_in & layouts).bit_count())
+        for move in moves:
             survivors = move.safe_in & layouts
             if survivors.bit_count() <= best_wins:
                 break
             parts = [part & layouts for part in move.parts if part & layouts]
-            if parts == [layouts]:  # this move tells nothing
+            if len(parts) == 1:  # a dead cell, which tells nothing: see dead_cells.py
                 continue
             wins = sum(self._best_play(part)[0] for part in parts)
             if wins > best_wins:
@@ -147,6 +148,8 @@ class _Search:
                 best_cell = move.cell
             if survivors == layouts:  # information at no risk cannot be beaten
                 break
+        if best_cell is None:  # all cells are dead, so one layout must be bet on
+            return 1, moves[0].cell
         return best_wins, best_cell
 
     def _count_step(self) -> None:

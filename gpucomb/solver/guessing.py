@@ -3,7 +3,8 @@
 If few layouts fit, endgame.py finds the best guess exactly. Otherwise this is a heuristic, in two
 steps. It lists a few candidates: the safest cells, with a bonus for those likely to be a 0. Then it
 looks one move ahead from each, and takes the one likeliest to survive both this move and the next.
-The constants are tuned for the win rate, which `gpucomb solve --games N` measures.
+A dead cell is passed over (dead_cells.py). The constants are tuned for the win rate, which
+`gpucomb solve --games N` measures.
 """
 
 import math
@@ -22,9 +23,13 @@ from gpucomb.solver.counting import (
     count_solutions,
     independent_log_weight,
 )
+from gpucomb.solver.dead_cells import is_dead
 from gpucomb.solver.knowledge import Knowledge, Mask, Probabilities
 from gpucomb.symbols import Symbol
 
+# These two are in cells. The second is intermediate's size.
+_MAX_CELLS_STARTED_NEAR_CORNER = 4096
+_MAX_CELLS_FOR_LESS_INSET = 256
 # Each candidate costs up to nine counts of its component.
 _MAX_CANDIDATES = 5
 # More cells than that are ranked, because those with equal scores count only once.
@@ -42,17 +47,23 @@ _LOOKAHEAD_STEPS = 5000
 
 
 def first_cell(game: Game) -> Cell:
-    """Choose a first reveal: the middle if an opening is promised, and otherwise a corner.
+    """Choose a first reveal.
 
-    A corner has the fewest neighbours, so it is the likeliest to be a 0. A no-guess layout that
-    has been placed keeps the cell that it was made for.
+    With no opening promised, it is a corner, which is the likeliest cell to be a 0. With one, it is
+    near a corner on a small board, since an opening there settles cells that would otherwise be
+    guessed last. On a large board, and for a no-guess layout, it is the middle. A no-guess layout
+    that has been placed keeps the cell that it was made for.
     """
     no_guess_start = state_of(game).no_guess_start
     if no_guess_start is not None:
         return no_guess_start
-    if game.start in ("opening", "no-guess"):
+    if game.start not in ("opening", "no-guess"):
+        return 0, 0
+    cells = game.rows * game.columns
+    if game.start == "no-guess" or cells > _MAX_CELLS_STARTED_NEAR_CORNER:
         return game.rows // 2, game.columns // 2
-    return 0, 0
+    inset = 2 if cells <= _MAX_CELLS_FOR_LESS_INSET else 3
+    return min(inset, game.rows // 2), min(inset, game.columns // 2)
 
 
 def choose_guess(
@@ -67,12 +78,20 @@ def choose_guess(
     scores = _scores(knowledge, probabilities, may_be_safe)
     if among is not None:
         scores[~among] = 0
-    candidates = _candidates(scores)
-    has_safe_cell = (probabilities.of_mine == 0).any()
-    if len(candidates) > 1 and not has_safe_cell:
-        with suppress(BudgetExceeded):
-            return _Lookahead(knowledge, probabilities, may_be_safe).best_of(candidates)
-    return candidates[0]
+    best_scored = _candidates(scores)[0]
+    if probabilities.of_mine[best_scored] == 0:
+        return best_scored
+
+    while scores.any():
+        candidates = _candidates(scores)
+        cell = candidates[0]
+        if len(candidates) > 1 and not (probabilities.of_mine == 0).any():
+            with suppress(BudgetExceeded):
+                cell = _Lookahead(knowledge, probabilities, may_be_safe).best_of(candidates)
+        if not is_dead(knowledge, probabilities, cell):
+            return cell
+        scores[cell] = 0
+    return best_scored
 
 
 def _scores(
@@ -130,10 +149,8 @@ class _Lookahead:
         best_score = 0.0
         for cell in cells:
             safety = self._safety[cell]
-            if (
-                safety * (1 + _PROGRESS_BONUS) <= best_score
-            ):  # even a proved next move is too little
-                continue
+            if safety * (1 + _PROGRESS_BONUS) <= best_score:
+                continue  # even a proved next move is too little
             score = safety * self._next_safety(cell)
             if score > best_score:
                 best_cell = cell

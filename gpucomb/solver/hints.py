@@ -1,8 +1,9 @@
-"""Hints: a safe cell and the clues that prove it, or else the safest guess."""
+"""Hints: a safe cell and the clues that prove it, or else a guess."""
 
 from __future__ import annotations
 
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,27 +12,23 @@ from gpucomb import validate
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
-from gpucomb.solver.counting import BudgetExceeded, Clue, count_solutions
-from gpucomb.solver.guessing import first_cell
-from gpucomb.solver.knowledge import Knowledge, cells_in
-from gpucomb.solver.local import LocalAnalysis, knowledge_of, local_analyses
+from gpucomb.mines.position import Position
+from gpucomb.mines.visible import Visible, visible_of
+from gpucomb.solver.counting import BudgetExceeded
+from gpucomb.solver.evidence import name_clues, naming_conflicts, proof_of
+from gpucomb.solver.guessing import choose_guess, first_cell
+from gpucomb.solver.knowledge import cells_in
+from gpucomb.solver.local import LocalAnalysis, density_of, local_analyses, whole_knowledge
 from gpucomb.symbols import Symbol
 
 # A player is waiting, so these limits are tighter than those of `probabilities`.
 _MAX_CELLS_EXAMINED_WHOLE = 1 << 16
-_EXACT_STEPS = 300_000
-_PROOF_STEPS = 20_000
+_WHOLE_STEPS = 300_000
 
 # How many of the nearest safe cells are compared, to find a short proof.
 _MAX_CANDIDATES = 8
 # A proof with no more clues than this ends that comparison.
 _SHORT_PROOF = 2
-# How far from a cell its proof is sought, in cells, one try after another.
-_PROOF_RADII = (1, 2, 3, 5, 8, 16, 48)
-# Shortening a proof takes one count for each clue, so longer ones are left as they are.
-_MAX_CLUES_TO_SHORTEN = 60
-# A sentence that named more clues than this would not be read.
-_MAX_CLUES_NAMED = 6
 
 _MARK_NAMES = {Symbol.FLAG: "with a flag", Symbol.UNSURE: "unsure"}
 
@@ -45,64 +42,100 @@ class Hint:
         mine_probability: The probability that the cell is a mine. It is 0 only with a proof.
         reason: One sentence for the player. It names the numbers that prove the cell safe, or
             gives the risk and says whether that is an estimate.
+        clues: The (row, column) of each number in that proof, the nearest first. One that needs
+            the total of mines has every number on the frontier. A guess has none.
     """
 
     row: int
     column: int
     mine_probability: float
     reason: str
+    clues: tuple[tuple[int, int], ...] = ()
 
 
-def hint(game: Game) -> Hint | None:
-    """Suggest a cell to reveal: one that is proved safe if there is any, and else the safest.
+def hint(game: Game | Position, to_win: bool = False) -> Hint | None:
+    """Suggest a cell to reveal: one that is proved safe if there is any, and else a guess.
 
     It uses only what a player knows, and does not trust the marks. On a board of over 2**16 cells,
     or one too tangled to count, it examines only some areas of the frontier. A safe cell is then
-    still proved, but the probability of a guess is an estimate.
+    still proved, but the probability of a guess is an estimate. So it is with no total of mines.
 
     Args:
-        game: The game, which is not changed.
+        game: A Game, which is not changed, or a Position.
+        to_win: If false, a guess is the safest cell. If true, it is the one that `solve` would
+            take, which may be riskier but tells more, and so wins more games.
 
     Returns:
-        A Hint, with the fields `row`, `column`, `mine_probability` and `reason` (a sentence for the
-        player). None if the game is over.
+        A Hint, or None if the game is over.
 
     Raises:
-        TypeError: If `game` is not a Game.
+        TypeError: If `game` is neither, or `to_win` is not True or False.
+        ValueError: If no layout fits a Position. The message names the numbers that conflict.
     """
-    validate.instance("game", game, Game)
-    with state_of(game).lock:
-        return hint_near(game, (game.rows // 2, game.columns // 2))
+    shape = visible_of(game).shape
+    to_win = validate.boolean("to_win", to_win)
+    with state_of(game).lock if isinstance(game, Game) else nullcontext():
+        return hint_near(game, (shape.rows // 2, shape.columns // 2), to_win)
 
 
-def hint_near(game: Game, near: Cell) -> Hint | None:
+def hint_near(game: Game | Position, near: Cell, to_win: bool) -> Hint | None:
     """Give a hint as `hint` does, but prefer the cells close to `near`."""
-    if game.status in (Status.WON, Status.LOST):
+    board = visible_of(game)
+    if isinstance(game, Position):
+        symbols = game.symbols()
+        if ((symbols == Symbol.MINE) | (symbols == Symbol.WRONG_FLAG)).any():
+            return None  # only a loss shows those
+    elif game.status in (Status.WON, Status.LOST):
         return None
-    if game.status == Status.READY:
+    elif game.status == Status.READY:
         return _first_hint(game)
-    exact = _exact_analysis(game)
-    analyses = local_analyses(game, near) if exact is None else [exact]
+
+    whole = _whole_analysis(board)
+    if whole is None and isinstance(game, Position):
+        _check_single_clues(board)
     guesses = []
-    for analysis in analyses:
+    for analysis in local_analyses(board, near) if whole is None else [whole]:
         probability, cells = _safest_cells(analysis, near)
         if probability == 0:
-            return _safe_hint(game, analysis, cells)
-        guesses.append((probability, analysis.on_board(cells[0])))
-    probability, cell = min(guesses, key=lambda guess: guess[0])
-    return _guess_hint(game, cell, probability, is_exact=exact is not None)
-
-
-def _exact_analysis(game: Game) -> LocalAnalysis | None:
-    """Analyse the whole board as one area, or return None if that is out of reach."""
-    if game.rows * game.columns > _MAX_CELLS_EXAMINED_WHOLE:
+            return _safe_hint(board, analysis, cells)
+        if probability < 1:
+            guesses.append((probability, analysis, cells[0]))
+    if not guesses:  # only mines are left
         return None
-    knowledge = knowledge_of(game, range(game.rows), range(game.columns))
+    _, analysis, safest = min(guesses, key=lambda guess: guess[0])
+    cell = safest
+    if to_win:
+        cell = choose_guess(analysis.knowledge, analysis.probabilities, analysis.inner)
+    return _guess_hint(board, analysis, cell, safest, is_whole=whole is not None)
+
+
+def percent(probability: float) -> str:
+    """Put a probability in words, to three digits."""
+    return f"{100 * probability:.3g}%"
+
+
+def _whole_analysis(board: Visible) -> LocalAnalysis | None:
+    """Analyse the whole board as one area, or return None if that is out of reach."""
+    if board.shape.cells > _MAX_CELLS_EXAMINED_WHOLE:
+        return None
+    knowledge = whole_knowledge(board)
+    total = board.total_mines
     try:
-        probabilities = knowledge.exact(game.mines, _EXACT_STEPS)
+        with naming_conflicts(knowledge, total):
+            if total is None:
+                probabilities = knowledge.estimated(density_of(board), _WHOLE_STEPS)
+            else:
+                probabilities = knowledge.exact(total, _WHOLE_STEPS)
     except BudgetExceeded:
         return None
     return LocalAnalysis((0, 0), knowledge, probabilities, inner=knowledge.hidden)
+
+
+def _check_single_clues(board: Visible) -> None:
+    """Find the plainer conflicts anywhere, since only a few areas will be counted."""
+    knowledge = whole_knowledge(board)
+    with naming_conflicts(knowledge, board.total_mines):
+        knowledge.apply_single_clues()
 
 
 def _safest_cells(analysis: LocalAnalysis, near: Cell) -> tuple[float, list[Cell]]:
@@ -117,109 +150,78 @@ def _safest_cells(analysis: LocalAnalysis, near: Cell) -> tuple[float, list[Cell
 
 def _first_hint(game: Game) -> Hint:
     cell = first_cell(game)
-    if state_of(game).first_reveal_is_safe or game.mines == 0:
+    state = state_of(game)
+    if state.first_reveal_is_safe or game.mines == 0:
         reason = f"Cell {cell} is safe: this game promises that as a first reveal"
-        return _make_hint(game, cell, 0, reason)
-    density = game.mines / (game.rows * game.columns)
+        return _make_hint(state, cell, 0, reason)
+    density = density_of(state)
     reason = (
-        f"Nothing is known yet; like every cell, {cell} has a {_percent(density)} chance of a mine"
+        f"Nothing is known yet; like every cell, {cell} has a {percent(density)} chance of a mine"
     )
-    return _make_hint(game, cell, density, reason)
+    return _make_hint(state, cell, density, reason)
 
 
-def _guess_hint(game: Game, cell: Cell, probability: float, *, is_exact: bool) -> Hint:
-    if is_exact:
+def _guess_hint(
+    board: Visible, analysis: LocalAnalysis, guess: Cell, safest: Cell, *, is_whole: bool
+) -> Hint:
+    risk = analysis.probabilities.of_mine[guess]
+    least_risk = analysis.probabilities.of_mine[safest]
+    cell = analysis.on_board(guess)
+    is_safest = math.isclose(risk, least_risk)
+    choice = "the safest" if is_safest else "the best guess"
+    if not is_whole:
         reason = (
-            f"No cell is sure to be safe; {cell} is the safest, "
-            f"with a {_percent(probability)} chance of a mine"
+            f"No cell in the part examined is sure to be safe; {cell} looks {choice} there, with "
+            f"an estimated {percent(risk)} chance of a mine"
+        )
+    elif board.total_mines is None:
+        reason = (
+            f"Without the total of mines, no cell is sure to be safe; {cell} looks {choice}, with "
+            f"an estimated {percent(risk)} chance of a mine"
         )
     else:
         reason = (
-            f"No cell in the part examined is sure to be safe; {cell} looks the safest there, with "
-            f"an estimated {_percent(probability)} chance of a mine"
+            f"No cell is sure to be safe; {cell} is {choice}, "
+            f"with a {percent(risk)} chance of a mine"
         )
-    return _make_hint(game, cell, probability, reason)
+    if not is_safest:
+        reason += f": {analysis.on_board(safest)} has {percent(least_risk)}, but would tell less"
+    return _make_hint(board, cell, risk, reason)
 
 
-def _safe_hint(game: Game, analysis: LocalAnalysis, safe_cells: list[Cell]) -> Hint:
+def _safe_hint(board: Visible, analysis: LocalAnalysis, safe_cells: list[Cell]) -> Hint:
     """Suggest whichever of the first few safe cells has the shortest proof."""
+    knowledge = analysis.knowledge
     best_cell = safe_cells[0]
-    best_proof: list[Clue] = []
+    best_proof: list[Cell] = []
     for cell in safe_cells[:_MAX_CANDIDATES]:
-        proof = _find_proof(analysis.knowledge, cell)
+        proof = proof_of(knowledge, cell)
         if proof and (not best_proof or len(proof) < len(best_proof)):
             best_cell = cell
             best_proof = proof
             if len(proof) <= _SHORT_PROOF:
                 break
-    cell = analysis.on_board(best_cell)
-    names = _evidence_names(game, analysis, best_proof)
-    if len(names) == 1:
-        evidence = f"{names[0]} leaves"
+
+    verb = "leaves" if len(best_proof) == 1 else "leave"
+    if best_proof:
+        evidence = name_clues(knowledge, best_proof, analysis.corner)
     else:
-        evidence = f"{', '.join(names[:-1])} and {names[-1]} leave"
-    return _make_hint(game, cell, 0, f"Cell {cell} is safe: {evidence} no room for a mine there")
+        best_proof = cells_in(knowledge.is_clue & (knowledge.neighbour_sums(knowledge.hidden) > 0))
+        best_proof.sort(key=lambda clue: math.dist(clue, best_cell))
+        evidence = "the numbers shown"
+        if board.total_mines is not None:
+            evidence += f" and the total of {board.total_mines:,} mines"
+    cell = analysis.on_board(best_cell)
+    reason = f"Cell {cell} is safe: {evidence} {verb} no room for a mine there"
+    return _make_hint(board, cell, 0, reason, tuple(map(analysis.on_board, best_proof)))
 
 
-def _evidence_names(game: Game, analysis: LocalAnalysis, proof: list[Clue]) -> list[str]:
-    """What a proof rests on, as phrases such as "the 2 at (4, 9)"."""
-    if not proof:
-        return ["the numbers shown", f"the total of {game.mines:,} mines"]
-    shown = analysis.knowledge.shown
-    names = [f"the {shown[clue.cell]} at {analysis.on_board(clue.cell)}" for clue in proof]
-    if len(names) <= _MAX_CLUES_NAMED:
-        return names
-    kept = names[: _MAX_CLUES_NAMED - 1]
-    return [*kept, f"{len(names) - len(kept)} more numbers around them"]
-
-
-def _find_proof(knowledge: Knowledge, cell: Cell) -> list[Clue]:
-    """Find nearby clues that prove a cell safe, the nearest first.
-
-    The list is empty if there are none, as when the proof needs the total number of mines.
-    """
-    row, column = cell
-    for radius in _PROOF_RADII:
-        nearby = np.zeros(knowledge.shown.shape, bool)
-        rows = slice(max(0, row - radius), row + radius + 1)
-        columns = slice(max(0, column - radius), column + radius + 1)
-        nearby[rows, columns] = True
-        clues = knowledge.clues_as_shown(nearby)
-        clues.sort(key=lambda clue: math.dist(clue.cell, cell))
-        if _proves_safe(clues, cell):
-            return _shortened(clues, cell)
-    return []
-
-
-def _shortened(proof: list[Clue], cell: Cell) -> list[Clue]:
-    """Drop each clue that a proof can do without, the farthest first."""
-    if len(proof) > _MAX_CLUES_TO_SHORTEN:
-        return proof
-    kept = proof
-    for clue in reversed(proof):
-        others = [other for other in kept if other is not clue]
-        if _proves_safe(others, cell):
-            kept = others
-    return kept
-
-
-def _proves_safe(clues: list[Clue], cell: Cell) -> bool:
-    """Whether no solution of these clues, with any number of mines, has a mine in the cell."""
-    try:
-        counts = count_solutions(clues, lambda totals: np.zeros(totals.size), _PROOF_STEPS)
-    except BudgetExceeded:
-        return False
-    return counts.probabilities.get(cell) == 0
-
-
-def _make_hint(game: Game, cell: Cell, probability: float, reason: str) -> Hint:
+def _make_hint(
+    board: Visible, cell: Cell, probability: float, reason: str, clues: tuple[Cell, ...] = ()
+) -> Hint:
     """Finish the sentence, with a warning if a mark would stop the cell from opening."""
-    symbol = state_of(game).symbol_at(cell)
+    symbol = board.symbol_at(cell)
     if symbol in _MARK_NAMES:
         reason += f"; it is marked {_MARK_NAMES[symbol]}, so clear that first"
     row, column = cell
-    return Hint(row, column, float(probability), f"{reason}.")
-
-
-def _percent(probability: float) -> str:
-    return f"{100 * probability:.3g}%"
+    return Hint(row, column, float(probability), f"{reason}.", clues)

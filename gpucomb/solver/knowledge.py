@@ -12,6 +12,8 @@ from gpucomb.solver.counting import (
     BudgetExceeded,
     Clue,
     LogWeights,
+    NoSolution,
+    WrongTotal,
     count_solutions,
     independent_log_weight,
     strict_ratio,
@@ -85,6 +87,27 @@ class Knowledge:
         """List the clues in `where` as the player sees them, with nothing deduced."""
         return self.clues(where, self.hidden, self._known_mines)
 
+    def assuming(self, cell: Cell, number: int | None) -> "Knowledge":
+        """Return this with one more cell known to be safe and, unless None, to show a number."""
+        shown = self.shown.copy()
+        shown[cell] = number or 0
+        other = Knowledge(shown, self.shape.grid)
+        other.is_clue = self.is_clue.copy()
+        other.is_clue[cell] = number is not None
+        return other
+
+    def around(self, cell: Cell, radius: int) -> tuple["Knowledge", Cell]:
+        """Return the area within about this distance of a cell, and where that cell is in it."""
+        row, column = cell
+        top = max(0, row - radius)
+        left = max(0, column - radius) // 2 * 2
+        bottom = row + radius + 1
+        right = column + radius + 1
+        cut = CutEdges(top > 0, bottom < self.shape.rows, left > 0, right < self.shape.columns)
+        area = Knowledge(self.shown[top:bottom, left:right], self.shape.grid, cut)
+        area.is_clue &= self.is_clue[top:bottom, left:right]
+        return area, (row - top, column - left)
+
     def drop_half_of_the_clues(self) -> None:
         """Stop using every other number. Deductions from a subset of the clues stay valid."""
         rows, columns = np.nonzero(self.is_clue)
@@ -94,16 +117,22 @@ class Knowledge:
         """Compute the exact probabilities of a whole board that holds this many mines.
 
         The mines that a solution of the frontier leaves over lie anywhere in the interior. So each
-        solution is weighted by the number of ways to put them there. May raise BudgetExceeded.
+        solution is weighted by the number of ways to put them there. Raises as
+        `count_solutions` does.
         """
-        of_mine, unknown, mines = self._apply_single_clues()
+        of_mine, unknown, mines = self.apply_single_clues()
         clues = self.clues(self.is_clue, unknown, mines, steps)
         frontier = {cell for clue in clues for cell in clue.cells}
         interior = int(unknown.sum()) - len(frontier)
         remaining = total_mines - int(mines.sum())
-        counts = count_solutions(
-            clues, lambda totals: _relative_log_binomials(interior, remaining - totals), steps
-        )
+        try:
+            counts = count_solutions(
+                clues, lambda totals: _relative_log_binomials(interior, remaining - totals), steps
+            )
+        except WrongTotal as on_frontier:
+            known = total_mines - remaining
+            fewest = known + on_frontier.fewest
+            raise WrongTotal(fewest, known + on_frontier.most + interior) from None
 
         possible = counts.log_weights > -np.inf
         log_weights = counts.log_weights[possible]
@@ -121,9 +150,9 @@ class Knowledge:
         """Estimate the probabilities of an area, whose number of mines is not known.
 
         Before the clues, each cell is taken to be a mine with probability `density`. That rules
-        out no solution, so a 0 or a 1 is still a proof. May raise BudgetExceeded.
+        out no solution, so a 0 or a 1 is still a proof. Raises as `count_solutions` does.
         """
-        of_mine, unknown, mines = self._apply_single_clues()
+        of_mine, unknown, mines = self.apply_single_clues()
         density = min(max(density, 0.01), 0.99)
         clues = self.clues(self.is_clue, unknown, mines, steps)
         counts = count_solutions(clues, independent_log_weight(density), steps)
@@ -131,20 +160,24 @@ class Knowledge:
         _assign(of_mine, counts.probabilities)
         return Probabilities(of_mine)
 
-    def _apply_single_clues(self) -> tuple[NDArray[np.float64], Mask, Mask]:
+    def apply_single_clues(self) -> tuple[NDArray[np.float64], Mask, Mask]:
         """Decide the neighbours of each clue that needs all of them as mines, or none of them.
 
         Returns the probabilities so far, the cells that are still unknown, and all known mines.
+        Raises NoSolution at a number that is, or becomes, too high or too low for its neighbours.
         """
         unknown = self.hidden.copy()
         mines = self._known_mines.copy()
-        for _ in range(_MAX_PASSES):
+        for passes in range(_MAX_PASSES + 1):
             remaining = self.shown - self.neighbour_sums(mines)
             undecided = self.neighbour_sums(unknown)
+            is_wrong = self.is_clue & ((remaining < 0) | (remaining > undecided))
+            if is_wrong.any():
+                raise NoSolution(cells_in(is_wrong)[0])
             is_active = self.is_clue & (undecided > 0)
             needs_all = is_active & (remaining == undecided)
             is_decisive = needs_all | (is_active & (remaining == 0))
-            if not is_decisive.any():
+            if passes == _MAX_PASSES or not is_decisive.any():
                 break
             mines |= unknown & (self.neighbour_sums(needs_all) > 0)
             unknown &= self.neighbour_sums(is_decisive) == 0
@@ -187,5 +220,5 @@ def _relative_log_binomials(cells: int, mines: NDArray[np.int_]) -> LogWeights:
     possible = (mines >= 0) & (mines <= cells)
     counts = mines[possible][:-1]
     log_ratios = np.log(counts / (cells - counts + 1))
-    logs[possible] = np.concatenate(([0], log_ratios.cumsum()))
+    logs[possible] = np.concatenate(([0], log_ratios.cumsum()))[: possible.sum()]
     return logs

@@ -17,8 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.grid import Cell, neighbour_sums
-from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
+from gpucomb.mines.visible import Visible
 from gpucomb.solver.counting import BudgetExceeded
+from gpucomb.solver.evidence import naming_conflicts
 from gpucomb.solver.knowledge import CutEdges, Knowledge, Mask, Probabilities
 from gpucomb.symbols import Symbol
 
@@ -55,12 +57,11 @@ class LocalAnalysis(NamedTuple):
 
 
 def knowledge_of(
-    game: Game, rows: range, columns: range, *, trust_flags: bool = False
+    board: Visible, rows: range, columns: range, *, trust_flags: bool = False
 ) -> Knowledge:
     """Read a cell range as its player sees it. Flags count as mines only with `trust_flags`."""
-    state = state_of(game)
-    symbols = state.symbols(rows, columns, show_ending=False)
-    shown = state.backend.to_host(symbols).astype(np.uint8)
+    symbols = board.symbols(rows, columns, show_ending=False)
+    shown = board.backend.to_host(symbols).astype(np.uint8)
     mines = shown == Symbol.EXPLODED
     if trust_flags:
         mines |= shown == Symbol.FLAG
@@ -68,14 +69,29 @@ def knowledge_of(
     shown[mines] = Symbol.FLAG
     cut = CutEdges(
         top=rows.start > 0,
-        bottom=rows.stop < game.rows,
+        bottom=rows.stop < board.shape.rows,
         left=columns.start > 0,
-        right=columns.stop < game.columns,
+        right=columns.stop < board.shape.columns,
     )
-    return Knowledge(shown, game.grid, cut)
+    return Knowledge(shown, board.shape.grid, cut)
 
 
-def local_analyses(game: Game, near: Cell, *, trust_flags: bool = False) -> Iterator[LocalAnalysis]:
+def whole_knowledge(board: Visible) -> Knowledge:
+    """Read a whole board as its player sees it."""
+    return knowledge_of(board, range(board.shape.rows), range(board.shape.columns))
+
+
+def density_of(board: Visible) -> float:
+    """The share of a board's cells that are mines or, with no total, that of the default level."""
+    if board.total_mines is None:
+        usual = LEVELS[DEFAULT_LEVEL]
+        return usual.mines / (usual.rows * usual.columns)
+    return board.total_mines / board.shape.cells
+
+
+def local_analyses(
+    board: Visible, near: Cell, *, trust_flags: bool = False
+) -> Iterator[LocalAnalysis]:
     """Analyse a few areas that each have a cell to reveal. A game in play has at least one.
 
     The areas nearest to `near` come first. Those may all be pockets where logic has stalled, so
@@ -83,9 +99,11 @@ def local_analyses(game: Game, near: Cell, *, trust_flags: bool = False) -> Iter
     """
 
     def analyses(order: _Order, limit: int | None) -> Iterator[LocalAnalysis]:
-        corners = _candidate_areas(game, range(game.rows), range(game.columns), near, order)
+        corners = _candidate_areas(
+            board, range(board.shape.rows), range(board.shape.columns), near, order
+        )
         for corner in islice(corners, limit):
-            analysis = _analyse(game, corner, trust_flags)
+            analysis = _analyse(board, corner, trust_flags)
             if (analysis.inner & (analysis.probabilities.of_mine < 1)).any():
                 yield analysis
 
@@ -98,35 +116,35 @@ def local_analyses(game: Game, near: Cell, *, trust_flags: bool = False) -> Iter
         yield from islice(analyses(_Order.ANYWHERE, limit=None), 1)
 
 
-def _analyse(game: Game, corner: Cell, trust_flags: bool) -> LocalAnalysis:
+def _analyse(board: Visible, corner: Cell, trust_flags: bool) -> LocalAnalysis:
     """Analyse the area with this corner, with fewer and fewer clues until they can be counted."""
     top, left = corner
-    rows = range(max(0, top - _MARGIN), min(game.rows, top + _AREA_SIDE + _MARGIN))
-    columns = range(max(0, left - _MARGIN), min(game.columns, left + _AREA_SIDE + _MARGIN))
-    knowledge = knowledge_of(game, rows, columns, trust_flags=trust_flags)
+    rows = range(max(0, top - _MARGIN), min(board.shape.rows, top + _AREA_SIDE + _MARGIN))
+    columns = range(max(0, left - _MARGIN), min(board.shape.columns, left + _AREA_SIDE + _MARGIN))
+    knowledge = knowledge_of(board, rows, columns, trust_flags=trust_flags)
     inner = np.zeros(knowledge.shown.shape, bool)
     inner[top - rows.start :, left - columns.start :][:_AREA_SIDE, :_AREA_SIDE] = True
-    density = game.mines / (game.rows * game.columns)
+    corner = rows.start, columns.start
     while True:
         try:
-            probabilities = knowledge.estimated(density, _AREA_STEPS)
+            with naming_conflicts(knowledge, board.total_mines, corner):
+                probabilities = knowledge.estimated(density_of(board), _AREA_STEPS)
         except BudgetExceeded:
             knowledge.drop_half_of_the_clues()
         else:
-            return LocalAnalysis((rows.start, columns.start), knowledge, probabilities, inner)
+            return LocalAnalysis(corner, knowledge, probabilities, inner)
 
 
 def _candidate_areas(
-    game: Game, rows: range, columns: range, near: Cell, order: _Order
+    board: Visible, rows: range, columns: range, near: Cell, order: _Order
 ) -> Iterator[Cell]:
     """Yield the corners of the areas in a cell range that are worth analysing, the best first."""
     side = _AREA_SIDE
     while side * _MAX_BINS < max(len(rows), len(columns)):
         side *= 2
-    tops = _bin_starts(rows, side, game.rows)
-    lefts = _bin_starts(columns, side, game.columns)
-    state = state_of(game)
-    fractions = state.backend.to_host(state.bin_counts(tops, lefts)).astype(float)
+    tops = _bin_starts(rows, side, board.shape.rows)
+    lefts = _bin_starts(columns, side, board.shape.columns)
+    fractions = board.backend.to_host(board.bin_counts(tops, lefts)).astype(float)
 
     row_distances = abs(np.array(tops) + side // 2 - near[0])
     column_distances = abs(np.array(lefts) + side // 2 - near[1])
@@ -141,7 +159,7 @@ def _candidate_areas(
         else:
             bin_rows = range(top, top + side)
             bin_columns = range(left, left + side)
-            yield from _candidate_areas(game, bin_rows, bin_columns, near, order)
+            yield from _candidate_areas(board, bin_rows, bin_columns, near, order)
 
 
 def _bin_starts(cells: range, side: int, board_size: int) -> range:

@@ -194,7 +194,7 @@ class Solver:
             cell = choose_guess(knowledge, probabilities)
             return cell, bool(probabilities.of_mine[cell] > 0)
         # Counting one area may still prove a cell that the kernels could not.
-        analysis = next(local_analyses(self.game, self._last_guess, trust_flags=True))
+        analysis = next(local_analyses(self._state, self._last_guess, trust_flags=True))
         of_mine = analysis.probabilities.of_mine
         proved_safe = analysis.inner & (of_mine == 0)
         among = proved_safe if proved_safe.any() else analysis.inner

@@ -236,7 +236,7 @@ def grain_of(dtype):
 
 
 def operand(value):
-    """Unwrap an argument for NumPy to compute with. Like CuPy, this refuses a host array or enum."""
+    """Unwrap an argument for NumPy. Like CuPy, this refuses a host array, and an enum."""
     if isinstance(value, ndarray):
         return value._here()
     if isinstance(value, np.ndarray | Enum):

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 from gpucomb import Game, Status, Symbol, hint, probabilities, solve
+from gpucomb.mines.game import state_of
 from gpucomb.solver import endgame, hints
 from gpucomb.solver.local import knowledge_of
 from gpucomb.solver.play import Solver
 from tests.reference import Reference, neighbours
-from tests.solver.knowledges import brute_force, fitting_layouts, small_position
+from tests.solver.positions import brute_force, fitting_layouts, small_position
 
 
 def test_probabilities_agree_with_brute_force(backend, grid):
@@ -184,7 +185,7 @@ def test_the_endgame_guess_wins_as_many_layouts_as_any_could():
         layouts = tuple(Reference(mask, "square") for mask in fitting_layouts(game))
         if not 1 < len(layouts) <= 14:
             continue
-        position = knowledge_of(game, range(4), range(5))
+        position = knowledge_of(state_of(game), range(4), range(5))
         guess = endgame.best_guess(position, position.exact(game.mines))
         assert guess is not None
         assert wins_after_revealing(layouts, guess) == wins_with_best_play(layouts)

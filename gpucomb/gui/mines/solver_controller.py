@@ -61,7 +61,7 @@ class SolverController(QObject):
         self._session.disqualify()
         view = self._viewport.view
         x, z = view.camera.focus.tolist()
-        hint = hint_near(view.game, (int(z // ROW_PITCH), int(x // COLUMN_PITCH)))
+        hint = hint_near(view.game, (int(z // ROW_PITCH), int(x // COLUMN_PITCH)), to_win=True)
         if hint is None:
             self.status_changed.emit("The game is over. F2 starts a new one.")
             return
@@ -156,7 +156,7 @@ class SolverController(QObject):
         if not has_more:
             self.pause()
             view.show_frontier = False
-            stuck = "Logic can do no more here. H gives the safest guess."
+            stuck = "Logic can do no more here. H gives the best guess."
             self.status_changed.emit("Press F2 for a new game." if session.is_over else stuck)
 
         if self.is_playing:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
+from gpucomb.mines.visible import Visible
 from gpucomb.render.camera import Camera, Vector
 from gpucomb.render.themes import raised_blocks
-from gpucomb.render.view import CellSource
 
 # Where each of a glyph's blocks lies within it.
 _BLOCK_Z, _BLOCK_X = np.divmod(np.arange(GLYPH_BLOCKS), CELL_WIDTH)
@@ -42,7 +42,7 @@ def pick_flat(camera: Camera, x: float, y: float) -> Hit | None:
 
 
 def pick_blocks(
-    camera: Camera, source: CellSource, styles: NDArray[np.void], x: float, y: float
+    camera: Camera, source: Visible, styles: NDArray[np.void], x: float, y: float
 ) -> Hit | None:
     """Pick the cell of the first block on a pixel's ray, or else the nearest cell.
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,16 @@ from numpy.typing import NDArray
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell
-from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.game import Game
 from gpucomb.mines.params import Status
+from gpucomb.mines.position import Position
+from gpucomb.mines.visible import Visible, visible_of
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 from gpucomb.render.mines.picking import Hit, pick_blocks, pick_flat
 from gpucomb.render.quality import Quality
 from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
-from gpucomb.render.view import CellSource
+from gpucomb.symbols import Symbol
 
 # The pixels for each block below which a level of detail would only be noise.
 _MIN_PIXELS_FOR_BLOCKS = 2.0
@@ -74,11 +77,13 @@ class MinesView:
     The renderer reads the board only through `cells`. It uses `game` only for the counter.
     """
 
-    def __init__(self, game: Game, theme: Theme, quality: Quality, size: tuple[int, int]) -> None:
+    def __init__(
+        self, game: Game | Position, theme: Theme, quality: Quality, size: tuple[int, int]
+    ) -> None:
         self.game = game
         self.theme = theme
         self.quality = quality
-        self.cells: CellSource = state_of(game)
+        self.cells: Visible = visible_of(game)
         self.camera = Camera(self.cells.shape, theme.camera_pose, size)
         self.ripples = RippleSet()
         self.overlay: Overlay | None = None  # a hint, or the probabilities
@@ -138,7 +143,16 @@ class MinesView:
         """The text above the board: the mines that are left, the ending, or "PAUSED"."""
         if self.paused:
             return "PAUSED"
+        if isinstance(self.game, Position):
+            return self._mines_left_in_position
         return _ENDINGS.get(self.game.status, str(self.game.mines_left))
+
+    @cached_property
+    def _mines_left_in_position(self) -> str:
+        if self.game.mines is None:
+            return " "
+        marked = np.isin(self.game.symbols(), (Symbol.FLAG, Symbol.WRONG_FLAG, Symbol.EXPLODED))
+        return str(self.game.mines - np.count_nonzero(marked))
 
     @property
     def lettering(self) -> list[int]:

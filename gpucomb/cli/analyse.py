@@ -1,0 +1,100 @@
+"""`gpucomb analyse`: a position's probabilities, its certain cells, and its best move."""
+
+import math
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from gpucomb.beams.puzzle import Beams
+from gpucomb.cli.json_output import JsonOutput
+from gpucomb.compute.cpu.backend import CpuBackend
+from gpucomb.errors import FormatError
+from gpucomb.formats import dispatch
+from gpucomb.grid import Cell
+from gpucomb.mines import text
+from gpucomb.mines.position import Position
+from gpucomb.mines.visible import position_of
+from gpucomb.progress_line import terminal_progress
+from gpucomb.session.options import position_as_asked
+from gpucomb.solver.analysis import NO_TOTAL, Analysis, analyse
+
+SCHEMA = 1
+_MAX_CELLS_PRINTED = 1 << 16
+_MAX_CELLS_LISTED = 500
+_CELLS_A_LINE = 8
+
+
+def run_analyse(
+    source: str, mines: int | str | None, grid: str | None, json_target: str | None
+) -> None:
+    """Analyse the position in a file or, for "-", on standard input."""
+    with JsonOutput(json_target) as output:
+        with terminal_progress():
+            position = _read(source, mines, grid)
+            analysis = analyse(position)
+        if json_target is not None:
+            output.update(_as_json(position, analysis))
+        print_analysis(position, analysis)
+
+
+def print_analysis(position: Position, analysis: Analysis) -> None:
+    """Print the board with each cell's percentage, the certain cells, and the best move."""
+    total = "no total of mines" if position.mines is None else f"{position.mines:,} mines"
+    print(f"{position.rows:,} x {position.columns:,} {position.grid}, {total}\n")
+    if position.rows * position.columns <= _MAX_CELLS_PRINTED:
+        rows = zip(position.symbols().tolist(), analysis.of_mine.tolist(), strict=True)
+        labels = [list(map(_label, *row)) for row in rows]
+        print(f"{text.labels_text(labels, position.grid)}\n")
+    if analysis.why_inexact is not None:
+        remedy = "; give it with --mines N" if analysis.why_inexact == NO_TOTAL else ""
+        print(f"Only certain cells have a percentage, since {analysis.why_inexact}{remedy}.")
+    _print_cells("Safe cells", analysis.safe_cells)
+    _print_cells("Sure mines", analysis.sure_mines)
+    move = analysis.best_move
+    print("The game is over." if move is None else f"Best move: {move.reason}")
+
+
+def _read(source: str, mines: int | str | None, grid: str | None) -> Position:
+    if source == "-":
+        name = "standard input"
+        if sys.stdin is None:
+            raise ValueError("standard input is closed, so there is no position to read")
+        game, _ = dispatch.open_stream(sys.stdin.buffer, name, CpuBackend(), grid)
+    else:
+        name = source
+        game, _ = dispatch.open_any(Path(source), CpuBackend(), grid)
+    if isinstance(game, Beams):
+        raise FormatError(f"{name}: it holds a Beams puzzle: `gpucomb beams` opens it")
+    return position_as_asked(position_of(game), name, mines, grid)
+
+
+def _label(symbol: int, probability: float) -> str:
+    """A cell's percentage, which is 0 or 100 only if that is certain; or else its symbol."""
+    if math.isnan(probability):
+        return text.CHARACTERS[symbol]
+    if 0 < probability < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < probability < 1 else f"{probability:.0%}"
+
+
+def _print_cells(heading: str, cells: list[Cell]) -> None:
+    words = [str(cell) for cell in cells[:_MAX_CELLS_LISTED]] or ["none"]
+    if len(cells) > _MAX_CELLS_LISTED:
+        words.append(f"and {len(cells) - _MAX_CELLS_LISTED:,} more, which --json lists")
+    lines = [words[start : start + _CELLS_A_LINE] for start in range(0, len(words), _CELLS_A_LINE)]
+    line_break = "\n" + " " * len(f"{heading}: ")
+    print(f"{heading}: {line_break.join(' '.join(line) for line in lines)}")
+
+
+def _as_json(position: Position, analysis: Analysis) -> dict[str, Any]:
+    rows = analysis.of_mine.tolist()
+    return {
+        "schema": SCHEMA,
+        **{key: getattr(position, key) for key in ("grid", "rows", "columns", "mines")},
+        "probabilities": [[None if math.isnan(value) else value for value in row] for row in rows],
+        "why_inexact": analysis.why_inexact,
+        "safe_cells": analysis.safe_cells,
+        "sure_mines": analysis.sure_mines,
+        "best_move": None if analysis.best_move is None else asdict(analysis.best_move),
+    }
