@@ -39,7 +39,7 @@ squared_errors = xp.ones(weights.shape, xp.float32)  # AdaGrad's: rare weights l
 
 def choose(boards: Any) -> tuple[Any, list[tuple[Any, Any]]]:
     """Return a cell for each board and, for each layer, that cell's features and its risk."""
-    symbols = xp.full((CELLS + 1, GAMES), Symbol.MINE, xp.int32)  # so that its number is no clue
+    symbols = xp.full((CELLS + 1, GAMES), int(Symbol.MINE), xp.int32)  # the extra cell is no clue
     symbols[:CELLS] = boards.reshape(GAMES, CELLS).T
     hidden = symbols == Symbol.HIDDEN
     clues = ((symbols * 7 + hidden[NEIGHBOURS].sum(0, dtype=xp.int32)) * RISK_BINS)[NEIGHBOURS]

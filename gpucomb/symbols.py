@@ -1,6 +1,9 @@
 """The symbols that a Minesweeper cell can show."""
 
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 
 class Symbol(IntEnum):
@@ -21,6 +24,15 @@ class Symbol(IntEnum):
     MINE = 12
     EXPLODED = 13
     WRONG_FLAG = 14
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """Make `symbols == Symbol.HIDDEN` work on a CuPy array, which takes no subclass of int.
+
+        CuPy's operators go through NumPy, which then asks the other operand. A symbol becomes the
+        int64 that NumPy would make of it anyway.
+        """
+        plain = (np.int64(each.value) if isinstance(each, Symbol) else each for each in inputs)
+        return getattr(ufunc, method)(*plain, **options)
 
 
 # How a mark cycles.

@@ -5,6 +5,7 @@ This refuses what CuPy would refuse, and counts the bytes that cross the bus.
 
 import math
 import operator
+from enum import Enum
 from types import SimpleNamespace
 
 import numpy as np
@@ -259,6 +260,9 @@ def on_card(function):
     """Turn a NumPy function into one that takes and returns arrays on the card."""
 
     def call(*args, **kwargs):
+        for value in (*args, *kwargs.values()):
+            if isinstance(value, Enum):  # CuPy takes an int, but no subclass of it
+                raise TypeError(f"Unsupported type {type(value)}")
         machine.traffic.array_operations += 1
         machine.traffic.reductions += function.__name__ in _REDUCTIONS
         kwargs = {name: operand(value) for name, value in kwargs.items()}
@@ -272,6 +276,17 @@ def _index(part):
         machine.traffic.add(to_card=np.asarray(part).nbytes)
         return part
     return operand(part)
+
+
+def _operator(function):
+    """Make an operator's method. As in CuPy, an enum works only if it has `__array_ufunc__`."""
+    call = on_card(function)
+
+    def as_number(value):
+        converts_itself = isinstance(value, Enum) and hasattr(value, "__array_ufunc__")
+        return np.int64(value) if converts_itself else value
+
+    return lambda self, *others: call(self, *map(as_number, others))
 
 
 def _in_place(name):
@@ -288,8 +303,8 @@ def _in_place(name):
 for _name in "all any argmax argmin astype clip copy max mean min nonzero sum take".split():  # noqa: SIM905
     setattr(ndarray, _name, on_card(getattr(np.ndarray, _name)))
 for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):
-    setattr(ndarray, f"__{_name}__", on_card(getattr(operator, _name)))
+    setattr(ndarray, f"__{_name}__", _operator(getattr(operator, _name)))
 for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
-    setattr(ndarray, f"__{_name}__", on_card(getattr(np.ndarray, f"__{_name}__")))
-    setattr(ndarray, f"__r{_name}__", on_card(getattr(np.ndarray, f"__r{_name}__")))
+    setattr(ndarray, f"__{_name}__", _operator(getattr(np.ndarray, f"__{_name}__")))
+    setattr(ndarray, f"__r{_name}__", _operator(getattr(np.ndarray, f"__r{_name}__")))
     setattr(ndarray, f"__i{_name}__", _in_place(f"__i{_name}__"))
