@@ -26,12 +26,12 @@ class Symbol(IntEnum):
     WRONG_FLAG = 14
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        """Let `array == Symbol.HIDDEN` work on a CuPy array, which takes no enum as a number.
+        """Make `symbols == Symbol.HIDDEN` work on a CuPy array, which takes no subclass of int.
 
-        It becomes an int64, since that is how NumPy takes it: `symbols - Symbol.HIDDEN` must not
-        wrap around.
+        CuPy's operators go through NumPy, which then asks the other operand. A symbol becomes the
+        int64 that NumPy would make of it anyway.
         """
-        plain = [np.int64(each.value) if isinstance(each, Symbol) else each for each in inputs]
+        plain = (np.int64(each.value) if isinstance(each, Symbol) else each for each in inputs)
         return getattr(ufunc, method)(*plain, **options)
 
 

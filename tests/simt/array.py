@@ -260,6 +260,9 @@ def on_card(function):
     """Turn a NumPy function into one that takes and returns arrays on the card."""
 
     def call(*args, **kwargs):
+        for value in (*args, *kwargs.values()):
+            if isinstance(value, Enum):  # CuPy takes an int, but no subclass of it
+                raise TypeError(f"Unsupported type {type(value)}")
         machine.traffic.array_operations += 1
         machine.traffic.reductions += function.__name__ in _REDUCTIONS
         kwargs = {name: operand(value) for name, value in kwargs.items()}
@@ -287,6 +290,17 @@ def _index(part):
         machine.traffic.add(to_card=np.asarray(part).nbytes)
         return part
     return operand(part)
+
+
+def _operator(function):
+    """Make an operator's method. As in CuPy, an enum works only if it has `__array_ufunc__`."""
+    call = on_card(function)
+
+    def as_number(value):
+        converts_itself = isinstance(value, Enum) and hasattr(value, "__array_ufunc__")
+        return np.int64(value) if converts_itself else value
+
+    return lambda self, *others: call(self, *map(as_number, others))
 
 
 def _in_place(name):
