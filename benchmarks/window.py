@@ -27,13 +27,14 @@ def main() -> None:
         renderer = canvas.renderer
     quality = quality_for(renderer)
     application = Application(open_backend("auto"), quality)
-    window = application.open_mines(BoardOptions(seed=3))
+    application.open_mines(BoardOptions(seed=3))
+    (window,) = application.windows
     view = window.view
-    view.game.reveal(3, 4)
+    window.session.game.reveal(3, 4)
     frames: list[float] = []
 
     def click() -> None:
-        view.game.mark(0, 0)
+        window.session.game.mark(0, 0)
         view.ripples.add(view.camera.focus, time.monotonic())
         window.viewport.update()
 

@@ -64,3 +64,10 @@ def error_message(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "out of memory"
     return f"{type(error).__name__}, with no message (GPUCOMB_DEBUG=1 shows where it came from)"
+
+
+def sentence(message: str) -> str:
+    """Turn a message into a sentence. One that starts with a file's name keeps its case."""
+    first_word = message.partition(" ")[0]
+    start = first_word[:1].upper() if first_word.isalpha() else first_word[:1]
+    return f"{start}{message[1:]}."

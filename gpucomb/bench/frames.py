@@ -31,15 +31,15 @@ def time_frames(canvas: Canvas, game: Game) -> Iterator[Timing]:
         if view.detail not in timed_levels:
             timed_levels.add(view.detail)
             with closing(MinesScene(canvas, view)) as scene:
-                yield from _time_level(canvas, view, scene)
+                yield from _time_level(canvas, game, view, scene)
 
 
-def _time_level(canvas: Canvas, view: MinesView, scene: MinesScene) -> Iterator[Timing]:
+def _time_level(canvas: Canvas, game: Game, view: MinesView, scene: MinesScene) -> Iterator[Timing]:
     """Time one view, with a row of ripples across the middle of its picture."""
     width, height = SIZE
     for index, start_time in enumerate(ripple_start_times()):
         view.ripples.add(view.camera.point_at(width * (index + 2) / 13, height / 2), start_time)
-    state = state_of(view.game)
+    state = state_of(game)
     first_picture = scene.picture(_NOW)
     require(first_picture.std() > 1, "the picture is blank")
 

@@ -2,20 +2,23 @@
 
 import sys
 
+from gpucomb.cli.analyse import print_analysis
 from gpucomb.cli.beams import run_beams
 from gpucomb.cli.terminal import play_in_terminal
 from gpucomb.errors import GraphicsError, error_message
 from gpucomb.formats.dispatch import holds_beams
 from gpucomb.gui.display import window_support
+from gpucomb.mines.game import Game
 from gpucomb.progress_line import terminal_progress
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.options import BoardOptions
+from gpucomb.solver.analysis import analyse
 
 
 def run_play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
     """Play until the player leaves."""
     if in_terminal:
-        play_in_terminal(_new_session(board))
+        _play_in_terminal(board)
     elif board.file and holds_beams(board.file):
         for name in board.given:
             option = f"--{name} {getattr(board, name)}"
@@ -29,9 +32,7 @@ def _play_in_window(board: BoardOptions, theme: str | None) -> None:
     try:
         quality, card = window_support(wants_card=board.backend != "cpu")
     except GraphicsError as error:
-        session = _new_session(board)
-        print(f"gpucomb: {error_message(error)}, so the game is played here", file=sys.stderr)
-        play_in_terminal(session)
+        _play_in_terminal(board, f"{error_message(error)}, so the game is played here")
         return
     from gpucomb.gui.application import Application  # only now, since it loads Qt and VisPy
 
@@ -41,7 +42,15 @@ def _play_in_window(board: BoardOptions, theme: str | None) -> None:
     application.run()
 
 
-def _new_session(board: BoardOptions) -> MinesSession:
+def _play_in_terminal(board: BoardOptions, notice: str | None = None) -> None:
+    """Play a game or, since a position cannot be played, print its analysis."""
     with terminal_progress():
-        game = board.make_game(board.open_backend())
-    return MinesSession(game, seed_was_chosen=board.seed is not None)
+        game = board.make_game_or_position(board.open_backend())
+    if notice:  # only now, so that a mistake in the options is the one thing said
+        print(f"gpucomb: {notice}", file=sys.stderr)
+    if isinstance(game, Game):
+        play_in_terminal(MinesSession(game, seed_was_chosen=board.seed is not None))
+        return
+    with terminal_progress():
+        analysis = analyse(game)
+    print_analysis(game, analysis)

@@ -14,15 +14,18 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.gui.beams.window import BeamsWindow
 from gpucomb.gui.display import start_qt
+from gpucomb.gui.mines.position_window import PositionWindow
 from gpucomb.gui.mines.window import MinesWindow
 from gpucomb.gui.signals import signals_handled_by
 from gpucomb.gui.tasks import TaskQueue
-from gpucomb.gui.window import GameWindow, Shared
+from gpucomb.gui.window import Document, GameWindow, Shared
 from gpucomb.mines.game import Game
+from gpucomb.mines.position import Position
 from gpucomb.render.quality import Quality
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, BeamsSession, size_for
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.options import BoardOptions
+from gpucomb.session.position import PositionSession
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 
@@ -53,7 +56,7 @@ class Application:
             settings, backend, quality, theme_name, TaskQueue(), self._open_another
         )
 
-    def open_mines(self, options: BoardOptions) -> MinesWindow:
+    def open_mines(self, options: BoardOptions) -> None:
         """Open Minesweeper. Asked for nothing in particular, it carries on with the last game."""
         autosave = AutosaveFile(Game)
         if not options.given and options.file is None:
@@ -61,14 +64,22 @@ class Application:
             if resumed:
                 session = MinesSession(resumed.game)
                 session.restore_metadata(resumed.metadata)
-                return self._show_mines(session, autosave)
+                self._show_mines(session, autosave)
+                return
             settings = self._shared.settings
             options = BoardOptions(settings["level"], settings["grid"], start=settings["start"])
-        game = options.make_game(self._shared.backend)
+        game = options.make_game_or_position(self._shared.backend)
+        if isinstance(game, Position):
+            self.open_position(game)
+            return
         session = MinesSession(game, seed_was_chosen=options.seed is not None)
         if options.file:
             session.load(game)
-        return self._show_mines(session, autosave)
+        self._show_mines(session, autosave)
+
+    def open_position(self, position: Position) -> None:
+        """Open a window that analyses a position."""
+        self._show(PositionWindow(self._shared, PositionSession(position)))
 
     def open_beams(
         self, puzzle: Beams | None = None, difficulty: int | None = None, seed: int | None = None
@@ -107,18 +118,18 @@ class Application:
         if failures:
             raise failures[0]
 
-    def _open_another(self, game: Game | Beams | None) -> None:
+    def _open_another(self, game: Document | None) -> None:
         if isinstance(game, Game):
             session = MinesSession(game)
             session.load(game)
             self._show_mines(session, AutosaveFile(Game))
+        elif isinstance(game, Position):
+            self.open_position(game)
         else:
             self.open_beams(game)
 
-    def _show_mines(self, session: MinesSession, autosave: AutosaveFile[Game]) -> MinesWindow:
-        window = MinesWindow(self._shared, session, autosave)
-        self._show(window)
-        return window
+    def _show_mines(self, session: MinesSession, autosave: AutosaveFile[Game]) -> None:
+        self._show(MinesWindow(self._shared, session, autosave))
 
     def _show(self, window: GameWindow[Any, Any]) -> None:
         self.windows.append(window)  # Qt keeps no window alive by itself

@@ -29,7 +29,7 @@ class AutosaveController(QObject):
     def __init__(
         self,
         window: QWidget,
-        session: Session[Any, Any],
+        session: Session[Any],
         tasks: WindowTasks,
         file: AutosaveFile[Any],
     ) -> None:

@@ -28,8 +28,8 @@ class Control(NamedTuple):
     keyboard: str
 
 
+UNDO_CONTROL = Control("Undo; redo", "", "Ctrl+Z; Ctrl+Y")
 _SHARED_CONTROLS = (
-    Control("Undo; redo", "", "Ctrl+Z; Ctrl+Y"),
     Control("Open; paste; save", "Drop a file or a text", "Ctrl+O; Ctrl+V; Ctrl+S"),
     Control("Full screen; screenshot", "", "F11; F12"),
     Control("Stop long work", "", "Esc"),
@@ -73,7 +73,7 @@ def ask_to_save(parent: QWidget, title: str, suffixes: dict[str, str]) -> Path |
 
 
 def show_help(parent: QWidget, rules: str, controls: Iterable[Control]) -> None:
-    """Show a game's rules and its own controls, and then those that both games have."""
+    """Show a game's rules and its own controls, and then those that every window has."""
     heading = Control("<b>To</b>", "<b>Mouse</b>", "<b>Keyboard</b>")
     rows = "".join(
         f"<tr><td>{control.purpose}<td>{control.mouse}<td>{control.keyboard}"

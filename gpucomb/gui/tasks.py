@@ -12,7 +12,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from gpucomb import progress
-from gpucomb.errors import EXPECTED_ERRORS, error_message
+from gpucomb.errors import EXPECTED_ERRORS, error_message, sentence
 from gpucomb.progress_line import describe
 
 Task = Callable[[], object]
@@ -79,7 +79,7 @@ class TaskQueue(QObject):
         if was_stopped:
             owner.stopped.emit()
         if failure is not None:
-            owner.failed.emit(f"{failure}.")
+            owner.failed.emit(sentence(failure))
 
     def _pump_events(self, task: str, done: int, total: int) -> None:
         if time.monotonic() >= self._next_events:

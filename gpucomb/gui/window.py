@@ -25,14 +25,16 @@ from gpucomb.gui.autosave_controller import AutosaveController
 from gpucomb.gui.tasks import Task, TaskQueue, WindowTasks
 from gpucomb.gui.viewport import Viewport, ViewT
 from gpucomb.mines.game import Game
+from gpucomb.mines.position import Position
 from gpucomb.render.beams.view import require_drawable
 from gpucomb.render.quality import Quality
-from gpucomb.session.base import Session
+from gpucomb.session.base import PlaySession, Session
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.settings import Settings
 from gpucomb.validate import require_png
 
-SessionT = TypeVar("SessionT", bound=Session[Any, Any])
+Document = Game | Beams | Position  # what a file or a text can hold
+SessionT = TypeVar("SessionT", bound=Session[Any])
 
 _STOPPED = "Stopped. Any move under way was taken back."
 _STOPPED_BETWEEN_BOARDS = "Stopped. The old board had been freed by then, so this is a new game."
@@ -51,7 +53,7 @@ class Shared:
     theme_name: str  # that a new window gets
     task_queue: TaskQueue
     # Opens another window: on this game or, given None, on the last Beams puzzle or a new one.
-    open_window: Callable[[Game | Beams | None], None]
+    open_window: Callable[[Document | None], None]
 
     @property
     def viewport_size(self) -> tuple[int, int]:
@@ -67,6 +69,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     # For the help page.
     RULES: ClassVar[str]
     CONTROLS: ClassVar[Sequence[dialogs.Control]]
+    # For the Save dialog: each filter, and the suffix that it adds.
+    SAVE_SUFFIXES: ClassVar[dict[str, str]] = {"Saved game (*.comb)": "comb"}
 
     def __init__(
         self,
@@ -112,9 +116,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             label.setTextFormat(Qt.TextFormat.PlainText)
             label.setMinimumWidth(1)  # or its text would set the window's least width
 
-    def _add_history_entries(self, menu: QMenu) -> None:
+    def _add_history_entries(self, menu: QMenu, session: PlaySession[Any, Any]) -> None:
         """Add undo, redo and stop to a game's own menu."""
-        session = self.session
         add_action(menu, "&Undo", lambda: self.play(session.undo), "Ctrl+Z")
         add_action(menu, "&Redo", lambda: self.play(session.redo), "Ctrl+Y", "Ctrl+Shift+Z")
         add_action(menu, "Stop long &work", self.stop, "Esc")
@@ -234,7 +237,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def open_file(self) -> None:
         """Ask for a file, and open it."""
-        path = dialogs.ask_to_open(self, "Boards and puzzles (*.comb *.mbf *.txt *.csv)")
+        path = dialogs.ask_to_open(self, "Boards and puzzles (*.comb *.mbf *.mine *.txt *.csv)")
         if path:
             self._open(path)
 
@@ -244,7 +247,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def save_file(self) -> None:
         """Ask for a file, and save the game in it."""
-        self._write_file("Save", {"Saved game (*.comb)": "comb"}, self.session.save)
+        self._write_file("Save", self.SAVE_SUFFIXES, self.session.save)
 
     def save_screenshot(self) -> None:
         """Ask for a file, and save a picture in it."""
@@ -282,7 +285,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.add(lambda: self._open(source))
 
     def _open(self, source: Path | str) -> None:
-        """Open a file or a text here or, if it holds the other game, in another window."""
+        """Open a file or a text here or, if it holds another kind, in another window."""
         game = self._read(source)
         if game is None:
             return
@@ -297,7 +300,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             if was_in_progress:
                 self.set_status("The game in progress was saved, for a later run to resume.")
 
-    def _read(self, source: Path | str) -> Game | Beams | None:
+    def _read(self, source: Path | str) -> Document | None:
         """The game in a file or a text; or None, if the player has thought better of it."""
         if isinstance(source, Path):
             return dispatch.open_any(source, self.shared.backend)[0]
@@ -305,7 +308,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             return Beams.from_url(source)
         return dispatch.open_text(source, self.shared.backend)
 
-    def _open_window(self, game: Game | Beams | None) -> None:
+    def _open_window(self, game: Document | None) -> None:
         self.shared.open_window(game)
 
     # Closing

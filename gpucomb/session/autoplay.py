@@ -3,6 +3,7 @@
 import math
 import time
 
+from gpucomb.mines.game import Game
 from gpucomb.render.mines.view import MinesView
 from gpucomb.solver.play import Solver
 
@@ -34,14 +35,14 @@ class Autoplay:
         """Let go of the game, which may be huge."""
         self._solver = None
 
-    def tick(self, view: MinesView) -> bool:
-        """Take one tick's steps on the view's game. Tell whether more can follow."""
+    def tick(self, game: Game, view: MinesView) -> bool:
+        """Take one tick's steps on a game, at the pace of its view. Tell whether more can follow."""
         began = time.monotonic()
         self._cells_across = max(map(len, view.camera.cells_in_view()))
         solver = self._solver
         self._solver = None  # one that is stopped midway cannot go on
         if solver is None or view.cells.revision != self._revision:
-            solver = Solver(view.game, self.guesses)
+            solver = Solver(game, self.guesses)
         solver.may_guess = self.guesses
 
         steps = max(1, round(self._steps_a_second * self.interval))

@@ -1,4 +1,4 @@
-"""What the window, the terminal and the autosave need of a game being played, of either kind."""
+"""What the window, the terminal and the autosave need of a game of either kind, or a position."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -7,18 +7,14 @@ from typing import Any, Generic, TypeVar
 
 from gpucomb.beams.puzzle import Beams
 from gpucomb.mines.game import Game
+from gpucomb.mines.position import Position
 
-GameT = TypeVar("GameT", Game, Beams)
+GameT = TypeVar("GameT", Game, Beams, Position)
 MoveT = TypeVar("MoveT")
 
 
-class Session(ABC, Generic[GameT, MoveT]):
-    """One player's games, one after another.
-
-    A game knows only its rules. A session adds what depends on a player: the clock, which game
-    comes next, when to ask before giving one up, and what is worth saving. A front end turns its
-    input into moves for `apply`, and may set the two callbacks.
-    """
+class Session(ABC, Generic[GameT]):
+    """What one window shows, one after another. A front end may set the two callbacks."""
 
     game: GameT
 
@@ -29,37 +25,12 @@ class Session(ABC, Generic[GameT, MoveT]):
         self.on_game_replaced: Callable[[], object] = lambda: None
 
     @abstractmethod
-    def apply(self, move: MoveT) -> bool:
-        """Play a move, and tell whether it counted."""
-
-    @abstractmethod
-    def undo(self) -> bool:
-        """Take back a step, and tell whether there was one."""
-
-    @abstractmethod
-    def redo(self) -> bool:
-        """Replay a step, and tell whether there was one."""
-
-    @abstractmethod
-    def restart(self) -> None:
-        """Play the same board again from its start."""
-
-    @abstractmethod
-    def new_game(self) -> None:
-        """Start another game of the same size."""
-
-    @abstractmethod
     def load(self, game: GameT) -> None:
         """Play a game that came from a file or the clipboard."""
 
     def save(self, path: Path) -> None:
         """Write the game to a file that the player chose."""
         self.game.save(path)
-
-    @property
-    @abstractmethod
-    def is_over(self) -> bool:
-        """Whether the game has ended."""
 
     @property
     @abstractmethod
@@ -82,12 +53,12 @@ class Session(ABC, Generic[GameT, MoveT]):
         """Bring the game's clock up to now, and return its seconds."""
         return 0
 
-    # Autosave
+    # Autosave. By default there is nothing to save.
 
     @property
-    @abstractmethod
     def needs_autosave(self) -> bool:
         """Whether there is anything to carry on with that no file holds."""
+        return False
 
     @property
     @abstractmethod
@@ -95,14 +66,48 @@ class Session(ABC, Generic[GameT, MoveT]):
         """A value that changes whenever a save would, the clock aside."""
 
     @property
-    @abstractmethod
     def saved_bytes(self) -> int:
         """The size of a save, before compression."""
+        return 0
 
     @property
     def metadata(self) -> dict[str, Any]:
         """What an autosave must keep besides the game."""
         return {}
+
+
+class PlaySession(Session[GameT], Generic[GameT, MoveT]):
+    """One player's games, one after another.
+
+    A game knows only its rules. A session adds what depends on a player: the clock, which game
+    comes next, when to ask before giving one up, and what is worth saving. A front end turns its
+    input into moves for `apply`.
+    """
+
+    @abstractmethod
+    def apply(self, move: MoveT) -> bool:
+        """Play a move, and tell whether it counted."""
+
+    @abstractmethod
+    def undo(self) -> bool:
+        """Take back a step, and tell whether there was one."""
+
+    @abstractmethod
+    def redo(self) -> bool:
+        """Replay a step, and tell whether there was one."""
+
+    @abstractmethod
+    def restart(self) -> None:
+        """Play the same board again from its start."""
+
+    @abstractmethod
+    def new_game(self) -> None:
+        """Start another game of the same size."""
+
+    @property
+    @abstractmethod
+    def is_over(self) -> bool:
+        """Whether the game has ended."""
 
 
 def next_seed(seed: int) -> int:

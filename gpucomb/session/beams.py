@@ -7,7 +7,7 @@ from gpucomb.beams.logic import STEPS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import Beam, BeamsState, cell_of
 from gpucomb.grid import Cell
-from gpucomb.session.base import Session, next_seed
+from gpucomb.session.base import PlaySession, next_seed
 
 # A difficulty is the number of cells along the window's shorter side.
 DEFAULT_DIFFICULTY = 8
@@ -40,7 +40,7 @@ def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
     return (difficulty, longer) if width >= height else (longer, difficulty)
 
 
-class BeamsSession(Session[Beams, Stretch]):
+class BeamsSession(PlaySession[Beams, Stretch]):
     """Beams puzzles, one after another."""
 
     def __init__(self, game: Beams, loaded: bool = True, resumed: bool = False) -> None:

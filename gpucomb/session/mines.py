@@ -12,7 +12,7 @@ from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
-from gpucomb.session.base import Session, next_seed
+from gpucomb.session.base import PlaySession, next_seed
 from gpucomb.session.options import BoardOptions
 from gpucomb.symbols import Symbol
 
@@ -38,7 +38,7 @@ class Move(NamedTuple):
     when: float  # the time of the press, by the session's clock
 
 
-class MinesSession(Session[Game, Move]):
+class MinesSession(PlaySession[Game, Move]):
     """Games of Minesweeper, one after another. `now` gives the time in seconds."""
 
     def __init__(

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gpucomb import validate
+from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
-from gpucomb.formats.dispatch import open_as
+from gpucomb.errors import FormatError
+from gpucomb.formats.dispatch import open_any, open_as
 from gpucomb.grid import Shape
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of
@@ -59,7 +61,24 @@ class BoardOptions(NamedTuple):
         """A new game, or the one in the file. An option that contradicts the file is refused."""
         if self.file is None:
             return game_of(GameState(backend, self.shape, self.params()))
-        game = open_as(Game, self.file, backend, self.grid, self._lives).game
+        return self._checked(open_as(Game, self.file, backend, self.grid, self._lives).game)
+
+    def make_game_or_position(self, backend: Backend) -> Game | Position:
+        """The same, but the file may hold a position."""
+        if self.file is None:
+            return self.make_game(backend)
+        game, _ = open_any(self.file, backend, self.grid, self._lives)
+        if isinstance(game, Beams):
+            raise FormatError(f"{self.file}: it holds a Beams puzzle: `gpucomb beams` opens it")
+        if isinstance(game, Game):
+            return self._checked(game)
+        for name in self.given:
+            if name not in ("mines", "grid"):
+                option = f"--{name} {getattr(self, name)}"
+                raise ValueError(f"{option} does not apply to {self.file}, which holds {game!r}")
+        return position_as_asked(game, str(self.file), self.mines, self.grid)
+
+    def _checked(self, game: Game) -> Game:
         for name in self.given:
             if not self._agrees_with(game, name):
                 raise ValueError(

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QLockFile
 
@@ -15,8 +15,11 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError, FormatError, LaterReleaseError, error_message
 from gpucomb.formats import dispatch
-from gpucomb.session.base import GameT, Session
+from gpucomb.mines.game import Game
+from gpucomb.session.base import Session
 from gpucomb.storage.paths import data_folder, quarantine
+
+GameT = TypeVar("GameT", Game, Beams)
 
 
 class AutosaveFile(Generic[GameT]):
@@ -48,7 +51,7 @@ class AutosaveFile(Generic[GameT]):
             self.release()
         return None
 
-    def store(self, session: Session[GameT, Any]) -> None:
+    def store(self, session: Session[Any]) -> None:
         """Save the game if there is anything to carry on with, and else delete its file."""
         if not session.needs_autosave:
             if self._path:

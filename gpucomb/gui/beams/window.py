@@ -13,7 +13,7 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.beams.viewport import BeamsViewport
-from gpucomb.gui.dialogs import Control
+from gpucomb.gui.dialogs import UNDO_CONTROL, Control
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
@@ -40,6 +40,7 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         Control("Hint", "", "H"),
         Control("New puzzle; reset; difficulty", "", "F2; F3; F4"),
         Control("Copy the puzzle's URL", "", "Ctrl+C"),
+        UNDO_CONTROL,
     )
 
     def __init__(
@@ -68,7 +69,7 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         add_action(menu, "&Difficulty...", queued(self._choose_difficulty), "F4")
         add_action(menu, "&Hint", queued(self._show_hint), "H")
         menu.addSeparator()
-        self._add_history_entries(menu)
+        self._add_history_entries(menu, self.session)
         add_view_entries(self.menuBar().addMenu("&View"), self)
 
     def _add_arrow_keys(self) -> None:

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QComboBox, QInputDialog, QTextBrowser, QWidget
 
 from gpucomb import validate
 from gpucomb.grid import Cell, Shape
-from gpucomb.gui.dialogs import Control, show_widgets
+from gpucomb.gui.dialogs import UNDO_CONTROL, Control, show_widgets
+from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.storage.best_times import Category, best_times
 
 RULES = (
@@ -27,11 +28,20 @@ CONTROLS = (
     Control("Pause", "Minimise", "P"),
     Control("Hint; probabilities", "", "H; O"),
     Control("Autoplay; step; speed", "", "F5; F6; [ and ]"),
+    UNDO_CONTROL,
 )
 _UNRANKED = "Undo, hints, extra lives, a chosen seed, and a repeated or loaded board set no record."
 
 
-def ask_for_cell(parent: QWidget, shape: Shape) -> Cell | None:
+def go_to_cell(parent: QWidget, viewport: MinesViewport) -> None:
+    """Ask for a cell, and bring it into view."""
+    cell = _ask_for_cell(parent, viewport.view.camera.shape)
+    if cell:
+        viewport.view.cursor = cell
+        viewport.go_to(cell)
+
+
+def _ask_for_cell(parent: QWidget, shape: Shape) -> Cell | None:
     """Ask for a row and a column, again and again, until they name a cell or it is cancelled."""
     question = f"Row (0 to {shape.rows - 1}), column (0 to {shape.columns - 1})"
     prompt = question

@@ -11,7 +11,7 @@ from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
 from gpucomb.session.autoplay import Autoplay
 from gpucomb.session.mines import MinesSession
-from gpucomb.session.overlays import solver_overlay
+from gpucomb.session.overlays import describe_chance, solver_overlay
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
 from gpucomb.solver.probabilities import probabilities
@@ -99,9 +99,8 @@ class SolverController(QObject):
         if self._probabilities is None or self._session.paused:
             return
         hit = self._viewport.view.pick(x, y)
-        if hit and not np.isnan(self._probabilities[hit.cell]):
-            percent = 100 * self._probabilities[hit.cell]
-            self.status_changed.emit(f"Cell {hit.cell} has a {percent:.3g}% chance of a mine.")
+        if hit and (sentence := describe_chance(self._probabilities, hit.cell)):
+            self.status_changed.emit(sentence)
 
     # Autoplay
 
@@ -151,7 +150,7 @@ class SolverController(QObject):
         view.show_frontier = not view.ripples.disabled
         self._probabilities = None
 
-        has_more = self.autoplay.tick(view)
+        has_more = self.autoplay.tick(session.game, view)
         session.note_move()
         if not has_more:
             self.pause()

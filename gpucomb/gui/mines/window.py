@@ -2,19 +2,19 @@
 
 import time
 import weakref
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
 
-from gpucomb.beams.puzzle import Beams
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
 from gpucomb.gui.mines.solver_controller import SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.view_menu import add_setting, add_view_entries
-from gpucomb.gui.window import GameWindow, Shared
+from gpucomb.gui.window import Document, GameWindow, Shared
 from gpucomb.mines.game import Game
 from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView
@@ -62,9 +62,10 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         game_menu = bar.addMenu("&Game")
         menus.add_game_entries(game_menu, self)
         game_menu.addSeparator()
-        self._add_history_entries(game_menu)
+        self._add_history_entries(game_menu, self.session)
         view_menu = bar.addMenu("&View")
-        menus.add_camera_entries(view_menu, self.viewport, self.tasks.queued(self._go_to_cell))
+        go_to_cell = partial(dialogs.go_to_cell, self, self.viewport)
+        menus.add_camera_entries(view_menu, self.viewport, self.tasks.queued(go_to_cell))
         view_menu.addSeparator()
         add_setting(view_menu, self, "&Unsure marks", "unsure_marks")
         add_view_entries(view_menu, self)
@@ -178,7 +179,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
             self.set_paused(True)
         super().changeEvent(event)
 
-    def _open_window(self, game: Game | Beams | None) -> None:
+    def _open_window(self, game: Document | None) -> None:
         self.set_paused(True)
         super()._open_window(game)
 
@@ -192,27 +193,17 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         theme = THEMES[self.theme_name]
         view = MinesView(self.session.game, theme, self.shared.quality, self.view.camera.size)
         if old:
-            view.cursor = old.cursor
-            view.overlay = old.overlay
-            if not old.camera.fits:
-                view.camera.look_at(old.camera.focus)
-                view.camera.scale = old.camera.scale
+            view.take_place_of(old)
         return view
 
     def _apply_settings(self) -> None:
         super()._apply_settings()
         self.session.uses_unsure = self.settings["unsure_marks"]
 
-    def _go_to_cell(self) -> None:
-        cell = dialogs.ask_for_cell(self, self.view.camera.shape)
-        if cell:
-            self.view.cursor = cell
-            self.viewport.go_to(cell)
-
     def _export(self) -> None:
         self._write_file("Export", _EXPORT_SUFFIXES, self.session.save)
 
-    def _read(self, source: Path | str) -> Game | Beams | None:
+    def _read(self, source: Path | str) -> Document | None:
         """Read beside the game in hand, so that a bad file costs nothing, if there is room."""
         try:
             return super()._read(source)

@@ -94,6 +94,14 @@ class MinesView:
         self.show_frontier = False  # the hidden cells that touch open ones
         self._styles = theme.styles()
 
+    def take_place_of(self, old: "MinesView") -> None:
+        """Keep the camera, the cursor and the overlay of another view of the same board."""
+        self.cursor = old.cursor
+        self.overlay = old.overlay
+        if not old.camera.fits:
+            self.camera.look_at(old.camera.focus)
+            self.camera.scale = old.camera.scale
+
     @property
     def detail(self) -> Detail:
         """The finest level of detail that can be made out, and that the quality can afford."""
