@@ -79,7 +79,8 @@ def _names_a_descriptor(path: Path) -> bool:
 @contextmanager
 def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
     """Yield an empty draft and the file that it is for. The draft is deleted afterwards."""
-    target = path.resolve()  # write through a link, rather than over it
+    # This writes through a link, rather than over it. Path.resolve raises RuntimeError at a loop.
+    target = Path(os.path.realpath(path))
     draft = target.parent / f".gpucomb-{_host_tag()}-{os.getpid()}-{secrets.token_hex(6)}.part"
     _clear_stale_drafts(target.parent)
     try:
@@ -93,11 +94,12 @@ def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
 
 def _create_draft(draft: Path, target: Path) -> None:
     """Create a draft that is at no moment open to more people than its target is."""
-    if not target.exists():
+    try:
+        existing = target.stat()
+    except FileNotFoundError:  # but a loop of links is an error, and must not be replaced
         draft.touch(exist_ok=False)
         return
     target.open("r+b").close()  # a rename would ignore that it is read-only
-    existing = target.stat()
     draft.touch(mode=0o600, exist_ok=False)
     if sys.platform != "win32":
         with suppress(OSError):

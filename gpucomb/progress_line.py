@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from gpucomb import progress
 
@@ -35,10 +35,10 @@ def terminal_progress(logged: bool = True) -> Iterator[None]:
         line = f"{describe(task, done, total)} (Ctrl+C stops)"
         if on_screen:
             width = max(width, len(line))
-            print(line.ljust(width), end="\r", file=sys.stderr, flush=True)
+            _write(line.ljust(width) + "\r")
             due = time.monotonic() + _SECONDS_APART_ON_SCREEN
         elif logged:
-            print(line, file=sys.stderr, flush=True)
+            _write(line + "\n")
             due = time.monotonic() + _SECONDS_APART_IN_A_LOG
 
     try:
@@ -46,4 +46,9 @@ def terminal_progress(logged: bool = True) -> Iterator[None]:
             yield
     finally:
         if width:
-            print(" " * width, end="\r", file=sys.stderr, flush=True)
+            _write(" " * width + "\r")
+
+
+def _write(text: str) -> None:
+    with suppress(OSError):  # the work goes on, even if nobody can read of its progress
+        print(text, end="", file=sys.stderr, flush=True)

@@ -8,6 +8,7 @@ import math
 import os
 import reprlib
 import secrets
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -55,10 +56,11 @@ def instance(name: str, value: object, kind: type) -> None:
 
 def seconds(name: str, value: Any) -> float:
     """Check a finite time that is not negative."""
-    accepts = "a number of seconds, 0 or more"
+    accepts = "a finite number of seconds, 0 or more"
     if not (is_integer(value) or isinstance(value, float | np.floating)):
         raise TypeError(error_text(name, accepts, value))
-    if not 0 <= value < math.inf:
+    is_vast_integer = is_integer(value) and abs(int(value)) > sys.float_info.max
+    if is_vast_integer or not 0 <= float(value) < math.inf:
         raise ValueError(error_text(name, accepts, value))
     return float(value)
 
@@ -119,8 +121,8 @@ def slice_to_range(name: str, value: object, size: int) -> range:
 def off_board(board: Shape, row: Any, column: Any) -> IndexError:
     """The error for a cell that is off the board."""
     return IndexError(
-        f"cell ({int(row)}, {int(column)}) is off the board: rows run from 0 to {board.rows - 1} "
-        f"and columns from 0 to {board.columns - 1}"
+        f"cell ({brief(int(row))}, {brief(int(column))}) is off the board: "
+        f"rows run from 0 to {board.rows - 1} and columns from 0 to {board.columns - 1}"
     )
 
 
@@ -128,4 +130,12 @@ def error_text(name: str, accepts: str, value: Any) -> str:
     """The message for an argument that is not what it must be."""
     if getattr(value, "ndim", 0):  # printing a device array would copy it to the host
         return f"{name} must be {accepts}, not an array of {value.dtype}"
-    return f"{name} must be {accepts}, not {reprlib.repr(value)}"
+    return f"{name} must be {accepts}, not {brief(value)}"
+
+
+def brief(value: object) -> str:
+    """A value as a message shows it, however large it is."""
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to write out an integer of thousands of digits
+        return "a number too long to show"

@@ -123,3 +123,12 @@ def test_beams_are_saved_to_a_fifo(tmp_path):
     with read_fifo(tmp_path / "fifo") as received:
         puzzle.save(tmp_path / "fifo")
     assert received == (tmp_path / "file.comb").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["loop", "loop/a.comb", "missing/../loop"])
+def test_a_loop_of_links_is_an_os_error_and_is_left_alone(tmp_path, name):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(OSError, match="symbolic links") as caught, atomic_write(tmp_path / name):
+        pass
+    assert caught.value.filename == str(tmp_path / name)
+    assert [file.is_symlink() for file in tmp_path.iterdir()] == [True]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gpucomb.cli.parser import parse
+from gpucomb.cli.streams import replace_closed_streams
 from gpucomb.errors import EXPECTED_ERRORS, error_message
 
 __all__ = ["main"]
@@ -16,6 +17,7 @@ _INTERRUPTED = 130  # the exit status that shells give to Ctrl+C
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A mistake gets one sentence on stderr."""
+    replace_closed_streams()
     options = parse(sys.argv[1:] if arguments is None else arguments)
     status = 0
     try:
@@ -31,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _print_error("stopped")
         status = _INTERRUPTED
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
         except OSError:  # Python would meet it again on its way out, and change the status
@@ -40,5 +42,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _print_error(message: object) -> None:
-    with suppress(BrokenPipeError):
+    with suppress(OSError):
         print(f"gpucomb: {message}", file=sys.stderr)

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from gpucomb.cli.streams import require_stdout
 from gpucomb.compute.select import open_backend
 from gpucomb.formats.text_grid import text_of
 from gpucomb.progress_line import terminal_progress
@@ -16,4 +17,5 @@ def run_convert(source: Path, out: Path | None, grid: str | None) -> None:
         if out:
             game.save(out)
         else:
+            require_stdout("the layout")
             sys.stdout.writelines(text_of(game))

@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import Any, Self, TextIO
 
 from gpucomb.atomic_write import atomic_write, is_stream, require_replaceable
+from gpucomb.cli.streams import require_stdout
 
 
 class JsonOutput:
@@ -33,6 +34,8 @@ class JsonOutput:
             return self
         path = Path(self._target)
         if self._target == "-" or _is_stdout(path):
+            if path != Path(os.devnull):  # which a closed standard output has become
+                require_stdout("the JSON")
             self._stream = self._cleanup.enter_context(_reserved_stdout())
         elif is_stream(path):
             # Appending, since a descriptor such as /dev/stderr may lead to a log.

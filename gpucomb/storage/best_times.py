@@ -7,9 +7,11 @@ import json
 import os
 from collections import defaultdict
 from datetime import datetime
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from gpucomb import validate
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import LEVELS, Level
 from gpucomb.mines.openings import three_bv
@@ -20,6 +22,8 @@ from gpucomb.storage.paths import data_folder
 VERSION = 1
 _MAX_CELLS_RATED = 10**7  # counting the 3BV of more would hold up the end of a game
 _BEST_KEPT = 10
+_MAX_MILLISECONDS = 365 * 24 * 3600 * 1000  # a year on the clock
+_MAX_COUNT = 2**63  # of clicks, or of 3BV
 
 
 class Category(NamedTuple):
@@ -53,7 +57,7 @@ class Result(NamedTuple):
             *category_of(game),
             won=game.status == Status.WON,
             ranked=session.ranked,
-            milliseconds=round(1000 * game.elapsed),
+            milliseconds=round(1000 * Fraction(game.elapsed)),  # a float could overflow
             three_bv=three_bv(game) if is_rated else None,
             clicks=session.clicks if session.played_by_hand else 0,
         )
@@ -122,4 +126,10 @@ def _parse_line(line: bytes) -> Result | None:
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     types = Result.__annotations__.values()
-    return result if all(map(isinstance, result, types)) else None
+    if not all(map(isinstance, result, types)):
+        return None
+    limits = [(result.milliseconds, _MAX_MILLISECONDS), (result.clicks, _MAX_COUNT)]
+    if result.three_bv is not None:
+        limits.append((result.three_bv, _MAX_COUNT))
+    is_possible = all(validate.is_integer(value) and 0 <= value <= most for value, most in limits)
+    return result if is_possible else None

@@ -41,3 +41,13 @@ def test_a_win_tells_its_time_speed_and_efficiency():
     assert f"4.500 s, 3BV {rating}, {speed}, efficiency {rating / session.clicks:.0%}" in str(
         result
     )
+
+
+def test_an_impossible_record_is_no_best_time():
+    fair = ScriptedSession().win(9)
+    add_result(fair)
+    for field in ("milliseconds", "three_bv", "clicks"):
+        for value in (-1, True, 10**400):
+            add_result(fair._replace(**{field: value}))
+    add_result(ScriptedSession().win(1e308))
+    assert list(best_times().values()) == [[fair]]
