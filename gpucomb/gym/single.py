@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from gpucomb import validate
+from gpucomb.compute.arrays import shape_of
 from gpucomb.compute.games_types import SEED_STEP
 from gpucomb.compute.types import Array
 from gpucomb.gym import common
@@ -89,10 +90,9 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
         return common.render(self.game.symbols(), self.game.grid, mode)
 
     def _cell_number(self, action: object) -> int:
-        array = arguments.indices("action", action)
-        if array.shape != ():
-            raise ValueError(f"action must be one cell's number, not of shape {array.shape}")
-        number = int(array)
+        if shape := shape_of(action):
+            raise ValueError(f"action must be one cell's number, not of shape {shape}")
+        number = int(arguments.indices("action", action))
         cells = self.game.rows * self.game.columns
         if not 0 <= number < cells:
             raise IndexError(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gpucomb import validate
-from gpucomb.compute.arrays import as_array, broadcast_to
+from gpucomb.compute.arrays import as_array, broadcast_to, shape_of, without_repeats
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
 from gpucomb.grid import Shape
@@ -17,6 +17,9 @@ from gpucomb.mines.params import STARTS, Params
 from gpucomb.symbols import Symbol
 
 MARKS = (Symbol.HIDDEN, Symbol.FLAG, Symbol.UNSURE)
+
+# The board checks every cell list. A longer one is checked before it is built, too.
+_MOST_CELLS_EXPANDED_UNCHECKED = 1 << 16
 
 # Such as "18%" or "20.6 %". The digits are limited so that no string takes long to convert.
 _PERCENTAGE = re.compile(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%\s*")
@@ -108,8 +111,12 @@ def mark(value: object) -> Symbol:
     return Symbol(validate.integer("to", value, accepts, min(MARKS), max(MARKS)))
 
 
-def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, Array]:
+def cell_lists(
+    backend: Backend, board: Shape, rows: object, columns: object
+) -> tuple[Array, Array]:
     """Broadcast index arrays together, into two flat int64 arrays on the backend's side."""
+    _refuse_long_range("row", rows, board.rows)
+    _refuse_long_range("column", columns, board.columns)
     row_array = indices("row", rows)
     column_array = indices("column", columns)
     try:
@@ -119,6 +126,12 @@ def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, 
             "row and column must have matching shapes, "
             f"not {row_array.shape} and {column_array.shape}"
         ) from None
+    if math.prod(shape) > _MOST_CELLS_EXPANDED_UNCHECKED:
+        # A cell that is listed again changes nothing.
+        row_array = without_repeats(row_array)
+        column_array = without_repeats(column_array)
+        shape = np.broadcast_shapes(row_array.shape, column_array.shape)
+        _refuse_off_board(board, row_array, column_array, shape)
     count = math.prod(shape)
     to_copy = [array for array in (row_array, column_array) if _needs_copy(array, shape, backend)]
     backend.require_memory(8 * count * len(to_copy), "a cell list")
@@ -134,14 +147,20 @@ def cell_lists(backend: Backend, rows: object, columns: object) -> tuple[Array, 
 def layout(mask: object) -> Array:
     """Check the shape and type of a mask of mines. Its values are checked as it is stored."""
     accepts = "a 2-D array of booleans, or of 0 and 1"
-    array = array_of("mask", mask, accepts)
-    if array.dtype.kind not in "biuf":
-        raise TypeError(validate.error_text("mask", accepts, mask))
-    if array.ndim != 2 or array.size == 0:
-        raise ValueError(
-            f"mask must be {accepts}, with at least one cell, not of shape {array.shape}"
-        )
-    return array
+    return table("mask", mask, accepts, kinds="biuf")
+
+
+def table(name: str, value: object, accepts: str, kinds: str) -> Array:
+    """Take a value as a 2-D array that is not empty, and whose dtype is of one of these kinds."""
+    shape = shape_of(value)
+    is_table = len(shape) == 2 and 0 not in shape
+    if is_table or not shape:  # what is no array at all is told by its type
+        array = array_of(name, value, accepts)
+        if array.dtype.kind not in kinds:
+            raise TypeError(validate.error_text(name, accepts, value))
+        if is_table:
+            return array
+    raise ValueError(f"{name} must be {accepts}, with at least one cell, not of shape {shape}")
 
 
 def _count_for_density(density: Any, cells: int) -> int:
@@ -165,15 +184,17 @@ def indices(name: str, value: object) -> Array:
     """Check one index, or many, and return an array of integers on the host or a card."""
     accepts = "an integer or an array of integers"
     array = array_of(name, value, accepts)
-    if isinstance(value, list | tuple | int):
+    if isinstance(value, list | tuple | range | int):
         # NumPy would turn True into 1, and a large integer into a float or an object.
-        items = np.array(value, object).ravel()
-        if any(isinstance(item, bool | np.bool_) for item in items):
+        if _holds_boolean(value):
             raise TypeError(validate.error_text(name, accepts, value))
-        if array.dtype.kind not in "iu" and all(map(validate.is_integer, items)):
-            if any(abs(int(item)) >= 2**63 for item in items):
-                raise IndexError(f"{name} {max(items, key=abs)} is off the board")
-            array = np.array(value, np.int64)
+        if array.dtype.kind not in "iu":
+            items = np.array(value, object).ravel()
+            if all(map(validate.is_integer, items)):
+                largest = max(map(int, items), key=abs, default=0)
+                if abs(largest) >= 2**63:
+                    raise IndexError(f"{name} {validate.brief(largest)} is off the board")
+                array = np.array(value, np.int64)
     if array.dtype.kind not in "iu":
         raise TypeError(validate.error_text(name, accepts, value))
     return array
@@ -185,6 +206,34 @@ def array_of(name: str, value: object, accepts: str) -> Array:
         return as_array(value)
     except ValueError as error:  # a ragged list
         raise ValueError(validate.error_text(name, accepts, value)) from error
+
+
+def _holds_boolean(value: object) -> bool:
+    if not isinstance(value, list | tuple):
+        return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
+    types = set(map(type, value))  # far quicker than a call for each item
+    if all(kind is int or issubclass(kind, np.integer) for kind in types):
+        return False
+    return any(map(_holds_boolean, value))
+
+
+def _refuse_long_range(name: str, value: object, side: int) -> None:
+    """A range never repeats itself, so one that is longer than the board's side must leave it."""
+    if isinstance(value, range) and value[side:]:
+        outside = value[-1] if 0 <= value[0] < side else value[0]
+        raise IndexError(
+            f"{name} {validate.brief(outside)} is off the board: {name}s run from 0 to {side - 1}"
+        )
+
+
+def _refuse_off_board(board: Shape, rows: Array, columns: Array, shape: tuple[int, ...]) -> None:
+    """Check those index arrays that are on the host, at the cost of their size before broadcast."""
+    for array, side in ((rows, board.rows), (columns, board.columns)):
+        if isinstance(array, np.ndarray) and (int(array.min()) < 0 or int(array.max()) >= side):
+            first = np.unravel_index(((array < 0) | (array >= side)).argmax(), array.shape)
+            index = (0,) * (len(shape) - array.ndim) + tuple(map(int, first))
+            row, column = (broadcast_to(each, shape)[index] for each in (rows, columns))
+            raise validate.off_board(board, row, column)
 
 
 def _needs_copy(array: Array, shape: tuple[int, ...], backend: Backend) -> bool:

@@ -93,7 +93,7 @@ class Game:
         state = self._state
         if validate.is_integer(row) and validate.is_integer(column):
             return state.reveal_cell(validate.cell(state.shape, row, column))
-        return state.reveal(*arguments.cell_lists(state.backend, row, column))
+        return state.reveal(*arguments.cell_lists(state.backend, state.shape, row, column))
 
     def chord(self, row: Integer, column: Integer) -> int:
         """Reveal around a number that its flags account for. Return how many safe cells opened."""
@@ -112,7 +112,7 @@ class Game:
         if to is not None:
             to = arguments.mark(to)
             if not (validate.is_integer(row) and validate.is_integer(column)):
-                state.mark(*arguments.cell_lists(state.backend, row, column), to)
+                state.mark(*arguments.cell_lists(state.backend, state.shape, row, column), to)
                 return None
         cell = validate.cell(state.shape, row, column, "an integer (index arrays need `to`)")
         return state.mark_cell(cell, to)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gpucomb import validate
+from gpucomb import memory, validate
+from gpucomb.compute.arrays import without_repeats
 from gpucomb.errors import require_known_version
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, text
@@ -128,19 +129,15 @@ class Position:
 
 def _checked_symbols(symbols: object) -> NDArray[np.uint8]:
     accepts = "a 2-D array of Symbol values"
-    array = arguments.array_of("symbols", symbols, accepts)
-    if array.ndim != 2 or array.size == 0:
-        raise ValueError(
-            f"symbols must be {accepts}, with at least one cell, not of shape {array.shape}"
-        )
-    if array.dtype.kind not in "iu":
-        raise TypeError(validate.error_text("symbols", accepts, symbols))
-    values = array if isinstance(array, np.ndarray) else array.get()
+    array = arguments.table("symbols", symbols, accepts, kinds="iu")
+    memory.require_on_host(array.size, f"a position of {array.size:,} cells")
+    on_host = array if isinstance(array, np.ndarray) else array.get()
+    values = without_repeats(on_host)
     most = int(max(Symbol))
     if int(values.min()) < 0 or int(values.max()) > most:
-        row, column = np.argwhere((values < 0) | (values > most))[0].tolist()
+        row, column = divmod(int(((values < 0) | (values > most)).argmax()), values.shape[1])
         raise ValueError(
             f"symbols must be {accepts}, from 0 to {most}, "
             f"and cell ({row}, {column}) is {values[row, column]}"
         )
-    return np.array(values, np.uint8, order="C")
+    return np.array(on_host, np.uint8, order="C")
