@@ -16,9 +16,8 @@ from benchmarks.shapes import CORRIDORS, SHAPES, make_board
 from gpucomb import Game
 from gpucomb.bench.checks import RepeatCheck
 from gpucomb.bench.timing import measure
-from gpucomb.cli.info import device_name
 from gpucomb.compute.flood_plan import QUEUE_ONLY, FloodPolicy
-from gpucomb.compute.select import open_backend
+from gpucomb.compute.select import device_name, open_backend
 from gpucomb.compute.types import Plane
 from gpucomb.grid import Cell
 from gpucomb.mines.game import state_of

@@ -9,8 +9,8 @@ from itertools import product
 from gpucomb import Game
 from gpucomb.bench.bandwidth import time_blocks
 from gpucomb.bench.board import BoardBenchmark
-from gpucomb.cli.info import device_name
 from gpucomb.compute.cuda.backend import CudaBackend
+from gpucomb.compute.select import device_name
 from gpucomb.mines.game import state_of
 
 _BLOCK_THREADS = (64, 128, 256)

@@ -18,9 +18,10 @@ from gpucomb.bench.report import Document, Publish, Report, new_device_document
 from gpucomb.bench.small_games import time_small_games
 from gpucomb.bench.timing import Timing
 from gpucomb.cli.bench_options import BenchOptions
-from gpucomb.cli.info import device_name, versions
+from gpucomb.cli.info import versions
 from gpucomb.compute.cuda.discovery import card_identity, driver_version
 from gpucomb.compute.protocols import Backend
+from gpucomb.compute.select import device_name
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.errors import GraphicsError, Mismatch, error_message
 from gpucomb.gui.display import offscreen_canvas

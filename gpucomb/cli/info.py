@@ -1,11 +1,9 @@
 """`gpucomb info`: what this machine has, and what gpucomb will use of it."""
 
 import platform
-import re
 import warnings
 from contextlib import suppress
 from importlib import metadata
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,17 +49,6 @@ def versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     return found
-
-
-def device_name(backend: Backend) -> str:
-    """The model of a backend's card or processor."""
-    if backend.is_cuda:
-        return discovery.describe_cards()[backend.device or 0]
-    with suppress(OSError):
-        named = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
-        if named:
-            return named[1]
-    return platform.processor() or platform.machine()
 
 
 def _print(topic: str, finding: str) -> None:

@@ -101,11 +101,15 @@ def _render_options(parser: ArgumentParser) -> None:
 
 def _solve_options(parser: ArgumentParser) -> None:
     def run(options: Namespace) -> None:
-        run_solve(_board(options), options.games, options.guess, options.json)
+        board = _board(options)
+        run_solve(board, options.games, options.guess, options.json, options.jobs, options.cluster)
 
     add = parser.add_argument
     add("--guess", action="store_true", help="guess where logic can do no more")
-    add("--games", type=parsing.positive, default=1, metavar="N", help="play N seeds in a row")
+    add("--games", type=parsing.games, default=1, metavar="N", help="play N seeds in a row")
+    add_workers = parser.add_mutually_exclusive_group().add_argument
+    add_workers("--jobs", type=parsing.jobs, metavar="N", help="play in N processes")
+    add_workers("--cluster", metavar="ADDRESS", help="play on the Dask cluster at tcp://HOST:PORT")
     add("--json", metavar="FILE", help="write the results here too; - is standard output")
     _add_board(parser, from_file=True)
     parser.set_defaults(run=run)

@@ -2,68 +2,107 @@
 
 import math
 import time
-from collections import Counter
-from contextlib import nullcontext
+from functools import partial
 from statistics import NormalDist
 from typing import Any
 
-from gpucomb import progress
-from gpucomb.cli.info import device_name, versions
+from gpucomb.cli.info import versions
 from gpucomb.cli.json_output import JsonOutput
-from gpucomb.mines.game import Game, state_of
+from gpucomb.compute.select import check_backend_name
+from gpucomb.experiment.chunks import play_in_chunks
+from gpucomb.experiment.cluster import open_cluster
+from gpucomb.experiment.games import Experiment, Tally, play_games
+from gpucomb.experiment.processes import Processes
+from gpucomb.mines.game import state_of
 from gpucomb.mines.params import Status
 from gpucomb.progress_line import terminal_progress
 from gpucomb.session.options import BoardOptions
-from gpucomb.solver.play import solve
 
 SCHEMA = 1
-_BOARD_KEYS = ("grid", "start", "rows", "columns", "mines", "lives")
 
 
-def run_solve(board: BoardOptions, games: int, guess: bool, json_target: str | None) -> None:
+def run_solve(
+    board: BoardOptions,
+    games: int,
+    guess: bool,
+    json_target: str | None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> None:
     """Play the games, print the results and, given a target, write them as JSON too."""
+    has_workers = jobs is not None or cluster is not None
     if board.file and games > 1:
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
+    if board.file and has_workers:
+        raise ValueError(f"--jobs and --cluster share out seeds, and {board.file} holds one game")
     with JsonOutput(json_target) as output:
-        backend = board.open_backend()
+        game = None
         with terminal_progress():
-            game = board.make_game(backend)
-            results = play_games(game, games, guess)
-        device = {"backend": backend.name, "name": device_name(backend)}
-        output.update({"schema": SCHEMA, "device": device, "versions": versions(), **results})
-        _print_results(game, results)
+            if has_workers:
+                results = _play_on_workers(board, games, guess, jobs, cluster)
+            else:
+                game = board.make_game(board.open_backend())
+                state = state_of(game)
+                experiment = Experiment(state.shape, state.params, games, guess, game.backend)
+                tally = play_games(game, games, guess)
+                results = _results(experiment, tally, tally.seconds)
+        output.update(results)
+        if game is not None and games == 1:
+            print(game)
+        _print_results(results)
+        if has_workers:
+            for device in results["devices"]:
+                print(f"{device['games']:,} played on {device['name']} ({device['backend']})")
 
 
-def play_games(game: Game, games: int, guess: bool) -> dict[str, Any]:
-    """Play this game and those of the seeds after it, in its memory. It is left as the last."""
-    first_seed = game.seed
-    endings: Counter[Status] = Counter()
-    guesses = 0
-    revealed = 0
+def _play_on_workers(
+    board: BoardOptions, games: int, guess: bool, jobs: int | None, cluster: str | None
+) -> dict[str, Any]:
+    """This opens no backend: the workers may have cards that this machine lacks."""
+    backend = check_backend_name("auto" if board.backend is None else board.backend)
+    experiment = Experiment(board.shape, board.params(), games, guess, backend)
     began = time.perf_counter()
-    for number in range(games):
-        if number > 0:
-            state_of(game).reset(((first_seed or 0) + number) % 2**64)
-        with progress.part_of("Playing", number, games) if games > 1 else nullcontext():
-            guesses += solve(game, guess).guesses
-        endings[game.status] += 1
-        revealed += game.revealed
-    seconds = time.perf_counter() - began
+    if cluster is not None:
+        tally = play_in_chunks(experiment, partial(open_cluster, cluster))
+    else:
+        tally = play_in_chunks(experiment, partial(Processes, min(jobs or 1, games)))
+    return _results(experiment, tally, time.perf_counter() - began)
 
-    wins = endings[Status.WON]
-    losses = endings[Status.LOST]
-    safe_cells = game.rows * game.columns - game.mines
-    return {key: getattr(game, key) for key in _BOARD_KEYS} | {
-        "seed": first_seed,
-        "guess": guess,
+
+def _results(experiment: Experiment, tally: Tally, seconds: float) -> dict[str, Any]:
+    """The JSON document."""
+    shape, params, games = experiment.shape, experiment.params, experiment.games
+    wins = tally.endings[Status.WON]
+    losses = tally.endings[Status.LOST]
+    devices = [
+        {**device._asdict(), "games": played} for device, played in sorted(tally.devices.items())
+    ]
+
+    def shared(key: str) -> object:
+        values = {device[key] for device in devices}
+        return values.pop() if len(values) == 1 else "mixed"
+
+    return {
+        "schema": SCHEMA,
+        "device": {"backend": shared("backend"), "name": shared("name")},
+        "devices": devices,
+        "versions": versions(),
+        "grid": shape.grid,
+        "start": params.start,
+        "rows": shape.rows,
+        "columns": shape.columns,
+        "mines": params.mines,
+        "lives": params.lives,
+        "seed": params.seed,
+        "guess": experiment.guess,
         "games": games,
         "wins": wins,
         "losses": losses,
         "stalled": games - wins - losses,
         "win_rate": wins / games,
         "confidence_interval": wilson_interval(wins, games),
-        "guesses": guesses,
-        "share_cleared": revealed / games / safe_cells,
+        "guesses": tally.guesses,
+        "share_cleared": tally.revealed / games / (shape.cells - params.mines),
         "seconds": seconds,
         "games_per_second": games / seconds,
     }
@@ -79,21 +118,20 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
     return low, high
 
 
-def _print_results(game: Game, results: dict[str, Any]) -> None:
+def _print_results(results: dict[str, Any]) -> None:
     games = results["games"]
     low, high = results["confidence_interval"]
-    if game.seed is None:
+    if results["seed"] is None:
         origin = "a given layout"
     elif games == 1:
         origin = f"seed {results['seed']}"
     else:
         origin = f"seeds from {results['seed']}"
 
-    if games == 1:
-        print(game)
     print(
-        f"{game.rows:,} x {game.columns:,}, {game.mines:,} mines, grid {game.grid}, "
-        f"start {game.start}, {'guessing' if results['guess'] else 'logic only'}, {origin}"
+        f"{results['rows']:,} x {results['columns']:,}, {results['mines']:,} mines, "
+        f"grid {results['grid']}, start {results['start']}, "
+        f"{'guessing' if results['guess'] else 'logic only'}, {origin}"
     )
     print(
         f"Won {results['wins']:,}, lost {results['losses']:,} and stalled {results['stalled']:,}: "

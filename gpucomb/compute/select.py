@@ -1,10 +1,13 @@
-"""Opening a backend by its name."""
+"""Opening a backend by its name, and naming its device."""
 
+import platform
 import re
 import warnings
+from contextlib import suppress
+from pathlib import Path
 
 from gpucomb.compute.cpu.backend import CpuBackend
-from gpucomb.compute.cuda.discovery import card_present, current_card, open_card
+from gpucomb.compute.cuda.discovery import card_present, current_card, describe_cards, open_card
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError
 
@@ -48,3 +51,14 @@ def open_backend(
             message = f"running on the CPU, although an NVIDIA card is present: {error}"
             warnings.warn(message, RuntimeWarning, stacklevel=3)
     return CpuBackend()
+
+
+def device_name(backend: Backend) -> str:
+    """The model of a backend's card or processor."""
+    if backend.is_cuda:
+        return describe_cards()[backend.device or 0]
+    with suppress(OSError):
+        named = re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text())
+        if named:
+            return named[1]
+    return platform.processor() or platform.machine()

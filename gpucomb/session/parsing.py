@@ -10,6 +10,8 @@ from gpucomb.grid import Cell
 _DIGITS = r"[0-9]{1,30}(?:_[0-9]{1,30}){0,9}"
 _NUMBER = rf"{_DIGITS}(\.{_DIGITS})?([eE]\+?[0-9]{{1,2}})?"
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600}
+_MAX_GAMES = 10**12  # thirty years, at a thousand games a second
+_MAX_JOBS = 1024
 
 
 class ParseError(argparse.ArgumentTypeError, ValueError):
@@ -19,11 +21,13 @@ class ParseError(argparse.ArgumentTypeError, ValueError):
     """
 
 
-def whole(text: str, accepts: str = "a whole number, 0 or more", least: int = 0) -> int:
+def whole(
+    text: str, accepts: str = "a whole number, 0 or more", least: int = 0, most: float = math.inf
+) -> int:
     """Read a whole number, written like 10000, 10_000 or 1e4."""
     if re.fullmatch(_NUMBER, text.strip()):
         number = Decimal(text)
-        if number == int(number) and number >= least:
+        if number == int(number) and least <= int(number) <= most:
             return int(number)
     raise _mistake(accepts, text)
 
@@ -31,6 +35,16 @@ def whole(text: str, accepts: str = "a whole number, 0 or more", least: int = 0)
 def positive(text: str) -> int:
     """Read a whole number from 1 up."""
     return whole(text, "a whole number, 1 or more", 1)
+
+
+def games(text: str) -> int:
+    """Read how many games an experiment has."""
+    return whole(text, f"a whole number from 1 to {_MAX_GAMES:,}", 1, _MAX_GAMES)
+
+
+def jobs(text: str) -> int:
+    """Read a number of processes."""
+    return whole(text, f"a number of processes from 1 to {_MAX_JOBS:,}", 1, _MAX_JOBS)
 
 
 def mines(text: str) -> int | str:

@@ -1,0 +1,1 @@
+"""Letting the solver play many seeded games: here, in other processes, or on a cluster."""

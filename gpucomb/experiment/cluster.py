@@ -1,0 +1,153 @@
+"""Workers of a Dask cluster. Its scheduler gives a dead worker's calls to the others."""
+
+import hashlib
+import logging
+import math
+import pickle
+import re
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gpucomb import __version__
+from gpucomb.errors import require_extra
+from gpucomb.experiment.chunks import Workers
+
+_ADDRESS = re.compile(r"([a-z]+://)?([\w.-]+|\[[0-9a-fA-F:.]+\]):(?P<port>[0-9]{1,5})/?")
+_SECONDS_TO_CONNECT = 10.0
+_SECONDS_BETWEEN_COUNTS = 1.0
+_SECONDS_FOR_WORKERS_TO_RETURN = 60.0
+_PACKAGES_THAT_DECIDE_RESULTS = ("compute", "experiment", "mines", "solver")
+
+_Result = TypeVar("_Result")
+
+
+@contextmanager
+def open_cluster(address: str) -> Iterator[Workers]:
+    """Connect to a scheduler, and put what goes wrong with the cluster into a sentence."""
+    match = _ADDRESS.fullmatch(address)
+    if not match or not 0 < int(match["port"]) < 2**16:
+        raise ValueError(f"a cluster's address must look like tcp://HOST:8786, not {address!r}")
+    require_extra("distributed", "cluster", "--cluster")
+    from distributed import Client, KilledWorker
+
+    with _dask_log_silenced():
+        try:
+            client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except Exception as error:  # its type depends on what answers there, if anything does
+            raise ConnectionError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+        try:
+            yield _Cluster(client, address)
+        except KilledWorker as error:
+            raise RuntimeError(
+                f"workers died {error.allowed_failures + 1} times over the same games, the last at "
+                f"{error.last_worker.address}; they may be running out of memory, so see their logs"
+            ) from error
+        except CancelledError as error:
+            raise _lost_connection(address) from error
+        finally:
+            client.close()  # on which the scheduler forgets our calls
+
+
+@cache
+def exact_version() -> str:
+    """The version, and a hash of the code that plays: two checkouts may share a number."""
+    digest = hashlib.sha256()
+    for package in _PACKAGES_THAT_DECIDE_RESULTS:
+        for file in sorted((Path(__file__).parents[1] / package).rglob("*.py"), key=Path.as_posix):
+            digest.update(file.read_text(encoding="utf-8").encode())
+    return f"{__version__} (code {digest.hexdigest()[:8]})"
+
+
+class _Cluster(Workers):
+    """Dask's Executor, with a check of the worker's gpucomb before each call."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client = client
+        self._address = address
+        self._executor = client.get_executor(pure=False)
+        self._threads = 0
+        self._counted_at = -math.inf
+        self._had_workers_at: float | None = None
+
+    def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
+        # Pickled apart, so that nothing imports gpucomb before the check, the scheduler included.
+        call = pickle.dumps(partial(fn, *args, **kwargs))
+        self._require_connection()
+        future: Future[_Result] = self._executor.submit(_checked_caller(), exact_version(), call)
+        return future
+
+    def count(self) -> int:
+        """The workers' threads. It raises RuntimeError once all have been gone for too long."""
+        self._require_connection()
+        now = time.monotonic()
+        if now < self._counted_at + _SECONDS_BETWEEN_COUNTS:
+            return self._threads
+        try:
+            threads: int = sum(self._client.nthreads().values())
+        except OSError as error:
+            raise _lost_connection(self._address) from error
+
+        cluster = f"the cluster at {self._address}"
+        patience = f"{_SECONDS_FOR_WORKERS_TO_RETURN:g} s"
+        if threads:
+            self._had_workers_at = now
+        elif self._counted_at == -math.inf:
+            warnings.warn(f"{cluster} has no workers yet; waiting for one", stacklevel=2)
+        elif self._threads:
+            warnings.warn(f"{cluster} has lost every worker; waiting {patience}", stacklevel=2)
+        elif self._had_workers_at and now > self._had_workers_at + _SECONDS_FOR_WORKERS_TO_RETURN:
+            raise RuntimeError(f"{cluster} lost every worker, and none came back in {patience}")
+        self._threads = threads
+        self._counted_at = now
+        return threads
+
+    def _require_connection(self) -> None:
+        if self._client.status != "running":
+            raise _lost_connection(self._address)
+
+
+def _checked_caller() -> Callable[[str, bytes], Any]:
+    """Dask sends a nested function as code, so this one runs on a worker that lacks gpucomb."""
+
+    def call_if_same_version(version: str, call: bytes) -> Any:
+        from distributed import get_worker
+
+        found = "no gpucomb"
+        try:
+            import gpucomb
+
+            found = f"another gpucomb {gpucomb.__version__}"
+            from gpucomb.experiment import cluster
+
+            found = f"gpucomb {cluster.exact_version()}"
+        except ImportError as error:
+            found += f" ({error})"
+        if found != f"gpucomb {version}":
+            raise RuntimeError(
+                f"the worker at {get_worker().address} has {found}, and this is gpucomb {version}: "
+                "install the same one on every worker"
+            )
+        return pickle.loads(call)()
+
+    return call_if_same_version
+
+
+def _lost_connection(address: str) -> ConnectionError:
+    return ConnectionError(f"the scheduler at {address} went away, or cancelled the games")
+
+
+@contextmanager
+def _dask_log_silenced() -> Iterator[None]:
+    """Dask logs a traceback for each failure that it also raises, through several loggers."""
+    before = logging.root.manager.disable
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(before)

@@ -1,0 +1,269 @@
+"""`solve --jobs` and `--cluster`, on real processes and a real Dask cluster."""
+
+import json
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import Future
+from contextlib import contextmanager
+from logging.handlers import BufferingHandler
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from gpucomb import progress
+from gpucomb.cli import main
+from gpucomb.cli.solve import _results
+from gpucomb.experiment import chunks, cluster
+from gpucomb.experiment.games import Device, Experiment, play_chunk
+from gpucomb.experiment.processes import Processes
+from gpucomb.session.options import BoardOptions
+from tests.experiment import sabotage
+from tests.hardware import ROOT
+
+pytestmark = pytest.mark.filterwarnings("default:.*worker")
+
+# The seeds run past 2**64 - 1, and start again from 0.
+BOARD = BoardOptions(level="beginner", start="safe", seed=2**64 - 10)
+EXPERIMENT = Experiment(BOARD.shape, BOARD.params(), games=30, guess=True, backend="cpu")
+COMMAND = f"solve --level beginner --start safe --seed {BOARD.seed} --guess --backend cpu".split()
+
+
+def local_cluster(workers, processes):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=processes,
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",  # where the scheduler answers HTTP even with no dashboard
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@pytest.fixture(scope="module")
+def dask():
+    with local_cluster(workers=2, processes=True) as running:
+        yield running
+
+
+def solved(capsys, *options):
+    assert main([*COMMAND, "--games", "30", "--json", "-", *options]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report.pop("seconds") * report.pop("games_per_second") == pytest.approx(30)
+    return report
+
+
+def refusal(capsys, *options):
+    assert main([*COMMAND, "--games", "30", *options]) == 1
+    out, err = capsys.readouterr()
+    assert not out
+    assert "Traceback" not in err
+    return err.splitlines()[-1]
+
+
+@contextmanager
+def killing_midway(find_pid):
+    """Kill a worker once some games are in. The block must last long enough for that."""
+    killed = []
+
+    def watcher(task, done, total):
+        if done and not killed:
+            killed.append(find_pid())
+            os.kill(killed[0], signal.SIGKILL)
+
+    with progress.watched_by(watcher):
+        yield
+    assert killed
+
+
+def assert_is_serial_tally(tally):
+    serial = play_chunk(EXPERIMENT, range(EXPERIMENT.games))
+    tally.seconds = serial.seconds
+    assert tally == serial
+
+
+def test_the_report_is_that_of_a_serial_run(dask, capsys):
+    serial = solved(capsys)
+    assert 0 < serial["wins"] < 30
+    assert solved(capsys, "--jobs", "2") == serial
+    assert solved(capsys, "--cluster", dask.scheduler_address) == serial
+
+
+def test_the_test_s_cluster_listens_on_loopback_only(dask):
+    processes = [psutil.Process(), *(psutil.Process(each.pid) for each in dask.workers.values())]
+    sockets = [each for process in processes for each in process.net_connections()]
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_killed_process_loses_no_game():
+    others = set(multiprocessing.active_children())
+    with (
+        pytest.warns(RuntimeWarning, match="a worker died"),
+        killing_midway(lambda: (set(multiprocessing.active_children()) - others).pop().pid),
+    ):
+        tally = chunks.play_in_chunks(EXPERIMENT, lambda: Processes(1))
+    assert_is_serial_tally(tally)
+    assert set(multiprocessing.active_children()) <= others
+
+
+def test_a_killed_dask_worker_loses_no_game(dask):
+    with killing_midway(lambda: dask.workers[0].pid):
+        tally = chunks.play_in_chunks(
+            EXPERIMENT, lambda: cluster.open_cluster(dask.scheduler_address)
+        )
+    assert_is_serial_tally(tally)
+
+
+def test_games_that_kill_every_process_end_the_run(monkeypatch, capsys):
+    monkeypatch.setattr(chunks, "play_chunk", sabotage.die)
+    monkeypatch.setattr(chunks, "_MAX_LOSSES", 2)
+    assert f"died 2 times over the games of seeds {BOARD.seed} to" in refusal(capsys, "--jobs", "1")
+
+
+def test_games_that_kill_dask_workers_end_the_run(dask, monkeypatch, capsys):
+    monkeypatch.setattr(chunks, "play_chunk", sabotage.die)
+    monkeypatch.setattr(dask.scheduler, "allowed_failures", 0)
+    assert "over the same games" in refusal(capsys, "--cluster", dask.scheduler_address)
+
+
+def test_work_in_flight_is_bounded():
+    class Stuck(chunks.Workers):
+        def count(self):
+            return 3
+
+        def submit(self, function, experiment, chunk):
+            submitted.append(chunk)
+            return Future()
+
+    def stop_at_second_report(*_):
+        reports.append(len(submitted))
+        if len(reports) == 2:
+            raise KeyboardInterrupt
+
+    submitted, reports = [], []
+    with pytest.raises(KeyboardInterrupt), progress.watched_by(stop_at_second_report):
+        chunks.play_in_chunks(EXPERIMENT._replace(games=10**12), Stuck)
+    assert reports == [6, 6]
+
+
+@pytest.mark.parametrize("ending", ["Ctrl+C", "kill"])
+def test_no_process_outlives_the_command(ending):
+    command = [sys.executable, "-m", "gpucomb", *COMMAND, "--games", "1e12", "--jobs", "2"]
+    with subprocess.Popen(
+        command, cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as parent:
+        try:
+            assert parent.stderr.readline().startswith("Playing: 0%")
+            assert len(psutil.Process(parent.pid).children()) >= 2
+            if ending == "kill":
+                parent.kill()
+            else:
+                os.killpg(parent.pid, signal.SIGINT)  # a terminal signals the workers too
+            # The workers share this pipe, so it ends only when the last of them has.
+            errors = parent.communicate(timeout=60)[1]
+        finally:
+            parent.kill()
+    assert "Traceback" not in errors
+    if ending == "Ctrl+C":
+        assert (parent.returncode, errors.splitlines()[-1]) == (130, "gpucomb: stopped")
+
+
+@pytest.mark.parametrize(
+    ("missing", "words"),
+    [("gpucomb", "has no gpucomb"), ("gpucomb.experiment", "has another gpucomb"), (None, "code")],
+)
+def test_a_worker_must_have_the_same_gpucomb(monkeypatch, missing, words):
+    version = cluster.exact_version() if missing else "0.1.0 (code 00000000)"
+    with local_cluster(1, processes=False) as threads, Client(threads) as client:
+        if missing:  # the worker is a thread of this process
+            monkeypatch.setitem(sys.modules, missing, None)
+        error = client.submit(cluster._checked_caller(), version, b"").exception()
+    assert words in str(error)
+    assert "install the same one on every worker" in str(error)
+
+
+def test_a_cluster_is_waited_for_until_it_has_lost_its_workers(monkeypatch):
+    def add_and_then_remove_a_worker(task, done, total):
+        with progress.watched_by(None):  # or the new worker's thread would inherit this watcher
+            threads.scale(0 if done else 1)
+
+    monkeypatch.setattr(cluster, "_SECONDS_BETWEEN_COUNTS", 0)
+    monkeypatch.setattr(cluster, "_SECONDS_FOR_WORKERS_TO_RETURN", 0)
+    endless = EXPERIMENT._replace(games=10**12)
+    with (
+        local_cluster(0, processes=False) as threads,
+        pytest.warns(UserWarning, match="no workers yet"),
+        pytest.warns(UserWarning, match="has lost every worker"),
+        pytest.raises(RuntimeError, match="lost every worker, and none came back"),
+        progress.watched_by(add_and_then_remove_a_worker),
+    ):
+        chunks.play_in_chunks(endless, lambda: cluster.open_cluster(threads.scheduler_address))
+
+
+def test_a_scheduler_that_goes_away_is_named_and_nothing_is_logged(monkeypatch):
+    def close_the_cluster(task, done, total):
+        if done:
+            threads.close()
+
+    log = BufferingHandler(capacity=1000)
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [log])
+    endless = EXPERIMENT._replace(games=10**12)
+    with local_cluster(1, processes=False) as threads:
+        address = threads.scheduler_address
+        with (
+            pytest.raises(ConnectionError, match=f"{address} went away"),
+            progress.watched_by(close_the_cluster),
+        ):
+            chunks.play_in_chunks(endless, lambda: cluster.open_cluster(address))
+    assert not log.buffer
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch, capsys):
+    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.1)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        assert f"reach a Dask scheduler at {address}" in refusal(capsys, "--cluster", address)
+
+
+@pytest.mark.parametrize("address", ["", "4", "tcp://", "127.0.0.1", "127.0.0.1:99999", "a b:1"])
+def test_a_malformed_address_is_refused(capsys, address):
+    assert "must look like tcp://HOST:8786" in refusal(capsys, "--cluster", address)
+
+
+def test_the_missing_extra_is_named(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert '".[cluster]"' in refusal(capsys, "--cluster", "127.0.0.1:8786")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--jobs 0", "from 1 to 1,024"),
+        ("--jobs 1e9", "from 1 to 1,024"),
+        ("--games 1e99", "from 1 to 1,000,000,000,000"),
+        ("--jobs 2 --cluster 127.0.0.1:8786", "not allowed with argument --jobs"),
+    ],
+)
+def test_a_bad_option_is_refused(capsys, options, words):
+    with pytest.raises(SystemExit, match="2"):
+        main(["solve", *options.split()])
+    assert words in capsys.readouterr().err
+
+
+def test_unlike_devices_are_all_reported():
+    tally = play_chunk(EXPERIMENT, range(1))
+    tally.devices[Device("cuda", "a card")] = 29
+    report = _results(EXPERIMENT, tally, seconds=1)
+    assert report["device"] == {"backend": "mixed", "name": "mixed"}
+    assert [(each["backend"], each["games"]) for each in report["devices"]] == [
+        ("cpu", 1),
+        ("cuda", 29),
+    ]
