@@ -8,6 +8,7 @@ from typing import Any
 
 from gpucomb.beams.puzzle import Beams
 from gpucomb.cli.json_output import JsonOutput
+from gpucomb.cli.streams import require_stdout
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.errors import FormatError
 from gpucomb.formats import dispatch
@@ -29,6 +30,8 @@ def run_analyse(
     source: str, mines: int | str | None, grid: str | None, json_target: str | None
 ) -> None:
     """Analyse the position in a file or, for "-", on standard input."""
+    if json_target is None:
+        require_stdout("the analysis")
     with JsonOutput(json_target) as output:
         with terminal_progress():
             position = _read(source, mines, grid)

@@ -260,29 +260,12 @@ def on_card(function):
     """Turn a NumPy function into one that takes and returns arrays on the card."""
 
     def call(*args, **kwargs):
-        for value in (*args, *kwargs.values()):
-            if isinstance(value, Enum):  # CuPy takes an int, but no subclass of it
-                raise TypeError(f"Unsupported type {type(value)}")
         machine.traffic.array_operations += 1
         machine.traffic.reductions += function.__name__ in _REDUCTIONS
         kwargs = {name: operand(value) for name, value in kwargs.items()}
         return result(function(*map(operand, args), **kwargs))
 
     return call
-
-
-def _operator(function):
-    """Make an operator. As in CuPy, an operand with its own `__array_ufunc__` converts itself."""
-    compute = on_card(function)
-
-    def call(*operands):
-        return compute(*(+each if _converts_itself(each) else each for each in operands))
-
-    return call
-
-
-def _converts_itself(value):
-    return isinstance(value, Enum) and hasattr(value, "__array_ufunc__")
 
 
 def _index(part):

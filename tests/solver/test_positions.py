@@ -168,20 +168,24 @@ def test_the_hint_to_win_is_not_always_the_safest():
     assert (safest.row, safest.column) == (2, 4)
     assert (best.row, best.column) in [(0, 4), (1, 3), (1, 4), (3, 3), (3, 4), (4, 4)]
     assert best.mine_probability == probabilities(game)[best.row, best.column]
-    assert re.search(r"is the best guess, .*: \(2, 4\) has .*, but would tell less", best.reason)
 
 
 def test_the_hint_to_win_is_the_solvers_move(grid):
     compared = 0
+    riskier = 0
     for seed in range(12):
         game = Game(12, 12, 32, grid=grid, seed=seed, backend="cpu")
         solver = Solver(game, guess=True)
         while solver.advance() and solver._is_stalled:
             advice = hint(game, to_win=True)
+            if advice.mine_probability > hint(game).mine_probability + 1e-6:
+                assert re.search("is the best guess, .*: .* has .*, but would tell", advice.reason)
+                riskier += 1
             solver.advance()
             assert solver._last_guess == (advice.row, advice.column)
             compared += 1
     assert compared > 10
+    assert riskier > 0
 
 
 def numbers_of(layouts, cell):
@@ -196,7 +200,7 @@ def test_a_dead_cell_is_never_guessed_while_another_is_left(grid, method, monkey
         monkeypatch.setattr(dead_cells, "_MAX_CELLS_COUNTED_AT_ONCE", 0)
         monkeypatch.setattr(dead_cells, "_NEARBY_RADIUS", 2)
     passed_over = 0
-    for seed in range(70):
+    for seed in range(100):
         game = Game(4, 5, 6, grid=grid, seed=seed, backend="cpu")
         solve(game)
         if game.status != Status.PLAYING or game.revealed < 7:
