@@ -12,6 +12,7 @@ from gpucomb import Game, Status, Symbol, hint, load, probabilities, progress, s
 from gpucomb.glyphs import FRONTIER
 from gpucomb.mines.game import state_of
 from gpucomb.solver import play
+from gpucomb.solver.guessing import first_cell
 from gpucomb.solver.play import Solver
 from tests.reference import neighbours
 from tests.solver.positions import brute_force, fitting_layouts, small_position
@@ -40,13 +41,12 @@ def test_the_kernels_clear_what_a_serial_solver_does(
 ):
     if shape[0] * shape[1] > 5000:
         request.getfixturevalue("unchecked")
-    first = shape[0] // 2, shape[1] // 2
     most_revealed = 0
     for seed in range(4):
         game = Game(*shape, f"{density}%", grid=grid, seed=seed, backend=backend)
         solve(game)
         counts = serial.counted(game.mine_mask().view(np.uint8), serial.steps_for(grid))
-        assert agree(game, serial_solve(counts, grid, *first))
+        assert agree(game, serial_solve(counts, grid, *first_cell(game)))
         assert game.revealed == (game.symbols() <= Symbol.EIGHT).sum()
         most_revealed = max(most_revealed, game.revealed)
     assert most_revealed > 300
