@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpucomb import Batch, Beams, Game
+from gpucomb import Batch, Beams, Game, Position
 from gpucomb.compute.cpu.backend import CpuBackend
 
 STORED = Path(__file__).parent / "stored"
@@ -79,6 +79,11 @@ def test_a_pickled_batch_opens():
     batch = pickle.loads((STORED / "batch-v1" / "batch.pkl").read_bytes())
     assert isinstance(batch, Batch)
     assert batch_facts(batch) == expected(STORED / "batch-v1", "batch")
+
+
+def test_a_pickled_position_opens():
+    position = pickle.loads((STORED / "position-v1" / "position.pkl").read_bytes())
+    assert position == Position([[1, 9, 10], [1, 11, 13]], 3, grid="hex")
 
 
 def test_settings_open(released_home):
