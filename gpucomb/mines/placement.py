@@ -15,7 +15,7 @@ from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Array, SafeZone
 from gpucomb.errors import Mismatch
 from gpucomb.grid import Cell, Shape
-from gpucomb.mines.no_guess import remove_guesses
+from gpucomb.mines.no_guess import remove_guesses, require_possible
 from gpucomb.mines.params import Params
 
 # `Board.scatter` or `Board.place_remaining`, or a check's own version of one.
@@ -29,9 +29,11 @@ def place_mines(backend: Backend, board: Board, params: Params, first: Cell) -> 
     """Fill the mine plane from a game's seed, keeping its promise to the first cell."""
     assert params.seed is not None
     safe_zone = safe_zone_for(board.shape, params.mines, params.start, first)
+    if params.start == "no-guess":
+        require_possible(board.shape, params.mines)
     place_uniformly(board.shape, params, safe_zone, board.scatter, board.place_remaining)
     if params.start == "no-guess":
-        remove_guesses(backend, board, params.seed, first, safe_zone)
+        remove_guesses(backend, board, params.mines, params.seed, first, safe_zone)
 
 
 def place_uniformly(

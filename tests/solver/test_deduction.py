@@ -219,7 +219,7 @@ def test_no_guess_boards_can_be_won_by_the_probabilities_alone(grid):
         assert game.status == Status.WON
 
 
-@pytest.mark.parametrize(("size", "cause"), [((40, 40, "45%"), "passes"), ((3, 3, 5), "no room")])
+@pytest.mark.parametrize(("size", "cause"), [((40, 40, "39%"), "passes"), ((3, 3, 5), "no room")])
 def test_a_no_guess_board_that_cannot_be_had_leaves_the_game_ready(backend, unchecked, size, cause):
     game = Game(*size, seed=1, start="no-guess", backend=backend)
     game.mark(0, 0)
