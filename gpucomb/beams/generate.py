@@ -1,283 +1,199 @@
 """Making Beams puzzles.
 
-The generator builds a solved board, and the puzzle is the energies of its emitters. It visits the
-cells in random order. Each that is still empty becomes an emitter, and grows four beams of random
-lengths into the empty cells around it. The puzzle is always solvable, but rarely unique.
+The generator fills a board with beams, and the puzzle is the energies of its emitters. That puzzle
+is always solvable, but rarely unique.
 
 For a unique puzzle, it then repairs the board by local search. An emitter is faulty if the bounds
 of logic.py leave one of its beams undecided, or if it clutters the board. Each round changes some
-faulty emitters a little: it gives the tip of an undecided beam to another beam, or it erases the
-emitter and fills its cells again. The board stays solved throughout. Once no emitter is faulty, the
+faulty emitters a little, and the board stays solved throughout. Once no emitter is faulty, the
 bounds alone solve the puzzle, which proves that its solution is unique.
 
-A seed's puzzle depends on the order of every random draw here, so reordering them changes it.
+To keep the cost in proportion to the cells, the search takes one tile of the board at a time, in
+reading order. A round narrows only the bounds near that tile, and takes the earlier tiles as
+solved. A repair can spoil an earlier tile, so the proof is a check of the whole board afterwards,
+and the tiles that fail it are repaired again.
 """
 
-import copy
-import random
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from itertools import pairwise, product
+from typing import NamedTuple
 
 from gpucomb import progress
-from gpucomb.beams.logic import STEPS, Logic
+from gpucomb.beams.logic import Area, Logic
+from gpucomb.beams.solved_board import MAX_ENERGY, SolvedBoard, along
 from gpucomb.grid import Cell
 
-Item = TypeVar("Item")
+# A tile is about this many cells a side.
+_TILE_SIDE = 36
+# A tile is repaired together with this much of the earlier tiles, which its repairs often change.
+_OVERLAP = 2
+# Its bounds are narrowed together with those of the emitters up to this far away.
+_MARGIN = 6
 
-# An emitter, and a direction.
-_Beam = tuple[Cell, int]
-
-_CELLS_PER_REPORT = 4096
-
-# The rest of these constants apply only to unique puzzles.
-
-# The longest that a beam is first grown.
-_MAX_NEW_LENGTH = 8
-# A new beam's length is the best of this many draws, since longer beams mean fewer emitters.
-_LENGTH_DRAWS = 3
-# The largest number that one glyph can show.
-_MAX_ENERGY = 19
-
-# A board is crowded if over this fraction of its cells are emitters. Its weak ones are then faulty.
+# Emitters are crowded if they are over this fraction of the cells that they and their beams take.
+# The weak ones are then faulty.
 _MAX_EMITTER_FRACTION = 0.245
 _MAX_WEAK_ENERGY = 3
 # A narrower board may be unable to meet that limit, and is not held to it.
 _MIN_SIDE_FOR_LIMIT = 6
 
-# How often a repair regrows an emitter without first trying the smaller change of moving a tip.
-_REGROW_PROBABILITY = 0.25
-# Repairs in one round have a square of this side between them, or they would make new faults.
-_REPAIR_SPACING = 3
 # A round that adds more faults than this is rejected, but only so many times in a row.
 _MAX_NEW_FAULTS = 6
 _MAX_REJECTIONS = 4
+# A fault may be beyond mending from inside one tile, so the search leaves it after this many.
+_MAX_ROUNDS = 100
+
+
+class _Faults(NamedTuple):
+    """What a check found."""
+
+    # Each faulty emitter, with the directions of its undecided beams. Clutter has none listed.
+    emitters: dict[Cell, list[int]]
+    is_clutter: bool
 
 
 def generate(rows: int, columns: int, seed: int, unique: bool) -> dict[Cell, int]:
     """Make a puzzle, and return each emitter's energy, in reading order."""
-    board = _SolvedBoard(rows, columns, seed, unique)
+    board = SolvedBoard(rows, columns, seed, unique)
     board.fill(product(range(rows), range(columns)))
     if unique and rows * columns > 1:  # a board of one cell can only be an emitter of energy 0
-        board = _make_unique(board)
+        _make_unique(board)
     return dict(sorted(board.energies.items()))
 
 
-def _make_unique(board: "_SolvedBoard") -> "_SolvedBoard":
-    """Repair a board, round after round, until no emitter is faulty."""
-    faulty = board.find_faulty_emitters()
+def _make_unique(board: SolvedBoard) -> None:
+    """Repair a board, tile after tile, until no emitter is faulty."""
+    all_tiles = [Area(*spans) for spans in product(_spans(board.rows), _spans(board.columns))]
+    tiles = all_tiles
+    while tiles:
+        for done, tile in enumerate(tiles):
+            with progress.part_of("Making the puzzle unique", done, len(tiles)):
+                _repair_tile(board, tile)
+        faulty = _check_board(board).emitters
+        tiles = [tile for tile in all_tiles if any(cell in faulty for cell in tile.cells())]
+
+
+def _spans(size: int) -> list[range]:
+    """Split a board's rows or columns evenly among tiles."""
+    count = max(1, round(size / _TILE_SIDE))
+    edges = [size * index // count for index in range(count + 1)]
+    return [range(start, stop) for start, stop in pairwise(edges)]
+
+
+def _repair_tile(board: SolvedBoard, tile: Area) -> None:
+    """Repair a tile, round after round, until no emitter is faulty or the rounds run out."""
+    faults = _check_tile(board, tile)
     rejections = 0
-    while faulty:
-        emitters = len(board.lengths)
-        progress.report("Making the puzzle unique", emitters - len(faulty), emitters)
-        trial = board.copy()
-        trial.repair(faulty)
-        new_faulty = trial.find_faulty_emitters()
-        # One bad change can leave half the board undecided, so such a round is tried again.
+    for done in range(_MAX_ROUNDS):
+        if not faults.emitters:
+            return
+        progress.report("Repairing a tile", done, _MAX_ROUNDS)
+        board.repair(faults.emitters)
+        new_faults = _check_tile(board, tile)
+        # One bad change can leave half the tile undecided, so such a round is tried again.
         # Accepting it in the end keeps the search out of a dead end.
-        is_much_worse = board.has_only_undecided_faults and (
-            len(new_faulty) > len(faulty) + _MAX_NEW_FAULTS
+        is_much_worse = not faults.is_clutter and (
+            len(new_faults.emitters) > len(faults.emitters) + _MAX_NEW_FAULTS
         )
         if is_much_worse and rejections < _MAX_REJECTIONS:
+            board.undo_repair()
             rejections += 1
         else:
-            board = trial
-            faulty = new_faulty
+            faults = new_faults
             rejections = 0
-    return board
 
 
-class _SolvedBoard:
-    """Emitters and their beams. After `fill` or `repair`, they cover every cell."""
-
-    def __init__(self, rows: int, columns: int, seed: int, unique: bool) -> None:
-        self._rows = rows
-        self._columns = columns
-        self._unique = unique
-        # random() is the one method whose results Python keeps the same between versions.
-        self._random = random.Random(seed).random
-        self.lengths: dict[Cell, list[int]] = {}  # of each emitter's four beams
-        self._owners: dict[Cell, _Beam] = {}  # the beam that covers each cell
-        # For each emitter, the directions of the beams that the last check left undecided.
-        self._undecided: dict[Cell, list[int]] = {}
-
-    @property
-    def energies(self) -> dict[Cell, int]:
-        """Each emitter's energy, which is the total length of its beams."""
-        return {emitter: sum(lengths) for emitter, lengths in self.lengths.items()}
-
-    @property
-    def has_only_undecided_faults(self) -> bool:
-        """Whether the last check found no clutter, and so went on to narrow the bounds."""
-        return bool(self._undecided)
-
-    def copy(self) -> "_SolvedBoard":
-        """Copy the board. The copy shares the rng, so that a second try differs from the first."""
-        other = copy.copy(self)
-        other.lengths = {emitter: list(lengths) for emitter, lengths in self.lengths.items()}
-        other._owners = dict(self._owners)
-        return other
-
-    # Filling
-
-    def fill(self, cells: Iterable[Cell]) -> None:
-        """Cover each of these cells that is empty, in random order."""
-        shuffled = self._shuffled(cells)
-        for done, cell in enumerate(shuffled):
-            if (done + 1) % _CELLS_PER_REPORT == 0:
-                progress.report("Placing emitters", done, len(shuffled))
-            if self._is_empty(cell):
-                self._place_emitter(cell)
-
-    def _place_emitter(self, cell: Cell) -> None:
-        self.lengths[cell] = [0] * 4
-        for direction in self._shuffled(range(4)):
-            for _ in range(self._random_length(cell, direction)):
-                self._grow(cell, direction)
-        if not any(self.lengths[cell]):
-            self._avoid_zero(cell)
-
-    def _random_length(self, emitter: Cell, direction: int) -> int:
-        """Draw a length for a new beam, from 0 to as far as the cells are empty."""
-        if self._unique:
-            limit = min(_MAX_NEW_LENGTH, _MAX_ENERGY - sum(self.lengths[emitter]))
-            draws = _LENGTH_DRAWS
-        else:
-            limit = max(self._rows, self._columns)
-            draws = 1
-        room = 0
-        while room < limit and self._is_empty(_along(emitter, direction, room + 1)):
-            room += 1
-        return max(int(self._random() * (room + 1)) for _ in range(draws))
-
-    def _avoid_zero(self, emitter: Cell) -> None:
-        """Replace an emitter that has no beams by a neighbour's beam, or else give it a cell."""
-        beams = list(self._beams_able_to_enter(emitter))
-        if not self._unique:  # a plain puzzle only lengthens beams, and starts no new one
-            beams = [
-                (other, direction) for other, direction in beams if self.lengths[other][direction]
-            ]
-        if beams:
-            del self.lengths[emitter]
-            self._grow(*self._shuffled(beams)[0])
-        elif self._unique:
-            for direction in self._shuffled(range(4)):
-                if self._release_tip(_along(emitter, direction, 1)):
-                    self._grow(emitter, direction)
-                    return
-
-    # Repairing
-
-    def find_faulty_emitters(self) -> list[Cell]:
-        """List the emitters that clutter the board or, if none do, those with undecided beams."""
-        energies = self.energies
-        self._undecided = {}
-        zeros = [emitter for emitter, energy in energies.items() if energy == 0]
-        if zeros:
-            return zeros
-        has_limit = min(self._rows, self._columns) >= _MIN_SIDE_FOR_LIMIT
-        if has_limit and len(energies) > _MAX_EMITTER_FRACTION * self._rows * self._columns:
-            return [emitter for emitter, energy in energies.items() if energy <= _MAX_WEAK_ENERGY]
-
-        bounds = Logic(self._rows, self._columns, energies).narrowed()
-        assert bounds is not None, "the board itself is a solution"
-        low, high = bounds
-        for number, emitter in enumerate(energies):
-            beams = range(4 * number, 4 * number + 4)
-            self._undecided[emitter] = [beam % 4 for beam in beams if low[beam] < high[beam]]
-        return [emitter for emitter, directions in self._undecided.items() if directions]
-
-    def repair(self, faulty: list[Cell]) -> None:
-        """Change some of these emitters, at most one in each neighbourhood."""
-        blocked_squares: set[Cell] = set()
-        for emitter in self._shuffled(faulty):
-            row = emitter[0] // _REPAIR_SPACING
-            column = emitter[1] // _REPAIR_SPACING
-            if (row, column) in blocked_squares or emitter not in self.lengths:
-                continue
-            blocked_squares.update(product(range(row - 1, row + 2), range(column - 1, column + 2)))
-            if sum(self.lengths[emitter]) == 0:  # it is boxed in, so a neighbour must make room
-                neighbours = self._shuffled(self._neighbouring_emitters(emitter))
-                self._regrow([emitter, *neighbours[:1]])
-            elif self._random() < _REGROW_PROBABILITY or not self._give_away_a_tip(emitter):
-                self._regrow([emitter])
-
-    def _give_away_a_tip(self, emitter: Cell) -> bool:
-        """Give the last cell of an undecided beam to another beam. Tell whether one took it."""
-        for direction in self._shuffled(self._undecided.get(emitter, ())):
-            length = self.lengths[emitter][direction]
-            if length == 0:
-                continue
-            tip = _along(emitter, direction, length)
-            beams = self._shuffled(self._beams_able_to_enter(tip))
-            if beams and self._release_tip(tip):
-                self._grow(*beams[0])
-                return True
-        return False
-
-    def _regrow(self, emitters: Sequence[Cell]) -> None:
-        """Erase these emitters and their beams, and fill their cells again."""
-        cells = list(emitters)
-        for emitter in emitters:
-            for direction, length in enumerate(self.lengths.pop(emitter)):
-                for distance in range(1, length + 1):
-                    cells.append(_along(emitter, direction, distance))
-        for cell in cells:
-            self._owners.pop(cell, None)
-        self.fill(cells)
-
-    # Single cells
-
-    def _neighbouring_emitters(self, cell: Cell) -> Iterator[Cell]:
-        """For each of a cell's four neighbours, the emitter that is in it or covers it."""
-        for direction in range(4):
-            neighbour = _along(cell, direction, 1)
-            if neighbour in self._owners:
-                emitter, _ = self._owners[neighbour]
-                yield emitter
-            elif neighbour in self.lengths:
-                yield neighbour
-
-    def _beams_able_to_enter(self, cell: Cell) -> Iterator[_Beam]:
-        """The beams, of length 0 or more, that point at a cell and end just before it."""
-        for direction in range(4):
-            before = _along(cell, direction, -1)
-            # If no beam covers that cell, it may itself be an emitter.
-            emitter, beam_direction = self._owners.get(before, (before, direction))
-            if emitter not in self.lengths or beam_direction != direction:
-                continue
-            lengths = self.lengths[emitter]
-            may_grow = not self._unique or sum(lengths) < _MAX_ENERGY
-            if may_grow and _along(emitter, direction, lengths[direction]) == before:
-                yield emitter, direction
-
-    def _release_tip(self, cell: Cell) -> bool:
-        """Empty a cell if it is a tip, and not its emitter's only cell. Tell whether it did."""
-        if cell not in self._owners:
-            return False
-        emitter, direction = self._owners[cell]
-        lengths = self.lengths[emitter]
-        if _along(emitter, direction, lengths[direction]) != cell or sum(lengths) == 1:
-            return False
-        lengths[direction] -= 1
-        del self._owners[cell]
-        return True
-
-    def _grow(self, emitter: Cell, direction: int) -> None:
-        """Lengthen a beam by one cell."""
-        self.lengths[emitter][direction] += 1
-        tip = _along(emitter, direction, self.lengths[emitter][direction])
-        self._owners[tip] = emitter, direction
-
-    def _is_empty(self, cell: Cell) -> bool:
-        is_on_board = 0 <= cell[0] < self._rows and 0 <= cell[1] < self._columns
-        return is_on_board and cell not in self._owners and cell not in self.lengths
-
-    def _shuffled(self, items: Iterable[Item]) -> list[Item]:
-        return sorted(items, key=lambda _: self._random())
+def _check_board(board: SolvedBoard) -> _Faults:
+    """Find the emitters that clutter the board or, if none do, those with undecided beams."""
+    energies = board.energies
+    clutter = _zeros(energies) or _crowding(board, energies)
+    if clutter:
+        return _Faults({emitter: [] for emitter in clutter}, is_clutter=True)
+    logic = Logic.of_board(board.rows, board.columns, energies)
+    return _Faults(_undecided(logic), is_clutter=False)
 
 
-def _along(cell: Cell, direction: int, distance: int) -> Cell:
-    """The cell at some distance from this one, in a direction."""
-    down, across = STEPS[direction]
-    return cell[0] + distance * down, cell[1] + distance * across
+def _check_tile(board: SolvedBoard, tile: Area) -> _Faults:
+    """Do the same for a tile and its overlap, as if the rest of the earlier tiles were solved.
+
+    Given those tiles, this decides no more than `_check_board` does. So the first tile that fails
+    that check fails this one too, and gets repaired.
+    """
+    checked = _widened(board, tile, before=_OVERLAP, after=0)
+    energies = _energies_in(board, checked)
+    clutter = _zeros(energies) or _crowding(board, _energies_in(board, tile))
+    if clutter:
+        return _Faults({emitter: [] for emitter in clutter}, is_clutter=True)
+
+    def is_solved(emitter: Cell) -> bool:
+        row, column = emitter
+        is_earlier = row < tile.rows.start or (row in tile.rows and column < tile.columns.start)
+        return is_earlier and emitter not in energies
+
+    def is_obstacle(cell: Cell) -> bool:
+        owner = board.owners.get(cell)  # which an emitter, or a cell off the board, lacks
+        return owner is None or is_solved(owner[0])
+
+    area = _widened(board, checked, before=_MARGIN, after=_MARGIN)
+    nearby = _energies_in(board, area) | dict(_emitters_reaching_into(board, area))
+    clues = {emitter: energy for emitter, energy in nearby.items() if not is_solved(emitter)}
+    undecided = _undecided(Logic(area, clues, is_obstacle))
+    faulty = {emitter: undecided[emitter] for emitter in energies if emitter in undecided}
+    return _Faults(faulty, is_clutter=False)
+
+
+def _zeros(energies: Mapping[Cell, int]) -> list[Cell]:
+    return [emitter for emitter, energy in energies.items() if energy == 0]
+
+
+def _crowding(board: SolvedBoard, energies: Mapping[Cell, int]) -> list[Cell]:
+    """List the weak ones among these emitters, if they are crowded."""
+    has_limit = min(board.rows, board.columns) >= _MIN_SIDE_FOR_LIMIT
+    cells = len(energies) + sum(energies.values())
+    if has_limit and len(energies) > _MAX_EMITTER_FRACTION * cells:
+        return [emitter for emitter, energy in energies.items() if energy <= _MAX_WEAK_ENERGY]
+    return []
+
+
+def _undecided(logic: Logic) -> dict[Cell, list[int]]:
+    """Narrow the bounds, and return the directions of the undecided beams, by emitter."""
+    bounds = logic.narrowed()
+    assert bounds is not None, "the board itself is a solution"
+    undecided: dict[Cell, list[int]] = {}
+    for beam, (low, high) in enumerate(zip(*bounds, strict=True)):
+        if low < high:
+            undecided.setdefault(logic.emitters[beam // 4], []).append(beam % 4)
+    return undecided
+
+
+def _energies_in(board: SolvedBoard, area: Area) -> dict[Cell, int]:
+    return {cell: sum(board.lengths[cell]) for cell in area.cells() if cell in board.lengths}
+
+
+def _emitters_reaching_into(board: SolvedBoard, area: Area) -> Iterator[tuple[Cell, int]]:
+    """The emitters outside an area that could send a beam into it, with their energies."""
+    rows, columns = area
+    sides = (  # in the order of the directions that lead out of them
+        product(rows[:1], columns),
+        product(rows[-1:], columns),
+        product(rows, columns[:1]),
+        product(rows, columns[-1:]),
+    )
+    for direction, side in enumerate(sides):
+        for start in side:
+            for distance in range(1, MAX_ENERGY + 1):
+                cell = along(start, direction, distance)
+                if cell not in board.owners:
+                    energy = sum(board.lengths.get(cell, ()))
+                    if energy >= distance:
+                        yield cell, energy
+                    break
+
+
+def _widened(board: SolvedBoard, area: Area, before: int, after: int) -> Area:
+    """Add rows and columns at an area's top and left, and at its bottom and right, if they fit."""
+    rows, columns = area
+    return Area(
+        range(max(0, rows.start - before), min(board.rows, rows.stop + after)),
+        range(max(0, columns.start - before), min(board.columns, columns.stop + after)),
+    )

@@ -25,7 +25,7 @@ def beam_hint(puzzle: Beams) -> BeamHint | None:
     if puzzle.solved:
         return None
     state = state_of(puzzle)
-    logic = Logic(state.shape.rows, state.shape.columns, state.energies)
+    logic = Logic.of_board(state.shape.rows, state.shape.columns, state.energies)
     beams = [(emitter, direction) for emitter in logic.emitters for direction in range(4)]
     played = [state.lengths.get(beam, 0) for beam in beams]
 

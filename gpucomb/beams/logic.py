@@ -15,8 +15,9 @@ Where they leave a choice, `Logic.solution` searches, and narrows again after ea
 Emitters are numbered in the order of the clues, and a beam's number is 4 * emitter + direction.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count, product
+from typing import NamedTuple, Self
 
 from gpucomb import progress
 from gpucomb.grid import Cell
@@ -29,6 +30,8 @@ STEPS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 _MAX_WORK = 3_000_000
 _WORK_PER_BRANCH = 100
 
+_EMITTERS_PER_REPORT = 4096
+
 # The beams that could cover one cell, each with the length at which it gets there.
 _Candidates = list[tuple[int, int]]
 
@@ -40,28 +43,62 @@ class Bounds(NamedTuple):
     high: list[int]
 
 
-class Logic:
-    """The constraints of one puzzle, and a solver for them. `clues` gives each emitter's energy."""
+class Area(NamedTuple):
+    """A rectangle of cells."""
 
-    def __init__(self, rows: int, columns: int, clues: Mapping[Cell, int]) -> None:
+    rows: range
+    columns: range
+
+    def cells(self) -> Iterator[Cell]:
+        """Its cells, in reading order."""
+        return product(self.rows, self.columns)
+
+
+class Logic:
+    """The constraints on an area of a puzzle, and a solver for them.
+
+    `clues` gives the energy of every emitter that could send a beam into the area. No beam enters
+    a cell that `is_obstacle`. A beam may leave the area, but rules 2 and 3 apply only inside it.
+    """
+
+    def __init__(
+        self, area: Area, clues: Mapping[Cell, int], is_obstacle: Callable[[Cell], bool]
+    ) -> None:
         self.emitters = list(clues)
         self._energies = list(clues.values())
         # For each beam, the candidates of each cell that it could cover, the nearest first.
+        # A cell outside the area has none listed.
         self._paths: list[list[_Candidates]] = []
         candidates_of: dict[Cell, _Candidates] = {}
-        for (row, column), energy in clues.items():
+        rows, columns = area
+        for done, ((row, column), energy) in enumerate(clues.items()):
+            if (done + 1) % _EMITTERS_PER_REPORT == 0:
+                progress.report("Reading the clues", done, len(clues))
             for down, across in STEPS:
                 beam = len(self._paths)
                 path = []
                 for distance in range(1, energy + 1):
                     cell = row + distance * down, column + distance * across
-                    if cell in clues or not (0 <= cell[0] < rows and 0 <= cell[1] < columns):
+                    if is_obstacle(cell):
                         break
-                    candidates = candidates_of.setdefault(cell, [])
-                    candidates.append((beam, distance))
+                    candidates: _Candidates = []
+                    if cell[0] in rows and cell[1] in columns:
+                        candidates = candidates_of.setdefault(cell, candidates)
+                        candidates.append((beam, distance))
                     path.append(candidates)
                 self._paths.append(path)
-        self._every_cell_is_reachable = len(candidates_of) + len(clues) == rows * columns
+        self._every_cell_is_reachable = all(
+            cell in candidates_of or is_obstacle(cell) for cell in area.cells()
+        )
+
+    @classmethod
+    def of_board(cls, rows: int, columns: int, clues: Mapping[Cell, int]) -> Self:
+        """The constraints on a whole puzzle. `clues` gives each emitter's energy."""
+
+        def is_obstacle(cell: Cell) -> bool:
+            return cell in clues or not (0 <= cell[0] < rows and 0 <= cell[1] < columns)
+
+        return cls(Area(range(rows), range(columns)), clues, is_obstacle)
 
     def narrowed(
         self, least: list[int] | None = None, raised: list[int] | None = None
@@ -133,7 +170,11 @@ class _Narrowing:
         """Apply the rules to these emitters, and to all that they affect, until nothing changes."""
         low, high = self._bounds
         self._worklist = dict.fromkeys(emitters)
+        steps = count(1)
         while self._worklist:
+            if next(steps) % _EMITTERS_PER_REPORT == 0:
+                total = len(self._energies)
+                progress.report("Narrowing the bounds", total - len(self._worklist), total)
             emitter, _ = self._worklist.popitem()
             if not self._apply_energy(emitter):
                 return False
@@ -175,6 +216,8 @@ class _Narrowing:
         self._checked[beam] = low[beam], high[beam]
 
         for index in indices:
+            if not path[index]:  # the cell is outside the area
+                continue
             able = [(other, length) for other, length in path[index] if high[other] >= length]
             if not able:
                 return False

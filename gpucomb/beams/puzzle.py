@@ -11,12 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from gpucomb import memory, validate
 from gpucomb.beams import pickling
+from gpucomb.beams.clues import read_clues
 from gpucomb.beams.generate import generate
 from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.state import Beam, BeamsState
 from gpucomb.beams.url import read_url, write_url
 
-_BYTES_A_CELL = 400  # while a puzzle is made
+_MAX_UNIQUE_CELLS = 1_000_000
+
+# While a puzzle is made.
+_BYTES_A_CELL = 400
+_BYTES_A_CELL_IF_UNIQUE = 1000
 
 
 class Beams:
@@ -25,7 +30,8 @@ class Beams:
     Args:
         rows, columns: The board's size.
         seed: From 0 to 2**64 - 1; None draws one.
-        unique: Whether there must be exactly one solution. That takes seconds beyond 30 x 53.
+        unique: Whether there must be exactly one solution. That takes about a second for every
+            2,500 cells, and allows up to 1,000,000.
 
     No move is ever half made, and threads that share a puzzle take turns.
     """
@@ -38,27 +44,22 @@ class Beams:
         shape = validate.shape("square", rows, columns)
         seed = validate.seed(seed)
         unique = validate.boolean("unique", unique)
+        if unique and shape.cells > _MAX_UNIQUE_CELLS:
+            raise ValueError(
+                f"a puzzle with a unique solution can have up to {_MAX_UNIQUE_CELLS:,} cells, and "
+                f"{rows:,} x {columns:,} is more; unique=False has no such limit"
+            )
+        bytes_a_cell = _BYTES_A_CELL_IF_UNIQUE if unique else _BYTES_A_CELL
         purpose = f"a puzzle of {rows:,} x {columns:,} cells"
-        memory.require_on_host(_BYTES_A_CELL * shape.cells, purpose)
+        memory.require_on_host(bytes_a_cell * shape.cells, purpose)
         energies = generate(shape.rows, shape.columns, seed, unique)
         self._state = BeamsState(shape.rows, shape.columns, energies)
 
     @classmethod
     def from_clues(cls, clues: ArrayLike) -> Self:
         """Make a puzzle from a 2-D array of integers, with -1 where there is no emitter."""
-        accepts = "clues must be a 2-D array of integers, with -1 where there is no emitter"
-        try:
-            array = np.asarray(clues)
-        except ValueError:
-            raise ValueError(f"{accepts}, but its rows differ in length") from None
-        if array.ndim != 2 or array.size == 0 or array.dtype.kind not in "iu":
-            raise ValueError(f"{accepts}, not of shape {array.shape} and type {array.dtype}")
-        if array.min() < -1:
-            raise ValueError(f"{accepts}, but it holds {array.min()}")
-        emitters = np.argwhere(array >= 0).tolist()
-        energies = {(row, column): int(array[row, column]) for row, column in emitters}
         puzzle = cls.__new__(cls)
-        puzzle._state = BeamsState(array.shape[0], array.shape[1], energies)
+        puzzle._state = BeamsState(*read_clues(clues))
         return puzzle
 
     @classmethod

@@ -23,12 +23,7 @@ class BeamsState:
     """
 
     def __init__(self, rows: int, columns: int, energies: dict[Cell, int]) -> None:
-        total = sum(energies.values())
-        other_cells = rows * columns - len(energies)
-        if total != other_cells:
-            raise ValueError(
-                f"clues must add up to the {other_cells} other cells, but they add up to {total}"
-            )
+        require_sum(sum(energies.values()), other_cells=rows * columns - len(energies))
         self.shape = Shape("square", rows, columns)
         self.energies = energies  # of each emitter, in reading order
         self.lengths: Lengths = {}  # of the beams that are out
@@ -164,6 +159,14 @@ class BeamsState:
             if length:
                 self.lengths[beam] = length
                 self.owners.update(dict.fromkeys(_cells_of(beam, length), beam))
+
+
+def require_sum(total: int, other_cells: int) -> None:
+    """Raise ValueError unless the clues' total is just enough to cover the cells with no clue."""
+    if total != other_cells:
+        raise ValueError(
+            f"clues must add up to the {other_cells} other cells, but they add up to {total}"
+        )
 
 
 def cell_of(beam: Beam, distance: int) -> Cell:

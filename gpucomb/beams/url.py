@@ -5,6 +5,7 @@ A URL ends in walllogic/COLUMNS/ROWS/BODY. The body goes through the cells in re
     0 to f       a clue from 0 to 15
     -10 to -ff   a clue from 16 to 255
     g to z       a run of 1 to 20 cells with no clue
+    +            a blocked cell, which plays as a clue of 0
     .            a clue whose value is hidden, which Beams refuses
 """
 
@@ -24,7 +25,11 @@ _MAX_CLUE = 255
 
 def read_url(url: str) -> tuple[int, int, dict[Cell, int]]:
     """Return a URL's rows, columns and clues. Raises ValueError if it is malformed."""
-    match = _URL_END.search(url.strip())
+    text = url.strip()
+    # A match holds no space, so only the last word is searched. Otherwise every near match in a
+    # long word would be followed to that word's end, which takes quadratic time.
+    last_word = text.rsplit(maxsplit=1)[-1] if text else ""
+    match = _URL_END.search(text, len(text) - len(last_word))
     if match is None:
         raise ValueError(f"url must end in walllogic/COLUMNS/ROWS/BODY, and {url[-60:]!r} does not")
     rows = int(match["rows"])
@@ -61,6 +66,9 @@ def _read_body(body: str, rows: int, columns: int) -> dict[Cell, int]:
             )
         if "g" <= text <= "z":
             index += ord(text) - ord("f")
+        elif text == "+":
+            clues[divmod(index, columns)] = 0
+            index += 1
         elif re.fullmatch(r"[0-9a-f]|-..", text):
             clues[divmod(index, columns)] = int(text.lstrip("-"), 16)
             index += 1

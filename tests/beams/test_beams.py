@@ -10,6 +10,7 @@ from PIL import Image
 from scipy import optimize, sparse
 
 from gpucomb import Beams, FormatError, load
+from gpucomb.beams import generate
 from gpucomb.beams.hints import beam_hint
 from gpucomb.cli import main
 from gpucomb.compute.select import open_backend
@@ -96,7 +97,7 @@ def follow_hints(puzzle, count):
 
 @pytest.mark.parametrize(
     ("shape", "seeds"),
-    [((1, 9), 3), ((2, 2), 3), ((5, 5), 9), ((10, 10), 9), ((30, 53), 1)],
+    [((1, 9), 3), ((2, 2), 3), ((5, 5), 9), ((10, 10), 9), ((30, 53), 1), ((6, 120), 1)],
     ids=str,
 )
 def test_a_puzzle_has_one_solution_and_no_clutter(shape, seeds):
@@ -112,10 +113,21 @@ def test_a_puzzle_has_one_solution_and_no_clutter(shape, seeds):
             assert (puzzle.clues >= 0).mean() < 0.25
 
 
+@pytest.mark.parametrize("shape", [(1, 40), (2, 30), (17, 18)], ids=str)
+def test_a_puzzle_made_in_many_tiles_has_one_solution_and_no_clutter(shape, monkeypatch):
+    monkeypatch.setattr(generate, "_TILE_SIDE", 8)
+    for seed in range(3):
+        clues = Beams(*shape, seed).clues
+        assert len(solutions(clues, 2)) == 1
+        assert 0 not in clues
+        if min(shape) >= 10:
+            assert (clues >= 0).mean() < 0.25
+
+
 def test_the_plain_generator_is_solvable_but_rarely_unique_and_seeds_repeat():
     for seed in range(3):
         assert len(solutions(Beams(20, 20, seed, unique=False).clues, 2)) == 2
-    assert Beams(5, 6, 1).url == "https://puzz.link/p?walllogic/6/5/1g2h2i1g1g5l4i2h3h"
+    assert Beams(5, 6, 1).url == "https://puzz.link/p?walllogic/6/5/1g2h1j11g8l4i1h2h"
     assert Beams(1, 1).solved
 
 
@@ -192,6 +204,14 @@ def test_urls_go_both_ways():
     long = Beams.from_clues([[45] + [-1] * 45])
     assert long.url.endswith("/46/1/-2dzzk")
     assert Beams.from_url(long.url).clues[0, 0] == 45
+
+
+def test_a_blocked_cell_in_a_url_is_an_emitter_of_0():
+    puzzle = Beams.from_url("https://puzz.link/p?walllogic/3/2/g3g+g+\n")
+    assert puzzle.clues.tolist() == [[-1, 3, -1], [0, -1, 0]]
+    for direction in ("left", "right", "down"):
+        assert puzzle.stretch(0, 1, direction, 9) == 1
+    assert puzzle.solved
 
 
 @pytest.mark.parametrize(

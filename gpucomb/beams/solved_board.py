@@ -1,0 +1,237 @@
+"""A board that beams cover, as the generator fills it and changes it.
+
+Filling visits the cells in random order. Each that is still empty becomes an emitter, and grows
+four beams of random lengths into the empty cells around it. A repair changes an emitter a little:
+it gives the tip of a beam to another beam, or it erases the emitter and fills its cells again.
+
+A seed's puzzle depends on the order of every random draw here, so reordering them changes it.
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import TypeVar
+
+from gpucomb import progress
+from gpucomb.beams.logic import STEPS
+from gpucomb.beams.state import Beam
+from gpucomb.grid import Cell
+
+Item = TypeVar("Item")
+
+_CELLS_PER_REPORT = 4096
+
+# The rest of these constants apply only to unique puzzles.
+
+# The longest that a beam is first grown.
+_MAX_NEW_LENGTH = 8
+# A new beam's length is the best of this many draws, since longer beams mean fewer emitters.
+_LENGTH_DRAWS = 3
+# The largest number that one glyph can show.
+MAX_ENERGY = 19
+
+# How often a repair regrows an emitter without first trying the smaller change of moving a tip.
+_REGROW_PROBABILITY = 0.25
+# Repairs in one round have a square of this side between them, or they would make new faults.
+_REPAIR_SPACING = 3
+
+
+class SolvedBoard:
+    """Emitters and their beams. After `fill` or `repair`, they cover every cell."""
+
+    def __init__(self, rows: int, columns: int, seed: int, unique: bool) -> None:
+        self.rows = rows
+        self.columns = columns
+        self._unique = unique
+        # random() is the one method whose results Python keeps the same between versions.
+        self._random = random.Random(seed).random
+        self.lengths: dict[Cell, list[int]] = {}  # of each emitter's four beams
+        self.owners: dict[Cell, Beam] = {}  # the beam that covers each cell
+        # The lengths that the emitters had before the last repair changed them. None: it is new.
+        self._before_repair: dict[Cell, list[int] | None] = {}
+
+    @property
+    def energies(self) -> dict[Cell, int]:
+        """Each emitter's energy, which is the total length of its beams."""
+        return {emitter: sum(lengths) for emitter, lengths in self.lengths.items()}
+
+    # Filling
+
+    def fill(self, cells: Iterable[Cell]) -> None:
+        """Cover each of these cells that is empty, in random order."""
+        shuffled = self._shuffled(cells)
+        for done, cell in enumerate(shuffled):
+            if (done + 1) % _CELLS_PER_REPORT == 0:
+                progress.report("Placing emitters", done, len(shuffled))
+            if self._is_empty(cell):
+                self._place_emitter(cell)
+
+    def _place_emitter(self, cell: Cell) -> None:
+        self._remember(cell)
+        self.lengths[cell] = [0] * 4
+        for direction in self._shuffled(range(4)):
+            for _ in range(self._random_length(cell, direction)):
+                self._grow(cell, direction)
+        if not any(self.lengths[cell]):
+            self._avoid_zero(cell)
+
+    def _random_length(self, emitter: Cell, direction: int) -> int:
+        """Draw a length for a new beam, from 0 to as far as the cells are empty."""
+        if self._unique:
+            limit = min(_MAX_NEW_LENGTH, MAX_ENERGY - sum(self.lengths[emitter]))
+            draws = _LENGTH_DRAWS
+        else:
+            limit = max(self.rows, self.columns)
+            draws = 1
+        room = 0
+        while room < limit and self._is_empty(along(emitter, direction, room + 1)):
+            room += 1
+        return max(int(self._random() * (room + 1)) for _ in range(draws))
+
+    def _avoid_zero(self, emitter: Cell) -> None:
+        """Replace an emitter that has no beams by a neighbour's beam, or else give it a cell."""
+        beams = list(self._beams_able_to_enter(emitter))
+        if not self._unique:  # a plain puzzle only lengthens beams, and starts no new one
+            beams = [
+                (other, direction) for other, direction in beams if self.lengths[other][direction]
+            ]
+        if beams:
+            del self.lengths[emitter]
+            self._grow(*self._shuffled(beams)[0])
+        elif self._unique:
+            for direction in self._shuffled(range(4)):
+                if self._release_tip(along(emitter, direction, 1)):
+                    self._grow(emitter, direction)
+                    return
+
+    # Repairing
+
+    def repair(self, faulty: Mapping[Cell, Sequence[int]]) -> None:
+        """Change some of these emitters, at most one in each neighbourhood.
+
+        Each comes with the directions of its beams that may lose their tips.
+        """
+        self._before_repair = {}
+        blocked_squares: set[Cell] = set()
+        for emitter in self._shuffled(faulty):
+            row = emitter[0] // _REPAIR_SPACING
+            column = emitter[1] // _REPAIR_SPACING
+            if (row, column) in blocked_squares or emitter not in self.lengths:
+                continue
+            blocked_squares.update(product(range(row - 1, row + 2), range(column - 1, column + 2)))
+            if sum(self.lengths[emitter]) == 0:  # it is boxed in, so a neighbour must make room
+                neighbours = self._shuffled(self._neighbouring_emitters(emitter))
+                self._regrow([emitter, *neighbours[:1]])
+            else:
+                must_regrow = self._random() < _REGROW_PROBABILITY
+                if must_regrow or not self._give_away_a_tip(emitter, faulty[emitter]):
+                    self._regrow([emitter])
+
+    def undo_repair(self) -> None:
+        """Take back the last repair, but not its random draws, so that the next one differs."""
+        changed = dict(self._before_repair)
+        for emitter in changed:
+            if emitter in self.lengths:
+                self._erase(emitter)
+        for emitter, lengths in changed.items():
+            if lengths is not None:
+                self.lengths[emitter] = [0] * 4
+                for direction, length in enumerate(lengths):
+                    for _ in range(length):
+                        self._grow(emitter, direction)
+
+    def _remember(self, emitter: Cell) -> None:
+        """Note the lengths of an emitter that is about to change, for `undo_repair`."""
+        if self._unique and emitter not in self._before_repair:
+            lengths = self.lengths.get(emitter)
+            self._before_repair[emitter] = None if lengths is None else list(lengths)
+
+    def _give_away_a_tip(self, emitter: Cell, directions: Sequence[int]) -> bool:
+        """Give the last cell of one of these beams to another beam. Tell whether one took it."""
+        for direction in self._shuffled(directions):
+            length = self.lengths[emitter][direction]
+            if length == 0:
+                continue
+            tip = along(emitter, direction, length)
+            beams = self._shuffled(self._beams_able_to_enter(tip))
+            if beams and self._release_tip(tip):
+                self._grow(*beams[0])
+                return True
+        return False
+
+    def _regrow(self, emitters: Sequence[Cell]) -> None:
+        """Erase these emitters and their beams, and fill their cells again."""
+        cells = list(emitters)
+        for emitter in emitters:
+            cells += self._erase(emitter)
+        self.fill(cells)
+
+    def _erase(self, emitter: Cell) -> list[Cell]:
+        """Remove an emitter, and return the cells that its beams covered."""
+        self._remember(emitter)
+        cells = [
+            along(emitter, direction, distance)
+            for direction, length in enumerate(self.lengths.pop(emitter))
+            for distance in range(1, length + 1)
+        ]
+        for cell in cells:
+            del self.owners[cell]
+        return cells
+
+    # Single cells
+
+    def _neighbouring_emitters(self, cell: Cell) -> Iterator[Cell]:
+        """For each of a cell's four neighbours, the emitter that is in it or covers it."""
+        for direction in range(4):
+            neighbour = along(cell, direction, 1)
+            if neighbour in self.owners:
+                emitter, _ = self.owners[neighbour]
+                yield emitter
+            elif neighbour in self.lengths:
+                yield neighbour
+
+    def _beams_able_to_enter(self, cell: Cell) -> Iterator[Beam]:
+        """The beams, of length 0 or more, that point at a cell and end just before it."""
+        for direction in range(4):
+            before = along(cell, direction, -1)
+            # If no beam covers that cell, it may itself be an emitter.
+            emitter, beam_direction = self.owners.get(before, (before, direction))
+            if emitter not in self.lengths or beam_direction != direction:
+                continue
+            lengths = self.lengths[emitter]
+            may_grow = not self._unique or sum(lengths) < MAX_ENERGY
+            if may_grow and along(emitter, direction, lengths[direction]) == before:
+                yield emitter, direction
+
+    def _release_tip(self, cell: Cell) -> bool:
+        """Empty a cell if it is a tip, and not its emitter's only cell. Tell whether it did."""
+        if cell not in self.owners:
+            return False
+        emitter, direction = self.owners[cell]
+        lengths = self.lengths[emitter]
+        if along(emitter, direction, lengths[direction]) != cell or sum(lengths) == 1:
+            return False
+        self._remember(emitter)
+        lengths[direction] -= 1
+        del self.owners[cell]
+        return True
+
+    def _grow(self, emitter: Cell, direction: int) -> None:
+        """Lengthen a beam by one cell."""
+        self._remember(emitter)
+        self.lengths[emitter][direction] += 1
+        tip = along(emitter, direction, self.lengths[emitter][direction])
+        self.owners[tip] = emitter, direction
+
+    def _is_empty(self, cell: Cell) -> bool:
+        is_on_board = 0 <= cell[0] < self.rows and 0 <= cell[1] < self.columns
+        return is_on_board and cell not in self.owners and cell not in self.lengths
+
+    def _shuffled(self, items: Iterable[Item]) -> list[Item]:
+        return sorted(items, key=lambda _: self._random())
+
+
+def along(cell: Cell, direction: int, distance: int) -> Cell:
+    """The cell at some distance from this one, in a direction."""
+    down, across = STEPS[direction]
+    return cell[0] + distance * down, cell[1] + distance * across
