@@ -30,8 +30,8 @@ class Beams:
     Args:
         rows, columns: The board's size.
         seed: From 0 to 2**64 - 1; None draws one.
-        unique: Whether there must be exactly one solution. That takes about a second for every
-            2,500 cells, and allows up to 1,000,000.
+        unique: Whether there must be exactly one solution. That takes up to a millisecond or so
+            for each cell, and allows 1,000,000 cells at most.
 
     No move is ever half made, and threads that share a puzzle take turns.
     """
