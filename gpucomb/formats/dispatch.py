@@ -8,6 +8,8 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 
@@ -17,21 +19,30 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import check_backend_name, open_backend
 from gpucomb.errors import FormatError
-from gpucomb.formats import beams_save, comb, mbf, mines_save, tatham, text_grid
-from gpucomb.formats.layout import Layout
+from gpucomb.formats import (
+    beams_save,
+    comb,
+    mbf,
+    mine_file,
+    mines_save,
+    printed,
+    pttacg,
+    tatham,
+    text_grid,
+    text_lines,
+)
+from gpucomb.formats.layout import Layout, new_game, unknown_kind
 from gpucomb.grid import GRIDS
-from gpucomb.mines.game import Game, game_of, state_of
-from gpucomb.mines.state import GameState
+from gpucomb.mines.game import Game, Integer, state_of
+from gpucomb.mines.position import Position
 
 AnyPath = str | os.PathLike[str]
 Kind = TypeVar("Kind", Game, Beams)
 
-# The memory that reading a text may need, for each byte of the file.
-_MEMORY_PER_TEXT_BYTE = 12
 # The control characters that no text holds: all but white space and DOS's end of file.
 _BINARY_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1b-\x1f]")
-# Hex with letters, or with its bytes written apart, cannot be a grid.
-_SURELY_HEX = re.compile(r"[a-fA-F]|\w\w +\w\w +\w\w +\w\w")
+# Hex with letters, or with its bytes written apart, cannot be a grid. F may be a flag.
+_SURELY_HEX = re.compile(r"[a-fA-E]|\w\w +\w\w +\w\w +\w\w")
 _GRID_OF_BITS = re.compile(r"[01]+(\s*\n\s*[01]+)+")
 
 
@@ -44,11 +55,12 @@ class Opened(NamedTuple, Generic[Kind]):
 
 def load(
     path: str | os.PathLike[str], grid: str | None = None, backend: str = "auto"
-) -> Game | Beams:
-    """Open a saved game, or a layout from another program.
+) -> Game | Beams | Position:
+    """Open a saved game, or a layout or a position from another program.
 
-    The file may be a .comb, an MBF (as bytes or in hex), a game ID from Simon Tatham's Mines, or a
-    text grid with * for a mine and . for a safe cell.
+    The file may be a .comb, an MBF (as bytes or in hex), a game ID from Simon Tatham's Mines, a
+    PTTACG link, a .mine, what `print(game)` writes, or a text grid: either * for a mine and . for
+    a safe cell, or digits with # for a hidden cell and F for a flag.
 
     Args:
         path: The file. Its contents decide the format, not its name.
@@ -56,9 +68,10 @@ def load(
         backend: "auto", "cpu", "cuda" or "cuda:N", as for Game().
 
     Returns:
-        A Beams if the file holds a Beams puzzle, and otherwise a Game. A .comb carries on where it
-        was saved, with no undo history. Any other format gives a new game with one life, in which
-        a game ID's first click has been played.
+        A Beams if the file holds a Beams puzzle, a Position if it does not say where the mines are,
+        and otherwise a Game. A .comb carries on where it was saved, with no undo history. Any other
+        format gives a new game with one life, in which a game ID's first click has been played,
+        and a .mine's cells are open and flagged.
 
     Raises:
         FormatError: If the file is damaged, unknown, or from a later release. The message gives
@@ -81,8 +94,12 @@ def load(
 def open_as(
     kind: type[Kind], path: Path, backend: Backend, grid: str | None = None, lives: int | None = 1
 ) -> Opened[Kind]:
-    """Open a file as `open_any` does, but raise FormatError if it holds the other kind of game."""
+    """Open a file as `open_any` does, but raise FormatError if it holds anything but this kind."""
     game, metadata = open_any(path, backend, grid, lives)
+    if kind is Game and isinstance(game, Position):
+        raise FormatError(
+            f"{path}: it holds a position, with no mines to play on: `gpucomb analyse` reads it"
+        )
     if not isinstance(game, kind):
         other = "a Beams puzzle: `gpucomb beams` opens it" if kind is Game else "no Beams puzzle"
         raise FormatError(f"{path}: it holds {other}")
@@ -100,12 +117,23 @@ def holds_beams(path: Path) -> bool:
 
 def open_any(
     path: Path, backend: Backend, grid: str | None = None, lives: int | None = 1
-) -> tuple[Game | Beams, Any]:
-    """Return a file's game and its metadata. `grid` and `lives` apply only to a bare layout."""
-    with path.open("rb") as file, _prefix_errors(str(path)):
+) -> tuple[Game | Beams | Position, Any]:
+    """Return what a file holds, and its metadata.
+
+    `grid` applies only to a text that shows none, and `lives` only to a bare layout.
+    """
+    with path.open("rb") as file:
+        return open_stream(file, str(path), backend, grid, lives)
+
+
+def open_stream(
+    file: BinaryIO, name: str, backend: Backend, grid: str | None = None, lives: int | None = 1
+) -> tuple[Game | Beams | Position, Any]:
+    """Do as `open_any` does with a buffered file, which may be a pipe. Errors start with `name`."""
+    with _prefix_errors(name):
         start = file.read(mbf.MAX_BYTES + 1)  # enough to tell a whole MBF from a longer file
         if not _is_comb(start):
-            return _new_game(_read_layout(file, start, grid), lives, backend), None
+            return _game_or_position(_read_board(file, start, grid), lives, backend), None
         reader = comb.Reader(_rewound(file, start))
         metadata = reader.header.get("notes")
         if reader.header.get("kind") == "beams":
@@ -113,26 +141,65 @@ def open_any(
         return mines_save.read_game(reader, backend), metadata
 
 
-def open_text(text: str, backend: Backend) -> Game:
-    """Make a game from pasted text: a game ID, an MBF in hex, or a text grid."""
+def open_text(text: str, backend: Backend) -> Game | Position:
+    """Make a game or a position from pasted text, in any format that is text."""
     with _prefix_errors("the pasted text"):
-        return _new_game(_read_text(text, grid=None), lives=1, backend=backend)
+        return _game_or_position(_read_text(_pieces(text), grid=None), lives=1, backend=backend)
 
 
-def save(game: Game | Beams, path: AnyPath, metadata: dict[str, Any] | None = None) -> None:
-    """Save a game atomically, in the format that the suffix names. Only a .comb keeps metadata."""
+def position_from_text(text: str, mines: Integer | None, grid: str | None) -> Position:
+    """Read a position. See `Position.from_text`."""
+    validate.instance("text", text, str)
+    if grid is not None:
+        grid = validate.choice("grid", grid, GRIDS)
+    if mines is not None:
+        mines = validate.integer("mines", mines, "a count of 0 or more, or None", 0)
+    with _prefix_errors("the text"):
+        board = _read_text(_pieces(text), grid, expects_position=True)
+        position = board.position if isinstance(board, Layout) else board
+        if position is None:
+            raise FormatError(
+                "from line 1 on it is a layout, and no position: no cell is hidden (#) or "
+                "flagged (F). gpucomb.load opens a layout"
+            )
+    if grid not in (None, position.grid):
+        raise ValueError(f"grid is {grid!r}, but the text holds a {position.grid} board")
+    if mines is None:
+        return position
+    if position.mines not in (None, mines):
+        raise ValueError(f"mines is {mines}, but the text gives a total of {position.mines}")
+    return Position(position.symbols(), mines, grid=position.grid)
+
+
+def save(
+    game: Game | Beams | Position, path: AnyPath, metadata: dict[str, Any] | None = None
+) -> None:
+    """Save atomically, in the format that the suffix names. Only a .comb keeps metadata."""
     path = validate.path(path)
     if isinstance(game, Beams):
         _save_beams(game, path, metadata or {})
+    elif isinstance(game, Position):
+        _save_position(game, path)
     else:
         _save_mines(game, path, metadata or {})
 
 
-def _format_suffix(path: Path) -> str:
-    """The suffix that chooses the format. A stream with none, such as /dev/stdout, gets a .comb."""
+def _format_suffix(path: Path, for_stream: str = ".comb") -> str:
+    """The suffix that chooses the format. A stream, such as /dev/stdout, may have none."""
     if not path.suffix and is_stream(path):
-        return ".comb"
+        return for_stream
     return path.suffix.lower()
+
+
+def _save_position(position: Position, path: Path) -> None:
+    suffix = _format_suffix(path, for_stream=".txt")
+    if suffix not in (".mine", ".txt"):
+        raise ValueError(
+            f"path must end in .mine or .txt for a position, and {str(path)!r} does not"
+        )
+    text = mine_file.mine_text(position) if suffix == ".mine" else text_grid.position_text(position)
+    with atomic_write(path) as temp_path, temp_path.open("wb") as file:
+        file.write(text.encode())
 
 
 def _save_beams(puzzle: Beams, path: Path, metadata: dict[str, Any]) -> None:
@@ -173,30 +240,48 @@ def _is_comb(start: bytes) -> bool:
 
 
 def _rewound(file: BinaryIO, start: bytes) -> BinaryIO:
-    """A seekable file at offset 0, given one from which `start` has been read."""
-    if not file.seekable():  # a pipe
-        return io.BytesIO(start + file.read())
-    file.seek(0)
-    return file
+    """A seekable file at the start of a .comb, given one from which `start` has been read."""
+    if file.seekable():
+        file.seek(-len(start), os.SEEK_CUR)
+        return file
+    copy = io.BytesIO(start)
+    comb.Reader(copy)  # which refuses a damaged header before the rest of a pipe is read
+    copy.seek(0, os.SEEK_END)
+    for block in _blocks(file):
+        memory.require_on_host(2 * copy.tell(), "reading this .comb from a pipe")
+        copy.write(block)
+    copy.seek(0)
+    return copy
 
 
-def _read_layout(file: BinaryIO, start: bytes, grid: str | None) -> Layout:
+def _blocks(file: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(file.read, text_lines.BLOCK_SIZE), b"")
+
+
+def _pieces(text: str) -> Iterator[str]:
+    size = text_lines.BLOCK_SIZE
+    return (text[start : start + size] for start in range(0, len(text), size))
+
+
+def _read_board(file: BinaryIO, start: bytes, grid: str | None) -> Layout | Position:
     """Read a binary MBF or any kind of text, from a file whose `start` has been read."""
     if mbf.is_mbf(start):
         return mbf.read_mbf(start)
     is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_utf16 and _BINARY_BYTE.search(start):
-        with _prefix_errors("it is neither a .comb nor text, and not a whole MBF"):
+    if not is_utf16 and (binary := _BINARY_BYTE.search(start)):
+        if mbf.resembles_mbf(start):
             return mbf.read_mbf(start)  # which raises, and says what is wrong
-    file_size = os.fstat(file.fileno()).st_size
-    memory.require_on_host(_MEMORY_PER_TEXT_BYTE * file_size, "reading this text")
+        raise unknown_kind(f"it is of an unknown kind, and by byte {binary.start()} it is no text")
     # A title in another encoding does no harm, so bytes that do not decode are replaced.
     encoding = "utf-16" if is_utf16 else "utf-8-sig"
-    return _read_text((start + file.read()).decode(encoding, errors="replace"), grid)
+    return _read_text(codecs.iterdecode(chain([start], _blocks(file)), encoding, "replace"), grid)
 
 
-def _read_text(text: str, grid: str | None) -> Layout:
-    """Read a game ID, an MBF in hex or a text grid, whichever the text is."""
+def _read_text(
+    pieces: Iterator[str], grid: str | None, expects_position: bool = False
+) -> Layout | Position:
+    """Read a text in whichever format it has."""
+    text = text_lines.gather(pieces)
     if not text.strip():
         raise FormatError("it is empty, from byte 0 on")
     game_id = tatham.find_game_id(text)
@@ -204,16 +289,24 @@ def _read_text(text: str, grid: str | None) -> Layout:
         return tatham.read_game_id(game_id)
     data = mbf.hex_bytes(text)
     # Plain digits may be a grid, so they are taken as hex only if they make a valid MBF.
-    if data and (mbf.is_mbf(data) or _SURELY_HEX.search(text)):
+    if data and (mbf.is_mbf(data) or (_SURELY_HEX.search(text) and mbf.resembles_mbf(data))):
         layout = mbf.read_mbf(data)
         if _GRID_OF_BITS.fullmatch(text.strip()):
             raise FormatError("from line 1 on it is ambiguous: MBF in hex, or a grid of 0 and 1")
         return layout
-    return text_grid.read_text_grid(text, grid)
+
+    lines = text_lines.split_lines(text)
+    # Beside rows, a link is only a note on where they came from.
+    if not any(lines.cells) and (link := pttacg.find_link(text)):
+        return pttacg.read_link(link)
+    if (header := mine_file.find_header(lines)) is not None:
+        return mine_file.read_mine(lines, header)
+    if (header := printed.find_header(lines)) is not None:
+        return printed.read_printed(lines, header, grid)
+    return text_grid.read_text_grid(lines, grid, expects_position)
 
 
-def _new_game(layout: Layout, lives: int | None, backend: Backend) -> Game:
-    game = game_of(GameState.from_mines(backend, layout.mines, layout.grid, lives))
-    if layout.first is not None:
-        game.reveal(*layout.first)
-    return game
+def _game_or_position(
+    board: Layout | Position, lives: int | None, backend: Backend
+) -> Game | Position:
+    return new_game(board, lives, backend) if isinstance(board, Layout) else board

@@ -53,6 +53,24 @@ def is_mbf(data: bytes) -> bool:
     return True
 
 
+def resembles_mbf(data: bytes) -> bool:
+    """Tell whether these bytes are an MBF, even a damaged one, and not a file of another kind.
+
+    Either their length is what their header says, or they go on with different cells of its board.
+    """
+    if len(data) < _HEADER.size:
+        return False
+    columns, rows, count = _HEADER.unpack_from(data)
+    if not count <= rows * columns > 0:
+        return False
+    body = data[_HEADER.size :]
+    if len(body) == 2 * count:
+        return True
+    cells = list(zip(body[::2], body[1::2], strict=False))
+    are_on_board = all(column < columns and row < rows for column, row in cells)
+    return are_on_board and 0 < len(cells) == len(set(cells))
+
+
 def hex_bytes(text: str) -> bytes | None:
     """Decode a text that is only bytes in hex, such as "04 03" or "0x04,0x03", or return None."""
     if len(text) >= _MAX_CHARACTERS_PER_BYTE * MAX_BYTES:

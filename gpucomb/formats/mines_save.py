@@ -76,7 +76,7 @@ def read_game(reader: comb.Reader, backend: Backend) -> Game:
             yield Plane.UNSURE, band.start, band.unsure
 
     first_cell = None
-    if header["laid"] and header.get("first"):
+    if header.get("first") is not None:
         row, column = header["first"]
         first_cell = row, column
     params = Params(header["mines"], header["seed"], header["start"], header["lives"])
@@ -128,9 +128,15 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
         validate.seed(header["seed"])
         if not validate.boolean("laid", header["laid"]) and header["seed"] is None:
             raise ValueError("it has neither a layout nor a seed")
+        if header["seed"] is None and header["start"] != "any":
+            raise ValueError(f"`start` is {header['start']!r}, but a given layout has no seed")
         if header.get("first") is not None:
             row, column = header["first"]
             validate.cell(shape, row, column)
+            if not header["laid"]:
+                raise ValueError("`first` is set, but `laid` is false")
+            if header["start"] != "no-guess":
+                raise ValueError(f"`first` is set, but `start` is {header['start']!r}")
     except KeyError as error:
         raise FormatError(f"the header, at byte 16, lacks {error}") from None
     except (TypeError, ValueError, IndexError, OverflowError) as error:
@@ -145,6 +151,7 @@ def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
     last_strip_start = tiling.words - tiling.rows
     unused_columns = -tiling.columns % STRIP_COLUMNS
     off_board = ~np.uint64(ALL_COLUMNS >> unused_columns)
+    first = reader.header.get("first")
     mines = 0
     for start, mine, flag, unsure in _read_bands(reader, tiling, "Checking the file"):
         mines += int(np.bitwise_count(mine).sum())
@@ -153,6 +160,11 @@ def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
             raise FormatError(f"the planes have cells off the board, after word {start}")
         if not has_layout and (flag & unsure).any():
             raise FormatError(f"the planes have open cells but no mines, after word {start}")
+        if first is not None:
+            strip, bit = divmod(first[1], STRIP_COLUMNS)
+            word = strip * tiling.rows + first[0] - start
+            if 0 <= word < len(mine) and int(mine[word]) >> bit & 1:
+                raise FormatError("the header, at byte 16, is wrong: `first` is on a mine")
     expected_mines = reader.header["mines"] if has_layout else 0
     if mines != expected_mines:
         raise FormatError(f"the planes hold {mines} mines, which is not what the header says")

@@ -29,8 +29,15 @@ _DESCRIPTION = re.compile(
 _BAD_START = "a game ID starts like 9x9:4,4,m and line 1 of this one does not"
 
 
+def holds_id(text: str) -> bool:
+    """Tell whether a game ID starts anywhere in a text."""
+    return _ID_IN_TEXT.search(unquote(text)) is not None
+
+
 def find_game_id(text: str) -> str | None:
     """Find the game ID in a text, which may also hold titles or a link. Two are a FormatError."""
+    if not any(character in text for character in ":#%"):  # which spares searching a large grid
+        return None
     game_ids: list[str] = _ID_IN_TEXT.findall(unquote(text))
     if not game_ids:
         return None

@@ -1,24 +1,17 @@
-"""A layout as lines of text, as people and their programs write it.
+"""A layout or a position as lines of text, as people and their programs write it.
 
 Such text has no standard. It comes from editors, spreadsheets and word processors, with titles,
 notes, quotes and separators. The reader accepts all of that, but it must never return the wrong
-board, so it refuses whatever it cannot be sure of. It works in four steps:
+board, so it refuses whatever it cannot be sure of.
 
-1. Each line is cleaned, and split at its separators. It is a row if only cells are left.
-2. A "# grid:" line names the grid. A line such as "9 9" or "9x9x10" before the rows may give the
-   size, which must then match. If it could be either the size or the first row, it is refused.
-3. Other lines are skipped as titles or notes. The danger is a first or last row with a typing
-   mistake: skipping it would give a smaller board, with no warning. So a line is refused if it lies
-   between rows, or if it resembles a row (see `_resembles_row`).
-4. The cells become mines. If they show any counts, those are checked against the mines.
+text_lines.py finds the cells of each line, text_rows.py picks out the rows, and text_notes.py
+decides whether another line can be passed over. This file reads what the text says of itself (its
+grid, its size, its column numbers), and what the cells mean.
 """
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,63 +19,68 @@ from numpy.typing import NDArray
 from gpucomb import progress
 from gpucomb.compute.tiling import BAND_CELLS
 from gpucomb.errors import FormatError
-from gpucomb.formats.layout import Layout, require_safe_cell
-from gpucomb.grid import GRIDS, neighbour_sums
+from gpucomb.formats.layout import Layout, checked_position, require_counts, require_safe_cell
+from gpucomb.formats.text_lines import Lines, line_error, trim, values_of
+from gpucomb.formats.text_rows import (
+    GRID_LINE,
+    MINE_CHARACTERS,
+    SIZE_LINE,
+    Alphabet,
+    Rows,
+    find_rows,
+)
+from gpucomb.grid import neighbour_sums
 from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.position import Position
+from gpucomb.mines.text import CHARACTERS
+from gpucomb.symbols import Symbol
 
-_MINE_CHARACTERS = "*xXM"
-_CELL_CHARACTERS = _MINE_CHARACTERS + "._012345678"
-# Letters and digits are common in titles too, so these cells are better evidence of a row.
-_PUNCTUATION_CELLS = "*._"
+_LAYOUT = Alphabet(MINE_CHARACTERS + "._012345678", "a mine is *, and a safe cell is .")
+_POSITION = Alphabet("012345678#F?", "an open cell is a digit, a hidden one #, and a flag F")
+# The symbols of a lost game are cells of a layout too, so they need a "# position:" line.
+_ANY_POSITION = _POSITION._replace(cells=CHARACTERS)
 
-_REMOVE_CELLS = str.maketrans("", "", _CELL_CHARACTERS)
-# Straight and curly quotes, a byte order mark, a zero-width space, and DOS's end of file.
-_REMOVE_IGNORED = str.maketrans("", "", "\"'\u201c\u201d\u2018\u2019\ufeff\u200b\x1a")
-
-# A comma, a semicolon, one tab, or a run of spaces. Two tabs have an empty cell between them.
-_SEPARATOR = re.compile(r"\s*[,;]\s*|\t|[^\S\t]+")
-# A spreadsheet or NumPy may write 1 as 1.0, or as 1.000e+00.
-_COUNT_AS_FLOAT = re.compile(r"^([0-8])\.0+(?:[eE]\+?0+)?$")
-_GRID_LINE = re.compile(r"#\s*grid\s*:\s*(.*)", re.IGNORECASE)
-_SIZE_LINE = re.compile(
-    r"([0-9]{1,9})\s*[x,;\s\u00d7]\s*([0-9]{1,9})"  # two sides
-    r"(?:\s*[x,;/\s]\s*([0-9]{1,18}))?",  # and perhaps the number of mines
+_LAYOUT_ROW = re.compile(r"[0-8]*[*xXM._][0-8*xXM._]*")
+_POSITION_ROW = re.compile(r"[0-8]*[#F?][0-8#F?]*")
+_NAMED_GRID = re.compile(
+    r"(?:\bgrid\W{0,9}[:=]|^\W*grid)\W{0,9}(hex|square)(?:agonal)?\b"  # "grid = hex"
+    r"|^\W*(hex|square)(?:agonal)?(?: grid)?\W*$",
     re.IGNORECASE,
 )
-# A date such as 12.03.2024 is all digits and dots, and would pass for a row.
-_DATE_LINE = re.compile(r"[0-3]?[0-9]\.[01]?[0-9]\.20[0-9][0-9]")
+_POSITION_LINE = re.compile(r"#\s*position\s*:\s*(?:([0-9]{1,18}) mines?|no total)", re.IGNORECASE)
+
+_CODES = np.frombuffer(CHARACTERS.encode(), np.uint8)
 
 
-class _Line(NamedTuple):
-    """A line that is not blank, after cleaning."""
+def read_text_grid(lines: Lines, grid: str | None, expects_position: bool) -> Layout | Position:
+    """Read a layout or a position, or raise FormatError. `grid` is used if the text names none."""
+    notes = {
+        index: trim(lines.texts[index]) for index, cells in enumerate(lines.cells) if not cells
+    }
+    grid = _named_grid(notes) or grid or "square"
+    declarations = [match for text in notes.values() if (match := _POSITION_LINE.fullmatch(text))]
+    if len(declarations) > 1:
+        raise FormatError("it has two '# position:' lines, so it holds two boards")
+    if declarations:
+        total = declarations[0][1]
+        rows = find_rows(lines, _ANY_POSITION, has_size=False)
+        return checked_position(_symbols(rows), int(total) if total else None, grid)
 
-    number: int  # in the file, from 1
-    text: str
-    words: list[str]  # what lies between its separators
-    cells: str  # the words joined, which in a row is one character for each cell
-
-    @property
-    def strays(self) -> str:
-        """The characters that are neither cells nor separators."""
-        return self.cells.translate(_REMOVE_CELLS)
-
-    @property
-    def is_row(self) -> bool:
-        """Whether it holds only cells, with a separator between every two or between none."""
-        is_evenly_separated = len(self.words) in (1, len(self.cells)) and all(self.words)
-        return is_evenly_separated and not self.strays
+    board = _read_any_board(lines, grid)
+    if isinstance(board, Position) and not expects_position:
+        _refuse_banner(board, lines)
+    return board
 
 
-def read_text_grid(text: str, grid: str | None) -> Layout:
-    """Read a layout, or raise FormatError. `grid` is used only if the text names none."""
-    lines, named_grid = _take_grid_lines(_lines(text))
-    grid = named_grid or grid or "square"
-    for line in lines:
-        if _SIZE_LINE.fullmatch(line.text):
-            return Layout(_read_with_size(lines, line, grid), grid)
-        if line.is_row:
+def _read_any_board(lines: Lines, grid: str) -> Layout | Position:
+    """Read a board that may start with its size."""
+    for index, text in lines.trimmed():
+        size = SIZE_LINE.fullmatch(text)
+        if size and int(size[1]) and int(size[2]):
+            return _read_with_size(lines, index, size, grid)
+        if _is_row(lines.cells[index]):
             break
-    return Layout(_read_mines(lines, grid), grid)
+    return _read_board(lines, grid, has_size=False)
 
 
 def text_of(game: Game) -> Iterator[str]:
@@ -93,180 +91,181 @@ def text_of(game: Game) -> Iterator[str]:
     for top in range(0, game.rows, height):
         progress.report("Writing the board", top, game.rows)
         mines = game.mine_mask(slice(top, top + height))
-        characters = np.where(mines, np.uint8(ord("*")), np.uint8(ord(".")))
-        with_newlines = np.pad(characters, ((0, 0), (0, 1)), constant_values=ord("\n"))
-        yield with_newlines.tobytes().decode()
+        yield rows_text(np.where(mines, np.uint8(ord("*")), np.uint8(ord("."))))
 
 
-def _lines(text: str) -> Iterator[_Line]:
-    """Clean and split each line, and leave out the blank ones and the dates."""
-    # NFKC turns a word processor's ellipsis back into three dots.
-    for number, raw in enumerate(unicodedata.normalize("NFKC", text).splitlines(), 1):
-        # A spreadsheet pads its short lines with separators.
-        line = re.sub(r"^[\s,;]+", "", raw.translate(_REMOVE_IGNORED)).rstrip(" \t\xa0,;")
-        if not line or _DATE_LINE.fullmatch(line):
-            continue
-        words = _SEPARATOR.split(line)
-        if len(words) > 1:  # on its own, "1.0" is three cells
-            words = [_COUNT_AS_FLOAT.sub(r"\1", word) for word in words]
-        yield _Line(number, line, words, "".join(words))
+def position_text(position: Position) -> str:
+    """Write a position as a text grid, from which it is read back exactly."""
+    total = "no total" if position.mines is None else f"{position.mines} mines"
+    return f"# grid: {position.grid}\n# position: {total}\n" + rows_text(_CODES[position.symbols()])
 
 
-def _take_grid_lines(lines: Iterator[_Line]) -> tuple[list[_Line], str | None]:
-    """Return all but the "# grid:" lines, and the grid that those name."""
-    others = []
-    grids = set()
-    for line in lines:
-        match = _GRID_LINE.fullmatch(line.text)
-        if match is None:
-            others.append(line)
-        elif match[1].lower() in GRIDS:
-            grids.add(match[1].lower())
-        else:
-            raise FormatError(
-                f"line {line.number} names the grid {match[1][:20]!r}, not hex or square"
-            )
-    if len(grids) > 1:
-        raise FormatError("its '# grid:' lines name both hex and square")
-    return others, grids.pop() if grids else None
+def rows_text(codes: NDArray[np.uint8]) -> str:
+    """Turn the codes of characters into text, a line for each row."""
+    return np.pad(codes, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes().decode()
 
 
-def _read_with_size(lines: list[_Line], size_line: _Line, grid: str) -> NDArray[np.bool_]:
+def _is_row(cells: str) -> bool:
+    """Whether a line's cells start a board. A banner of # or a title such as "#1" need not."""
+    return bool(cells.isdigit() or _LAYOUT_ROW.fullmatch(cells))
+
+
+def _named_grid(notes: dict[int, str]) -> str | None:
+    """The grid that the lines which are no rows name, if any."""
+    grid = None
+    for index, text in notes.items():
+        if named := _NAMED_GRID.search(text):
+            name = (named[1] or named[2]).lower()
+            if grid not in (None, name):
+                raise line_error(index, f"names a {name} grid, and an earlier line a {grid} one")
+            grid = name
+        elif unknown := GRID_LINE.fullmatch(text):
+            raise line_error(index, f"names the grid {unknown[1][:20]!r}, not hex or square")
+    return grid
+
+
+def _next_width(lines: Lines, index: int) -> int:
+    """How many cells the next line of cells after this one has, or 0 if there is none."""
+    return len(next(filter(None, lines.cells[index + 1 :]), ""))
+
+
+def _without(lines: Lines, index: int) -> Lines:
+    """The same lines, with one made blank so that the others keep their numbers."""
+    texts, cells = lines.texts.copy(), lines.cells.copy()
+    texts[index] = cells[index] = ""
+    return Lines(texts, cells)
+
+
+def _read_with_size(lines: Lines, index: int, size: re.Match[str], grid: str) -> Layout | Position:
     """Read a board that starts with what looks like its size.
 
-    A line such as "3 3" or "8x8" is a valid row too. Both readings are then tried, and exactly one
-    of them must work.
+    A line such as "3 3" or "8x8" is a valid row too, and so may be a line of a position. Both
+    readings are then tried, and exactly one of them must work.
     """
-    mines_if_row = None
-    if size_line.is_row:
-        with suppress(FormatError):
-            mines_if_row = _read_mines(lines, grid)
+    board_if_row = error_if_row = None
+    if lines.cells[index]:
+        try:
+            board_if_row = _read_board(lines, grid, has_size=False)
+        except FormatError as error:
+            error_if_row = error
+    if board_if_row is not None and any(map(_POSITION_ROW.fullmatch, lines.cells[:index])):
+        return board_if_row  # a size does not lie between rows
     try:
-        mines = _read_mines([line for line in lines if line is not size_line], grid)
-        _check_size(mines, size_line)
+        board = _read_board(_without_closing_line(_without(lines, index)), grid, has_size=True)
+        board = _sized(board, index, size)
     except FormatError:
-        if mines_if_row is None:
-            raise
-        return mines_if_row
-    if mines_if_row is not None:
+        if board_if_row is not None:
+            return board_if_row
+        next_width = _next_width(lines, index)
+        fits_only_as_row = len(lines.cells[index]) == next_width not in map(int, size.group(1, 2))
+        if error_if_row and fits_only_as_row:
+            raise error_if_row from None
+        raise
+    if board_if_row is not None:
         raise FormatError(
-            f"line {size_line.number}, {size_line.text!r}, is ambiguous: it could be the size or "
-            "the first row; remove it, or write its safe cells as dots"
+            f"line {index + 1}, {size[0]!r}, is ambiguous: it could be the size or "
+            "the first row; remove it, or write the rows without separators"
         )
-    return mines
+    return board
 
 
-def _check_size(mines: NDArray[np.bool_], size_line: _Line) -> None:
-    """Raise FormatError unless a size matches. It may give the rows or the columns first."""
-    size = _SIZE_LINE.fullmatch(size_line.text)
-    assert size is not None
-    rows, columns = mines.shape
-    count = int(mines.sum())
-    sides_match = sorted([int(size[1]), int(size[2])]) == sorted([rows, columns])
-    count_matches = size[3] is None or int(size[3]) == count
-    if not (sides_match and count_matches):
-        raise FormatError(
-            f"line {size_line.number} gives the size {size_line.text!r}, but the board has "
-            f"{rows} rows, {columns} columns and {count} mines"
-        )
+def _without_closing_line(lines: Lines) -> Lines:
+    """Leave out the "0 0" that ends a programming judge's input, unless the rows look like it."""
+    from_end = (index for index in reversed(range(len(lines.cells))) if lines.cells[index])
+    last, previous = next(from_end, None), next(from_end, None)
+    if last is None or previous is None or values_of(trim(lines.texts[last])) != ["0", "0"]:
+        return lines
+    return lines if len(values_of(trim(lines.texts[previous]))) == 2 else _without(lines, last)
 
 
-def _read_mines(lines: list[_Line], grid: str) -> NDArray[np.bool_]:
-    rows = _find_rows(lines)
-    characters = "".join(row.cells for row in rows).encode()
-    cells = np.frombuffer(characters, np.uint8).reshape(len(rows), -1)
-    if ((cells == ord("0")) | (cells == ord("1"))).all():  # then 1 is a mine, and not a count
-        mines: NDArray[np.bool_] = cells == ord("1")
+def _sized(board: Layout | Position, index: int, size: re.Match[str]) -> Layout | Position:
+    """Check a board against a size, which has the rows or the columns first, and maybe a total."""
+    total = None if size[3] is None else int(size[3])
+    rows, columns = board.mines.shape if isinstance(board, Layout) else board.shape
+    found = f"{rows} rows and {columns} columns"
+    is_right = sorted([int(size[1]), int(size[2])]) == sorted([rows, columns])
+    if isinstance(board, Layout):
+        count = int(board.mines.sum())
+        found += f", with {count} mines"
+        is_right = is_right and total in (None, count)
+    if not is_right:
+        raise line_error(index, f"gives the size {size[0]!r}, but the board has {found}")
+    if isinstance(board, Layout):
+        return board
+    return checked_position(board.symbols(), total, board.grid)
+
+
+def _read_board(lines: Lines, grid: str, has_size: bool) -> Layout | Position:
+    lines = _without_column_numbers(lines)
+    if _shows_position(lines):
+        return Position(_symbols(find_rows(lines, _POSITION, has_size)), grid=grid)
+
+    rows = find_rows(lines, _LAYOUT, has_size)
+    cells = rows.cells
+    mines: NDArray[np.bool_] = cells == ord("1")
+    if (mines | (cells == ord("0"))).all():  # then 1 is a mine, and not a count
         require_safe_cell(mines)
-        return mines
-    mines = np.isin(cells, np.frombuffer(_MINE_CHARACTERS.encode(), np.uint8))
+        return Layout(mines, grid)
+    mines = np.isin(cells, np.frombuffer(MINE_CHARACTERS.encode(), np.uint8))
     require_safe_cell(mines)
-    _check_counts(cells, mines, grid, rows)
-    return mines
-
-
-def _find_rows(lines: list[_Line]) -> list[_Line]:
-    """Pick out the rows. Raise FormatError if they are ragged, or another line was meant as one."""
-    rows = [line for line in lines if line.is_row]
-    width = _commonest_width(rows)
-    for line in lines:
-        if line.is_row:
-            if len(line.cells) != width:
-                raise FormatError(
-                    f"line {line.number} has {len(line.cells)} cells, and the others have {width}"
-                )
-        elif _is_damaged_row(line, rows, width):
-            strays = line.strays
-            fault = f"{strays[0]!r} is no cell" if strays else "a cell or a separator is missing"
-            raise FormatError(
-                f"line {line.number} is not a row of the board: {fault} "
-                "(a mine is *, and a safe cell is .)"
-            )
-    if not rows:
-        raise FormatError(
-            "it is not a .comb, an MBF or a game ID, and from line 1 on it has no row of * and ."
-        )
-    return rows
-
-
-def _commonest_width(rows: list[_Line]) -> int:
-    """A tie goes to the width nearest the end. With no rows, the width is 0."""
-    if not rows:
-        return 0
-    widths = Counter(len(row.cells) for row in reversed(rows))
-    width, _ = widths.most_common(1)[0]
-    return width
-
-
-def _is_damaged_row(line: _Line, rows: list[_Line], width: int) -> bool:
-    """Whether a line that is not a valid row was probably meant as one, and not as a note."""
-    # A comment as wide as the board may be a row that uses # for a mine.
-    if line.text.startswith("# ") and len(line.cells) != width:
-        return False
-    if rows and rows[0].number < line.number < rows[-1].number:
-        return True
-    return _resembles_row(line, width)
-
-
-def _resembles_row(line: _Line, width: int) -> bool:
-    """Judge a line above or below the rows, by how much of it is cells, and by its width."""
-    # Separated cells, of which some hold something else: "*,#VALUE!,.,."
-    one_cell_words = sum(len(word) == 1 and word in _CELL_CHARACTERS for word in line.words)
-    if width > 1 and len(line.words) == width and 2 * one_cell_words >= width:
-        return True
-
-    length = len(line.cells)
-    strays = len(line.strays)
-    is_half_cells = length > 0 and 2 * strays <= length
-    if is_half_cells and (length == width or width == 0):  # "x0o0", or there are no rows at all
-        return True
-
-    if not any(character in line.cells for character in _PUNCTUATION_CELLS):
-        return False
-    has_the_width = length == width  # "ooo*"
-    is_one_cell_off = is_half_cells and abs(length - width) == 1  # "..o"
-    is_nearly_all_cells = 4 * strays < length  # "..*...o.", of any width
-    return has_the_width or is_one_cell_off or is_nearly_all_cells
-
-
-def _check_counts(
-    cells: NDArray[np.uint8], mines: NDArray[np.bool_], grid: str, rows: list[_Line]
-) -> None:
-    """Raise FormatError if a digit is not its cell's count. If all are 0, they only mean safe."""
     numbers = cells - np.uint8(ord("0"))  # any other character wraps around, or is over 8
-    is_number = numbers <= 8
-    if not (is_number & (numbers > 0)).any():
-        return
-    wrong = {name: is_number & (numbers != neighbour_sums(name, mines)) for name in GRIDS}
-    if not wrong[grid].any():
-        return
-    row, column = np.argwhere(wrong[grid])[0]
-    message = (
-        f"the counts are wrong for a {grid} grid: line {rows[row].number}, "
-        f"cell {column + 1} says {numbers[row, column]}, "
-        f"and touches {neighbour_sums(grid, mines)[row, column]} mines"
+    if ((numbers > 0) & (numbers <= 8)).any():  # if all are 0, they only mean safe
+        require_counts(numbers, mines, grid, rows.indices)
+    return Layout(mines, grid)
+
+
+def _without_column_numbers(lines: Lines) -> Lines:
+    """Leave out a header such as "0,1,2,3". From three columns on, no board can start so."""
+    for index, text in lines.trimmed():
+        values = values_of(text)
+        if len(values) == 1 and len(text) <= 10:  # "0123"
+            values = list(text)
+        first = int(values[0] == "1")
+        if len(values) > 2 and all(value == str(n) for n, value in enumerate(values, first)):
+            width = _next_width(lines, index)
+            if width == len(values):
+                return _without(lines, index)
+            if width == len(values) + 1:
+                raise line_error(
+                    index, "numbers the columns, and the rows seem numbered too: remove the numbers"
+                )
+        cells = lines.cells[index]
+        if _is_row(cells) or (len(cells) > 2 and _POSITION_ROW.fullmatch(cells)):
+            break
+    return lines
+
+
+def _shows_position(lines: Lines) -> bool:
+    """Whether some row has a cell that is not open, and none has a cell of a layout."""
+    if any(map(_LAYOUT_ROW.fullmatch, lines.cells)):
+        return False
+    marked = set(filter(_POSITION_ROW.fullmatch, lines.cells))
+    widths = Counter(map(len, filter(str.isdigit, lines.cells)))
+    # Beside a layout of 0 and 1, a banner or a title such as "#2" has a width of its own.
+    return any(
+        not widths or len(cells) in widths or not re.fullmatch(r"[#F?]+|#[0-8]+", cells)
+        for cells in marked
     )
-    for name in GRIDS:
-        if not wrong[name].any():
-            message += f"; they do fit a {name} grid"
-    raise FormatError(message)
+
+
+def _refuse_banner(position: Position, lines: Lines) -> None:
+    """Refuse what is no possible position, but would be a layout of 0 and 1 between lines of #."""
+    symbols, grid = position.symbols(), position.grid
+    is_hidden = symbols > Symbol.EIGHT
+    has_only_banners = (is_hidden == is_hidden[:, :1]).all() and not is_hidden[1:-1].any()
+    if not has_only_banners or (symbols[~is_hidden] > 1).any():
+        return
+    is_zero = symbols == 0
+    may_be_mine = is_hidden & (neighbour_sums(grid, is_zero) == 0)
+    if ((symbols == 1) & (neighbour_sums(grid, may_be_mine) == 0)).any():
+        raise line_error(
+            next(index for index, row in enumerate(lines.cells) if _POSITION_ROW.fullmatch(row)),
+            "is ambiguous: as a row of hidden cells it does not fit the numbers; "
+            "if the rest is a layout of 0 and 1, remove it",
+        )
+
+
+def _symbols(rows: Rows) -> NDArray[np.uint8]:
+    by_code = np.zeros(128, np.uint8)
+    by_code[_CODES] = np.arange(len(_CODES))
+    return by_code[rows.cells]

@@ -5,24 +5,12 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from gpucomb import FormatError, Game, Status, load
+from gpucomb import FormatError, Game, Position, Status
 from gpucomb.cli import main
 
 MINES = [[True, False, False, False], [False, False, False, True], [False] * 4]
 MBF = bytes([4, 3, 0, 2, 0, 0, 3, 1])
 TEXT = "*...\n...*\n....\n"
-
-
-@pytest.fixture
-def load_content(tmp_path):
-    """A function that writes bytes or text to a file, and loads that file."""
-    path = tmp_path / "board"
-
-    def write_and_load(content, **options):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load(path, backend="cpu", **options)
-
-    return write_and_load
 
 
 @pytest.mark.parametrize(
@@ -70,7 +58,7 @@ def test_a_game_id_is_unmasked_and_its_first_click_is_played(load_content):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "neither a .comb nor text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "unknown kind"),
         (MBF[:-1], "should end at byte 8"),
         (MBF[:-2] + b"\0\0", "byte 6.*repeated"),
         (MBF[:-2].hex(" ") + " 04 00", "byte 6.*off the board"),
@@ -148,7 +136,8 @@ def test_fuzzed_files_open_or_raise_format_error(load_content):
             inserted = bytes(rng.choice(alphabet, rng.integers(3)).tolist())
             data[start : start + rng.integers(3)] = inserted
         with suppress(FormatError):
-            if load_content(bytes(data)).status != Status.LOST:
+            board = load_content(bytes(data))
+            if isinstance(board, Position) or board.status != Status.LOST:
                 loaded += 1
     assert 100 < loaded < 2000
 

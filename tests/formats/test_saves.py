@@ -96,6 +96,8 @@ def write_altered_save(path, chunks=None, **changes):
         ({"chunks": [b"\xff" * 72] * 3}, "off the board"),
         ({"mines": 3}, "not what the header says"),
         ({"laid": False}, "open cells but no mines"),
+        ({"first": [4, 20]}, "`first` is set, but `start` is 'safe'"),
+        ({"seed": None}, "a given layout has no seed"),
         ({"rows": "9"}, "rows must be"),
         ({"elapsed": 10**400}, "header"),
         ({"elapsed": float("nan")}, "elapsed must be"),
@@ -112,6 +114,13 @@ def test_a_false_claim_is_refused_before_allocation(tmp_path, changes, cause):
         assert tracemalloc.get_traced_memory()[1] < 10**6
     finally:
         tracemalloc.stop()
+
+
+def test_a_no_guess_start_on_a_mine_is_refused(tmp_path):
+    first = np.argwhere(load(FIXTURES / "v1-playing.comb", backend="cpu").mine_mask())[-1].tolist()
+    path = write_altered_save(tmp_path / "a.comb", start="no-guess", first=first)
+    with pytest.raises(FormatError, match="`first` is on a mine"):
+        load(path, backend="cpu")
 
 
 def test_a_newer_version_is_named(tmp_path, monkeypatch):
