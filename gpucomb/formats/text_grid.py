@@ -55,7 +55,9 @@ _CODES = np.frombuffer(CHARACTERS.encode(), np.uint8)
 def read_text_grid(lines: Lines, grid: str | None, expects_position: bool) -> Layout | Position:
     """Read a layout or a position, or raise FormatError. `grid` is used if the text names none."""
     notes = {
-        index: trim(lines.texts[index]) for index, cells in enumerate(lines.cells) if not cells
+        index: trim(lines.texts[index])
+        for index, cells in enumerate(lines.cells)
+        if not cells and lines.texts[index]
     }
     grid = _named_grid(notes) or grid or "square"
     declarations = [match for text in notes.values() if (match := _POSITION_LINE.fullmatch(text))]

@@ -30,8 +30,8 @@ _PADDING = re.compile(r"[\s,;]*")
 # A comma, a semicolon, one tab, or a run of spaces. Two tabs have an empty cell between them.
 # The look back keeps a long run of white space from being searched again from each character.
 _SEPARATOR = re.compile(r"(?:(?<!\s)\s+)?[,;]\s*|\t|[^\S\t]+")
-# A spreadsheet or NumPy may write 1 as 1.0, or as 1.000e+00.
-_COUNT_AS_FLOAT = re.compile(r"[0-8]\.0+(?:[eE]\+?0+)?")
+# A spreadsheet or NumPy may write 1 as 1.0, 1E+00 or 1.000e+00.
+_COUNT_AS_FLOAT = re.compile(r"[0-8](?:\.0+(?:[eE]\+?0+)?|[eE]\+0+)")
 # A date such as 12.03.2024 is all digits and dots, and would pass for a row.
 DATE = re.compile(r"[0-3]?[0-9]\.[01]?[0-9]\.20[0-9][0-9]|20[0-9][0-9]-[01][0-9]-[0-3][0-9]")
 _HEX_DIGITS = re.compile(r"[0-9a-fA-F]+")
@@ -46,7 +46,7 @@ class Lines(NamedTuple):
     def trimmed(self) -> Iterator[tuple[int, str]]:
         """Yield the index and the trimmed text of each line that is not blank."""
         for index, text in enumerate(self.texts):
-            if text := trim(text):
+            if text and (text := trim(text)):
                 yield index, text
 
 
@@ -109,8 +109,11 @@ def values_of(text: str) -> list[str]:
         values = text.split(separators[0])  # the same as below, but many times as fast
     else:
         values = _SEPARATOR.split(text)
-    if len(values) == 1:  # on its own, "1.0" is three cells
-        return values
+    return floats_as_digits(values) if len(values) > 1 else values  # alone, "1.0" is three cells
+
+
+def floats_as_digits(values: list[str]) -> list[str]:
+    """Replace each count that is written as a float with its digit."""
     digits = {value: value[0] for value in set(values) if _COUNT_AS_FLOAT.fullmatch(value)}
     return list(map(digits.get, values, values)) if digits else values
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from gpucomb.formats.text_lines import DATE, is_comment, values_of
+from gpucomb.formats.text_lines import DATE, floats_as_digits, is_comment, values_of
 
 # Letters and digits are common in titles too, so these cells are better evidence of a row.
 _PUNCTUATION_CELLS = frozenset("*._")
@@ -81,6 +81,8 @@ def _holds_row(text: str, style: RowStyle) -> bool:
 
 def _is_row_with_at_most_a_slip(part: str, style: RowStyle) -> bool:
     """One wrong, missing or extra character counts as a slip only where the rest is telling."""
+    if part.isdigit() and max(part) > "3" and "#" not in style.characters:
+        return False  # such as a year: an outer row of a layout with no mine in it counts up to 3
     strays = sum(character not in style.characters for character in part)
     slips = strays + abs(len(part) - style.width)
     is_telling = len(part) > 3 and 2 * sum(map(part.count, "*._#")) > len(part)
@@ -112,9 +114,10 @@ def _has_value_for_each_cell(text: str, style: RowStyle) -> bool:
         # Any title has spaces, so there it takes more than one cell to raise a doubt.
         least_cells = style.width / 2 if has_word(text) or not style.separator else 1
     else:
-        values = [value.strip() for value in text.split(style.separator)]
+        values = floats_as_digits([value.strip() for value in text.split(style.separator)])
         least_cells = 1
-    cells = sum(value in _LAYOUT_CELLS or value in style.characters for value in values)
+    known = _LAYOUT_CELLS | style.characters | {"-1"}  # which some programs write for a mine
+    cells = sum(value in known for value in values)
     if len(values) != style.width:
         # A cell has become two, as in "0 about 1 0", or the line is nearly all cells.
         is_telling = cells > 2 and 2 * sum(value in style.characters for value in values) > cells

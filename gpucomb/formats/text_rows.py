@@ -61,7 +61,7 @@ def find_rows(lines: Lines, alphabet: Alphabet, has_size: bool) -> Rows:
 
     is_other = np.ones(len(lines.texts), bool)
     is_other[indices] = False
-    others = np.flatnonzero(is_other).tolist()
+    others = [index for index in np.flatnonzero(is_other).tolist() if lines.texts[index]]
     if count < len(rows):
         _refuse_ragged(lines, indices, width)
     _check_other_lines(lines, others, range(indices[0], indices[-1]), style, alphabet)
@@ -194,7 +194,7 @@ def _refuse_blank_zeros(lines: Lines, indices: list[int], others: list[int]) -> 
                     raise line_error(index, fault)
     for index in others:
         beside = "".join(lines.cells[max(0, index - 1) : index + 2])
-        if lines.texts[index] and not trim(lines.texts[index]) and beside.isdigit():
+        if not trim(lines.texts[index]) and beside.isdigit():
             raise line_error(index, fault)
 
 

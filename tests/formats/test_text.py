@@ -61,7 +61,15 @@ def test_a_sample_is_refused(name, cause):
 def test_what_is_plainly_no_row_is_passed_over(load_content, rows):
     expected = ("square", (3, 4), [[0, 0], [1, 3]])
     for title in (
-        *("Easy", "Level 10", "Loading...", "* = mine, . = safe", "**** Mines ****", "Field #1:"),
+        *(
+            "Easy",
+            "Level 10",
+            "In 2024",
+            "Loading...",
+            "* = mine, . = safe",
+            "**** Mines ****",
+            "Field #1:",
+        ),
         *("2023-01-12", "12:30", "#1", "########", "```", "# *...", "A,B,C,D", "Grid: beginner"),
         "From https://example.org/?b=53&m=201",
     ):
@@ -79,6 +87,7 @@ def test_what_is_plainly_no_row_is_passed_over(load_content, rows):
         (DOTS, ["oooo", "----", "====", "####", "____", "..*...o."]),
         (BITS, ["0,1,0,0,note", "[0, 1, 0, 0]", "0,about 1,0,0", "mine,mine,mine,0", "9,9,9,9"]),
         (BITS, ["-1,-1,-1,0", "NaN,NaN,NaN,NaN", "10,20,30,40", ",0,1,0,0"]),
+        (BITS, ["1.0,0.0,mine,0.0"]),
         (BITS.replace(",", " "), ["0 about 1 0 0", "Board 0 0 1 0"]),
         (BITS.replace(",", ""), ["0100 # last", "01o", "####"]),
         ("##1\n##1\n111\n", ["000 <- here", "Top: ##F", "#o#"]),
@@ -105,6 +114,7 @@ def test_what_could_be_a_first_or_last_row_is_refused(load_content, rows, lines)
         ("*,1,*\n1,1,1\n,,", "line 3 has blanks"),
         (",0,1,2\n0,0,1,0\n1,0,0,0", "line 1 numbers the columns"),
         ("grid: hex\ngrid = square\n" + DOTS, "line 2 names a square grid"),
+        ("0;-1;-1;0;-1;0;0\n######", "line 1 is not a row"),
         ("b=53&m=20", "3 digits"),
         ("b=53&m=2w1", "character 2 .*'w'"),
         ("b=530&m=201", "the link's b"),
