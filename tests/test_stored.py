@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpucomb import Batch, Beams, Game, Position
+from gpucomb import Batch, Beams, Game, Position, load
 from gpucomb.compute.cpu.backend import CpuBackend
 
 STORED = Path(__file__).parent / "stored"
@@ -81,9 +81,10 @@ def test_a_pickled_batch_opens():
     assert batch_facts(batch) == expected(STORED / "batch-v1", "batch")
 
 
-def test_a_pickled_position_opens():
+def test_a_position_opens_from_its_pickle_and_its_text():
     position = pickle.loads((STORED / "position-v1" / "position.pkl").read_bytes())
     assert position == Position([[1, 9, 10], [1, 11, 13]], 3, grid="hex")
+    assert load(STORED / "position-v1" / "position.txt") == position
 
 
 def test_settings_open(released_home):

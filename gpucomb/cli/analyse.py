@@ -6,11 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from gpucomb.beams.puzzle import Beams
 from gpucomb.cli.json_output import JsonOutput
 from gpucomb.cli.streams import require_stdout
 from gpucomb.compute.cpu.backend import CpuBackend
-from gpucomb.errors import FormatError
 from gpucomb.formats import dispatch
 from gpucomb.grid import Cell
 from gpucomb.mines import text
@@ -67,9 +65,8 @@ def _read(source: str, mines: int | str | None, grid: str | None) -> Position:
     else:
         name = source
         game, _ = dispatch.open_any(Path(source), CpuBackend(), grid)
-    if isinstance(game, Beams):
-        raise FormatError(f"{name}: it holds a Beams puzzle: `gpucomb beams` opens it")
-    return position_as_asked(position_of(game), name, mines, grid)
+    position = position_of(dispatch.require_minesweeper(game, name))
+    return position_as_asked(position, name, mines, grid)
 
 
 def _label(symbol: int, probability: float) -> str:

@@ -22,7 +22,7 @@ from gpucomb.render.themes import THEMES
 from gpucomb.session import parsing
 from gpucomb.session.options import BoardOptions
 
-_FORMATS = "a .comb, an MBF, a text grid, or a game ID of Simon Tatham's Mines"
+_FORMATS = "a .comb, an MBF, a .mine, a text grid, a PTTACG link, or a game ID of Tatham's Mines"
 
 
 class _Parser(ArgumentParser):
@@ -164,7 +164,7 @@ def _convert_options(parser: ArgumentParser) -> None:
         nargs="?",
         type=Path,
         metavar="OUT",
-        help=".comb, .mbf or .txt; without it, the layout is printed",
+        help=".comb, .mbf, .mine or .txt; without it, the board is printed",
     )
     add("--grid", choices=GRIDS, help="of a text that names none (default: square)")
     parser.set_defaults(run=lambda options: run_convert(options.file, options.out, options.grid))

@@ -4,11 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gpucomb import validate
-from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
-from gpucomb.errors import FormatError
-from gpucomb.formats.dispatch import open_any, open_as
+from gpucomb.formats.dispatch import open_any, open_as, require_minesweeper
 from gpucomb.grid import Shape
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of
@@ -67,9 +65,8 @@ class BoardOptions(NamedTuple):
         """The same, but the file may hold a position."""
         if self.file is None:
             return self.make_game(backend)
-        game, _ = open_any(self.file, backend, self.grid, self._lives)
-        if isinstance(game, Beams):
-            raise FormatError(f"{self.file}: it holds a Beams puzzle: `gpucomb beams` opens it")
+        opened, _ = open_any(self.file, backend, self.grid, self._lives)
+        game = require_minesweeper(opened, self.file)
         if isinstance(game, Game):
             return self._checked(game)
         for name in self.given:

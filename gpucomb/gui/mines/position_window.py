@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog
 
 from gpucomb.errors import sentence
+from gpucomb.formats.text_grid import position_text
 from gpucomb.grid import GRIDS
 from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.dialogs import Control
@@ -130,5 +131,5 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         self.tasks.add(lambda: self.session.change(self.session.game.mines, grid))
 
     def _copy_text(self) -> None:
-        QGuiApplication.clipboard().setText(POSITION_TEXT(self.session.game))
+        QGuiApplication.clipboard().setText(position_text(self.session.game))
         self.set_status("The position is on the clipboard.")
