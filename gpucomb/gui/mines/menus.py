@@ -7,8 +7,7 @@ from typing import Protocol
 from PySide6.QtWidgets import QMenu, QWidget
 
 from gpucomb.grid import GRIDS
-from gpucomb.gui.actions import add_action, add_choices, add_switch
-from gpucomb.gui.mines.solver_controller import SolverController
+from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
 from gpucomb.mines.levels import LEVELS
@@ -49,15 +48,12 @@ class GameCommands(Protocol):
     def toggle_pause(self) -> None:
         """Pause the game, or go on with it."""
 
-    def show_best_times(self) -> None:
-        """Show the best times."""
-
     def open_beams(self) -> None:
         """Open Beams in another window."""
 
 
 def add_game_entries(menu: QMenu, window: GameCommands) -> None:
-    """Add the ways to start a game, the pause, the best times and Beams."""
+    """Add the ways to start a game, the pause and Beams."""
     queued = window.tasks.queued
     add_action(menu, "&New game", window.new_game, "F2", "Ctrl+N")
     add_action(menu, "&Same board again", window.restart, "F3", "Ctrl+R")
@@ -71,7 +67,6 @@ def add_game_entries(menu: QMenu, window: GameCommands) -> None:
     add_action(menu, "&Custom board...", queued(window.choose_custom_board), "F4", "Ctrl+Shift+N")
     menu.addSeparator()
     add_action(menu, "&Pause", window.toggle_pause, "P", "Pause")
-    add_action(menu, "&Best times...", queued(window.show_best_times), "F8")
     add_action(menu, "Play B&eams", queued(window.open_beams), "Ctrl+B")
 
 
@@ -87,20 +82,6 @@ def add_camera_entries(
     for arrow, letter, down, right in _ARROWS:
         pan = partial(viewport.pan, right * _PAN_STEP, down * _PAN_STEP)
         add_action(look_menu, arrow, pan, letter, f"Shift+{arrow}")
-
-
-def add_solver_entries(menu: QMenu, solver: SolverController, tasks: WindowTasks) -> None:
-    """Add hints, probabilities and autoplay."""
-    add_action(menu, "&Hint", tasks.queued(solver.show_hint), "H")
-    add_switch(
-        menu, "&Probabilities", lambda: solver.shows_probabilities, solver.toggle_probabilities, "O"
-    )
-    menu.addSeparator()
-    add_switch(menu, "&Autoplay", lambda: solver.is_playing, solver.toggle_autoplay, "F5")
-    add_action(menu, "S&tep", solver.step, "F6")
-    add_action(menu, "&Faster", partial(solver.change_speed, 2), "]")
-    add_action(menu, "S&lower", partial(solver.change_speed, 1 / 2), "[")
-    add_switch(menu, "&Guess when stuck", lambda: solver.autoplay.guesses, solver.toggle_guessing)
 
 
 def add_cursor_keys(

@@ -1,12 +1,15 @@
 """The solver in the window: hints, the probability overlay, and autoplay."""
 
 import time
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMenu
 
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
+from gpucomb.gui.actions import add_action, add_switch
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
 from gpucomb.session.autoplay import Autoplay
@@ -41,6 +44,19 @@ class SolverController(QObject):
         tasks.failed.connect(self.pause)
         tasks.stopped.connect(self.pause)
         viewport.hovered.connect(self._describe_cell_at)
+
+    def add_entries(self, menu: QMenu) -> None:
+        """Add hints, probabilities and autoplay."""
+        add_action(menu, "&Hint", self._tasks.queued(self.show_hint), "H")
+        add_switch(
+            menu, "&Probabilities", lambda: self.shows_probabilities, self.toggle_probabilities, "O"
+        )
+        menu.addSeparator()
+        add_switch(menu, "&Autoplay", lambda: self.is_playing, self.toggle_autoplay, "F5")
+        add_action(menu, "S&tep", self.step, "F6")
+        add_action(menu, "&Faster", partial(self.change_speed, 2), "]")
+        add_action(menu, "S&lower", partial(self.change_speed, 1 / 2), "[")
+        add_switch(menu, "&Guess when stuck", lambda: self.autoplay.guesses, self.toggle_guessing)
 
     def after_move(self) -> None:
         """Stop playing, since the player has taken over, and bring the overlay up to date."""

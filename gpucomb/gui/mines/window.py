@@ -11,6 +11,8 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
+from gpucomb.gui.mines.help import CONTROLS, RULES
+from gpucomb.gui.mines.results_controller import AFTER_THE_END, ResultsController
 from gpucomb.gui.mines.solver_controller import SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.view_menu import add_setting, add_view_entries
@@ -25,7 +27,6 @@ from gpucomb.storage import best_times
 from gpucomb.storage.autosave import AutosaveFile
 
 _WHILE_PLAYING = "Click to reveal, right-click to mark, click a number to chord. F1 has the rest."
-_AFTER_THE_END = "Click a cell, or press F2, for a new game."
 _PAUSED = "Paused. Click, or press P, to go on."
 _NO_ROOM = "There is no room for that board beside this one. Leave this game, and try again?"
 _EXPORT_SUFFIXES = {"Text grid (*.txt)": "txt", "MBF (*.mbf)": "mbf"}
@@ -34,8 +35,8 @@ _EXPORT_SUFFIXES = {"Text grid (*.txt)": "txt", "MBF (*.mbf)": "mbf"}
 class MinesWindow(GameWindow[MinesSession, MinesView]):
     """Adds clicks, the camera, the clock, best times and the solver to a GameWindow."""
 
-    RULES = dialogs.RULES
-    CONTROLS = dialogs.CONTROLS
+    RULES = RULES
+    CONTROLS = CONTROLS
 
     viewport: MinesViewport
 
@@ -44,13 +45,13 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         view = MinesView(session.game, theme, shared.quality, shared.viewport_size)
         super().__init__(shared, session, MinesViewport(view), autosave)
         self.solver = SolverController(self, session, self.viewport, self.tasks)
+        self.results = ResultsController(self)
         self._clock_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
 
         self.viewport.clicked.connect(self.click)
         self.viewport.clicked_while_paused.connect(lambda: self.set_paused(False))
         self.solver.status_changed.connect(self.set_status)
         self._clock_timer.timeout.connect(self._show_clock)
-        session.on_ending = lambda: self.tasks.add_next(self._record_result)
         self._add_menus()
         self._finish_set_up()
         if session.clicks:
@@ -61,6 +62,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         add_file_menu(bar, self, ("&Export the layout...", self._export, "Ctrl+E"))
         game_menu = bar.addMenu("&Game")
         menus.add_game_entries(game_menu, self)
+        self.results.add_entries(game_menu)
         game_menu.addSeparator()
         self._add_history_entries(game_menu, self.session)
         view_menu = bar.addMenu("&View")
@@ -69,7 +71,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         view_menu.addSeparator()
         add_setting(view_menu, self, "&Unsure marks", "unsure_marks")
         add_view_entries(view_menu, self)
-        menus.add_solver_entries(bar.addMenu("&Solver"), self.solver, self.tasks)
+        self.solver.add_entries(bar.addMenu("&Solver"))
         menus.add_cursor_keys(self, self.viewport, self._click_at_cursor)
 
     # Moves
@@ -99,22 +101,13 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
             self.click(Click(action, Hit(cursor, centre), time.monotonic()))
 
     def after_move(self) -> None:
-        self.set_status(_AFTER_THE_END if self.session.is_over else _WHILE_PLAYING)
+        self.set_status(AFTER_THE_END if self.session.is_over else _WHILE_PLAYING)
         self.solver.after_move()
+        self.results.after_move()
 
     def _cancel(self) -> None:
         self.solver.pause()
         super()._cancel()
-
-    def _record_result(self) -> None:
-        result = best_times.Result.of(self.session)
-        self.set_status(f"{result} {_AFTER_THE_END}")
-        if self.session.endings > 1:  # its first ending was undone, and has its line already
-            return
-        best_times.add_result(result)
-        best = best_times.best_times().get(result.category)
-        if best and best[0] == result:
-            self.set_status(f"A new best time! {result} {_AFTER_THE_END}")
 
     # The Game menu: see menus.GameCommands
 
@@ -143,9 +136,6 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
 
     def toggle_pause(self) -> None:
         self.set_paused(not self.session.paused)
-
-    def show_best_times(self) -> None:
-        dialogs.show_best_times(self, best_times.category_of(self.session.game))
 
     def open_beams(self) -> None:
         self._open_window(None)

@@ -25,6 +25,7 @@ from gpucomb.symbols import Symbol
 # The pixels for each block below which a level of detail would only be noise.
 _MIN_PIXELS_FOR_BLOCKS = 2.0
 _MIN_PIXELS_FOR_SPRITES = 0.7
+_MIN_PIXELS_TO_READ = 1.0
 _SMALL_BOARD_CELLS = 500  # this few are drawn as blocks, however small the picture is
 # Zoomed out, a ripple's unit of distance is this long in world space, so that it stays visible.
 _FAR_RIPPLE_UNIT = 0.6
@@ -89,6 +90,7 @@ class MinesView:
         self.overlay: Overlay | None = None  # a hint, or the probabilities
         self.pressed: Overlay | None = None  # the cells that a mouse button holds down
         self.cursor: Cell | None = None  # the keyboard's
+        self.hovered: Cell | None = None  # the cell under the pointer
         self.seconds: int | None = None  # on the clock, if there is one
         self.paused = False
         self.show_frontier = False  # the hidden cells that touch open ones
@@ -115,11 +117,18 @@ class MinesView:
             return Detail.SPRITES
         return Detail.OVERVIEW
 
+    @property
+    def is_readable(self) -> bool:
+        """Whether a cell is drawn large enough to read, and so to play."""
+        is_small_board = self.cells.shape.cells <= _SMALL_BOARD_CELLS
+        return is_small_board or self.camera.pixels_per_block >= _MIN_PIXELS_TO_READ
+
     def cache_key(self, now: float) -> object:
         ui_state = (
             self.overlay,
             self.pressed,
             self.cursor,
+            self.hovered,
             self.seconds,
             self.paused,
             self.show_frontier,
