@@ -62,4 +62,8 @@ class Palette:
     flagged: Colour
     closed: Colour
     boundary: Colour
+    last: Colour
+    clean: Colour
+    scarred: Colour
+    mine: Colour
     tint: Colour

@@ -11,6 +11,9 @@ ALL_COLUMNS = 0xFFFF_FFFF_FFFF_FFFF
 EVEN_COLUMNS = 0x5555_5555_5555_5555
 ODD_COLUMNS = ALL_COLUMNS ^ EVEN_COLUMNS
 
+SECTOR_SIDE = 16  # see kernels/sectors.cu
+SECTORS_A_SIDE = TILE_ROWS // SECTOR_SIDE  # of a tile
+
 # A solver tile is 60 x 60 cells and a halo, which makes 64 x 64. See kernels/solver_tiles.cuh.
 SOLVER_TILE_STRIDE = 60
 SOLVER_TILE_HALO = 2

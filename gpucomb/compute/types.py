@@ -107,6 +107,19 @@ class Snapshot:
     height: int
 
 
+class SectorArrays(NamedTuple):
+    """The cache of a board's sectors, on the backend's side. See kernels/sectors.cu."""
+
+    states: Array
+    open_counts: Array
+    summary: Array
+
+
+# The entries of a SectorArrays' summary.
+CLEAN_SECTORS, SCARRED_SECTORS, FRESH_SECTORS, FIRST_FRESH = range(4)
+MAX_FRESH = 10
+
+
 class SizeCounts:
     """How many openings there are of each size. A huge board has too many small ones to list."""
 

@@ -46,10 +46,11 @@ class GameState:
         self.shape = shape
         self.revision = next(_revisions)  # changes whenever a cell may have
         self.flood_policy: FloodPolicy | None = None  # for tests and benchmarks to try others
+        self.rewinds = 0  # how often an undo, a redo or a new start has been tried
         self.lock = threading.RLock()
         self._board = board or backend.new_board(shape)
         self._data = GameData(Summary(params))
-        self._is_in_transaction = False
+        self.is_in_transaction = False
         self._unclosed: Transaction | None = None
         self._shown_squares: dict[Cell, Array] = {}  # on the host, by their top left cells
 
@@ -149,7 +150,7 @@ class GameState:
         with self.lock:
             self._recover()
             # Inside a move, cells change from one call to the next.
-            if self._is_in_transaction or len(self._shown_squares) > _MAX_SQUARES_KEPT:
+            if self.is_in_transaction or len(self._shown_squares) > _MAX_SQUARES_KEPT:
                 self._shown_squares.clear()
             square = self._shown_squares.get((top, left))
             if square is None:
@@ -180,7 +181,7 @@ class GameState:
         """Count the zeros in every opening. RuntimeError if the mines have not been placed."""
         with self.lock:
             self.require_layout()
-            if self._is_in_transaction:  # on a card, a flood may be using the same labels
+            if self.is_in_transaction:  # on a card, a flood may be using the same labels
                 raise RuntimeError("openings cannot be counted from inside a move")
             return self._board.opening_sizes()
 
@@ -210,9 +211,9 @@ class GameState:
 
     @contextmanager
     def borrowed_board(self) -> Iterator[Board]:
-        """The board itself, between moves, for the benchmark's checks.
+        """The board itself, between moves, for the sectors and the benchmark's checks.
 
-        They must leave the pending plane empty, and `reset` the game if they write to another.
+        Those must leave the pending plane empty, and `reset` the game if they write to another.
         """
         with self.lock:
             self._recover()
@@ -274,6 +275,7 @@ class GameState:
         with self.lock:
             step = self.history.next_step(direction)
             if step is not None:
+                self.rewinds += 1
                 self.transact(lambda transaction: transaction.take_step(step, direction))
             return step is not None
 
@@ -323,20 +325,20 @@ class GameState:
         an `__exit__`, which would leave the transaction open.
         """
         with self.lock:
-            if self._is_in_transaction:
+            if self.is_in_transaction:
                 raise RuntimeError("a move cannot be made from inside another move")
             self._recover()
             transaction = Transaction(self.backend, self._board, self._data, group)
             try:
                 try:
-                    self._is_in_transaction = True
+                    self.is_in_transaction = True
                     self._unclosed = transaction
                     stage(transaction)
                     transaction.commit()
                 finally:
-                    self._is_in_transaction = False
+                    self.is_in_transaction = False
             finally:
-                self._is_in_transaction = False  # again, in case Ctrl+C landed on the line above
+                self.is_in_transaction = False  # again, in case Ctrl+C landed on the line above
                 # The outcome is decided by now. If there is no memory even to tidy up, the next
                 # call that needs the board does that first.
                 with suppress(MemoryError):
@@ -348,7 +350,7 @@ class GameState:
         A progress watcher may read the board from inside a move. It sees the move as far as it
         has got, which the change of revision then corrects.
         """
-        if self._unclosed is not None and not self._is_in_transaction:
+        if self._unclosed is not None and not self.is_in_transaction:
             self.revision = next(_revisions)
             self._shown_squares.clear()
             self._unclosed.close()
@@ -364,6 +366,7 @@ class GameState:
         return self.counts.safe - before
 
     def _start_over(self, params: Params, placement: Placement) -> None:
+        self.rewinds += 1
         self.transact(lambda transaction: transaction.start_over(params, placement))
 
     def _first_openable(self, rows: Array, columns: Array) -> Cell | None:

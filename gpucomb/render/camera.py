@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Shape
-from gpucomb.render.themes import CameraPose
+from gpucomb.render.styles import CameraPose
 
 Vector = NDArray[np.float64]
 
@@ -48,10 +48,14 @@ class Camera:
         eye: The eye's position in world space.
         focus: The point of the board that lies at the origin of world space.
         scale: The size of one block in world space.
+        stretch: How many times wider than deep the picture shows a block.
     """
 
-    def __init__(self, shape: Shape, pose: CameraPose, size: tuple[int, int]) -> None:
+    def __init__(
+        self, shape: Shape, pose: CameraPose, size: tuple[int, int], stretch: float = 1
+    ) -> None:
         self.shape = shape
+        self.stretch = stretch
         self.size = size
         self.extent = np.array(shape.extent, float)
         self.eye = np.array((0, pose.up, pose.back))
@@ -66,7 +70,7 @@ class Camera:
     @property
     def frame_width(self) -> float:
         """The frame's width in world space, at this picture's aspect ratio."""
-        return FRAME_WIDTH * self.size[0] / self.size[1] * 9 / 16
+        return FRAME_WIDTH * self.size[0] / self.size[1] * 9 / 16 / self.stretch
 
     @property
     def fitting_scale(self) -> float:
@@ -83,7 +87,7 @@ class Camera:
 
     @property
     def pixels_per_block(self) -> float:
-        """How many pixels wide a block is drawn at the focus."""
+        """How many pixels deep a block is drawn at the focus."""
         distance = float(self._axes[2] @ self.eye)
         return self.scale * self.size[1] / (2 * self._tan_half_fov * distance)
 
@@ -146,7 +150,7 @@ class Camera:
     def ray(self, x: float, y: float) -> tuple[Vector, Vector]:
         """Return the eye and the direction from it through a pixel, as (x, height, z) in blocks."""
         width, height = self.size
-        rightward = (2 * x - width) / height * self._tan_half_fov
+        rightward = (2 * x - width) / height * self._tan_half_fov / self.stretch
         # Clamped, since a drag far outside the window must not look over the horizon.
         upward = min(max(1 - 2 * y / height, -2), 2) * self._tan_half_fov
         direction = np.array((rightward, upward, -1)) @ self._axes
@@ -164,7 +168,7 @@ class Camera:
         width, height = self.size
         right, up, back = (self._axes @ (world - self.eye)).tolist()
         pixels_per_unit = height / (2 * self._tan_half_fov * -back)
-        return width / 2 + right * pixels_per_unit, height / 2 - up * pixels_per_unit
+        return width / 2 + right * self.stretch * pixels_per_unit, height / 2 - up * pixels_per_unit
 
     def bounds(self) -> tuple[Vector, Vector]:
         """Return the least and the greatest board position in the picture."""
@@ -187,7 +191,7 @@ class Camera:
 
         width, height = self.size
         projection = np.zeros((4, 4))
-        projection[0, 0] = height / width / self._tan_half_fov
+        projection[0, 0] = self.stretch * height / width / self._tan_half_fov
         projection[1, 1] = 1 / self._tan_half_fov
         projection[2, 2] = (_FAR + _NEAR) / (_NEAR - _FAR)
         projection[2, 3] = 2 * _FAR * _NEAR / (_NEAR - _FAR)

@@ -5,7 +5,7 @@ from typing import Protocol
 from gpucomb.render.camera import Camera
 from gpucomb.render.quality import Quality
 from gpucomb.render.ripples import RippleSet
-from gpucomb.render.themes import Theme
+from gpucomb.render.styles import Theme
 
 
 class View(Protocol):

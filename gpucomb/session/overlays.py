@@ -1,42 +1,36 @@
-"""Glyphs that are drawn over the board: a hint, the probabilities, and cells being pressed."""
+"""What is drawn over the board: a hint, the probabilities, and cells being pressed."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import progress
-from gpucomb.glyphs import CELL_GLYPHS, FIRST_GAUGE, GUESS, PRESSED, SAFE
+from gpucomb.glyphs import PRESSED
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import visible_of
-from gpucomb.render.mines.view import Overlay
+from gpucomb.render.mines.artwork import Marker, chance_pictures
+from gpucomb.render.mines.view import Advice, Overlay
 from gpucomb.session.mines import ClickAction
 from gpucomb.solver.hints import Hint, percent
 from gpucomb.symbols import Symbol
 
-_GAUGE_LEVELS = CELL_GLYPHS - FIRST_GAUGE
-
 
 def solver_overlay(
     game: Game | Position, hint: Hint | None, probabilities: NDArray[np.float64] | None
-) -> Overlay | None:
-    """A gauge on every hidden cell that has a probability, a marker on the hinted one, or both."""
-    if probabilities is not None:
-        rows = range(game.rows)
-        columns = range(game.columns)
-        glyphs = game.symbols()
-        hidden = (glyphs == Symbol.HIDDEN) & ~np.isnan(probabilities)
-        glyphs[hidden] = _gauges(probabilities[hidden])
-    elif hint:
-        rows = range(hint.row, hint.row + 1)
-        columns = range(hint.column, hint.column + 1)
-        glyphs = np.empty((1, 1), np.uint8)
-    else:
-        return None
+) -> Advice | None:
+    """Markers on a hint's cell and its clues, the probability of every hidden cell, or both."""
+    revision = visible_of(game).revision
+    markers = None
+    chances = None
     if hint:
-        marker = GUESS if hint.mine_probability else SAFE
-        glyphs[hint.row - rows.start, hint.column - columns.start] = marker
-    return Overlay(rows, columns, glyphs, visible_of(game).revision)
+        marker = Marker.GUESS if hint.mine_probability else Marker.SAFE
+        by_cell = dict.fromkeys(hint.clues, Marker.CLUE) | {(hint.row, hint.column): marker}
+        markers = Overlay.of(by_cell, revision)
+    if probabilities is not None:
+        pictures = chance_pictures(probabilities) * (game.symbols() == Symbol.HIDDEN)
+        chances = Overlay(range(game.rows), range(game.columns), pictures, revision)
+    return Advice(markers, chances) if markers or chances else None
 
 
 def describe_chance(probabilities: NDArray[np.float64], cell: Cell) -> str:
@@ -64,10 +58,3 @@ def pressed_overlay(game: Game | Position, action: ClickAction, cell: Cell) -> O
         if glyphs[row - top, column - left] == Symbol.HIDDEN:
             glyphs[row - top, column - left] = PRESSED
     return Overlay(rows, columns, glyphs, board.revision)
-
-
-def _gauges(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The glyph for each probability. Only a certainty gets an empty gauge, or a full one."""
-    levels = np.ceil(probabilities * _GAUGE_LEVELS)
-    levels = np.where(probabilities < 1, np.minimum(levels, _GAUGE_LEVELS - 1), levels)
-    return np.where(levels == 0, SAFE, FIRST_GAUGE + levels - 1)

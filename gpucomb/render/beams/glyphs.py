@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gpucomb.glyphs import BITMAPS, bitmaps_of, spell
 from gpucomb.glyphs import CURSOR as _MINES_CURSOR
-from gpucomb.render.themes import Style, Theme, style_table
+from gpucomb.render.styles import Style, Theme, style_table
 
 # The emitters' colours, then those of a hinted step and of a wrong beam.
 _PALETTE = np.array(

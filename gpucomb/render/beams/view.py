@@ -23,7 +23,7 @@ from gpucomb.render.beams import glyphs
 from gpucomb.render.camera import Camera, Vector
 from gpucomb.render.quality import Quality
 from gpucomb.render.ripples import RippleSet
-from gpucomb.render.themes import Theme
+from gpucomb.render.styles import Theme
 
 _CELL_SIDE = CELL_DEPTH  # in board space, where a cell is square
 _WIDENING = CELL_DEPTH / CELL_WIDTH

@@ -14,7 +14,7 @@ from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders
 from gpucomb.render.gl.buffers import BufferWrite, buffer_for
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import TO_SUN, Theme
+from gpucomb.render.styles import TO_SUN, Theme
 
 # The mesh's three faces, by the axis of each one's normal. The top is first, since it hides most
 # of the others. See shaders/blocks.vert.glsl.

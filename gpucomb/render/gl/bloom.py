@@ -8,7 +8,7 @@ from typing import Any
 
 from gpucomb.render.gl.target import Target, screen_pass
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import BloomSettings
+from gpucomb.render.styles import BloomSettings
 
 # A taller picture is bloomed as if it were this tall, so the glow keeps its width on the board.
 _MAX_HEIGHT = 720

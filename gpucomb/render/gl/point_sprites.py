@@ -17,7 +17,7 @@ from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import Theme
+from gpucomb.render.styles import Theme
 
 
 class PointSpriteRenderer:

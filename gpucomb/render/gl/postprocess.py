@@ -16,7 +16,7 @@ from gpucomb.render.gl.bloom import Bloom
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.target import Target, screen_pass
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import Theme
+from gpucomb.render.styles import Theme
 
 
 class PostProcessor:

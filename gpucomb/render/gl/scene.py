@@ -97,6 +97,14 @@ class Scene(ABC, Generic[ViewT]):
         """Issue the draw calls of the scene pass."""
         self._blocks.draw(self._view.camera)
 
+    def _scene_key(self, now: float) -> object:
+        """A cache key for all that point sprites keep from the last scene pass."""
+        return self._view.cache_key(now)
+
+    def _draw_point_sprites(self) -> None:
+        """Issue the draw calls of a frame in which only ripples have moved."""
+        self._point_sprites.draw(self._blocks, self._view.camera)
+
     @cached_property
     def _offscreen(self) -> Target:
         return Target("rgba8", depth=True)
@@ -104,10 +112,10 @@ class Scene(ABC, Generic[ViewT]):
     def _draw(self, now: float) -> None:
         view = self._view
         self.update(now)
-        key = view.cache_key(now)
+        key = self._scene_key(now)
         only_ripples_move = key == self._scene_pass_key and not view.ripples.is_idle(now)
         if view.quality.uses_point_sprites and only_ripples_move and self._can_use_point_sprites():
-            self._point_sprites.draw(self._blocks, view.camera)
+            self._draw_point_sprites()
             return
         self._scene_pass_key = key
         self._postprocessor.resize(view.camera.size)

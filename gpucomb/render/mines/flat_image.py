@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.tiling import ceil_div
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Shape
-from gpucomb.render.themes import FLAT, raised_blocks
+from gpucomb.render.styles import raised_blocks
+from gpucomb.render.themes import FLAT
 from gpucomb.symbols import Symbol
 
 Image = NDArray[np.uint8]

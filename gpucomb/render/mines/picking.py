@@ -11,7 +11,8 @@ from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
 from gpucomb.mines.visible import Visible
 from gpucomb.render.camera import Camera, Vector
-from gpucomb.render.themes import raised_blocks
+from gpucomb.render.mines.artwork import Outline
+from gpucomb.render.styles import raised_blocks
 
 # Where each of a glyph's blocks lies within it.
 _BLOCK_Z, _BLOCK_X = np.divmod(np.arange(GLYPH_BLOCKS), CELL_WIDTH)
@@ -39,6 +40,22 @@ def pick_flat(camera: Camera, x: float, y: float) -> Hit | None:
     nearest = min(product(rows, columns), key=distance)
     tolerance = max(_TOLERANCE_BLOCKS, _TOLERANCE_PIXELS / camera.pixels_per_block)
     return Hit(nearest, point) if distance(nearest) <= tolerance else None
+
+
+def pick_outlined(camera: Camera, outline: Outline, x: float, y: float) -> Hit | None:
+    """Pick among cells that tile the plane, where a point belongs to the nearest centre."""
+    point = camera.point_at(x, y)
+
+    def offset(cell: Cell) -> Vector:
+        return np.asarray((point - camera.shape.centre(*cell)) * (outline.stretch, 1))
+
+    nearest = min(
+        product(*_cells_around(camera.shape, point)), key=lambda c: math.hypot(*offset(c))
+    )
+    # The middle of a side of a regular polygon lies straight out from its centre.
+    middles = (np.array(outline.corners) + np.roll(outline.corners, 1, axis=0)) / 2
+    outside = float((middles @ offset(nearest)).max()) / (ROW_PITCH / 2) - ROW_PITCH / 2
+    return Hit(nearest, point) if outside <= _TOLERANCE_PIXELS / camera.pixels_per_block else None
 
 
 def pick_blocks(

@@ -1,47 +1,60 @@
 """Drawing a frame of Minesweeper, at whichever level of detail its view calls for."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
+from vispy import gloo
 
 from gpucomb.compute.draw_types import STYLE, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.glyphs import CURSOR
+from gpucomb.grid import COLUMN_PITCH
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.buffers import BufferWrite
 from gpucomb.render.gl.canvas import Canvas
 from gpucomb.render.gl.scene import Scene
+from gpucomb.render.mines import artwork
+from gpucomb.render.mines.decals import DecalBatch, Decals
 from gpucomb.render.mines.overview import Minimap, Overview
+from gpucomb.render.mines.sector_lines import SectorLines
 from gpucomb.render.mines.sprites import Sprites
-from gpucomb.render.mines.view import Detail, MinesView, Overlay
+from gpucomb.render.mines.view import COUNTER_DISTANCE, Detail, MinesView, Overlay
 
 _CURSOR_LIFT = 0.1  # in blocks, so that the cursor shows over a symbol's own raised blocks
+_LEAST_PIXELS_FOR_PERCENTAGES = 17  # across a cell
 
 
 class MinesScene(Scene[MinesView]):
-    """Draws the board as blocks, sprites or an overview, with the cursor, counter and minimap."""
+    """Draws the board as blocks, sprites or an overview, and all that lies over it."""
 
     def __init__(self, canvas: Canvas, view: MinesView) -> None:
         backend = view.cells.backend
         super().__init__(canvas, view, backend)
         self._sprites = Sprites(backend, view.theme, view.quality)
+        self._smooth_cells = Decals(canvas, view, artwork.symbol_atlas, is_overlay=False)
+        self._chances = Decals(canvas, view, artwork.chance_atlas, is_overlay=True)
+        self._markers = Decals(canvas, view, artwork.marker_atlas, is_overlay=True)
         self._overview = Overview(canvas, view)
         self._minimap = Minimap(canvas, view)
-        self._styles = backend.asarray(view.theme.styles(), STYLE)
-        self._backed_styles = backend.asarray(view.theme.styles(backed=True), STYLE)
+        self._sector_lines = SectorLines(view) if view.sectors and view.sectors.exist else None
+        theme = view.theme
+        self._styles = {
+            colour: backend.asarray(theme.styles(colour), STYLE)
+            for colour in (theme.lettering, theme.success, theme.failure)
+        }
         self._cursor_glyph = backend.asarray(np.array([CURSOR]), np.uint8)
-        # The glyphs of the cells in view and of the lettering, which are kept until they change.
-        self._glyphs: Array = None
-        self._glyphs_key: object = None
-        self._lettering: Array = None
-        self._lettering_key: object = None
+        # Arrays on the backend's side, each with its cache key. They are kept until that changes.
+        self._kept: dict[str, tuple[object, Array]] = {}
 
     def close(self) -> None:
         """Release the buffers of every level of detail, while the canvas still exists."""
         self._canvas.set_current()
-        self._sprites.close()
-        self._overview.close()
-        self._minimap.close()
+        decals = self._smooth_cells, self._chances, self._markers
+        for part in (self._sprites, *decals, self._overview, self._minimap):
+            part.close()
         super().close()
 
     @property
@@ -54,16 +67,23 @@ class MinesScene(Scene[MinesView]):
         detail = self._detail
         writes = []
         batches = []
+        smooth_cells = []
+        shows_cells = detail in (Detail.BLOCKS, Detail.SPRITES)
         if detail is Detail.OVERVIEW:
             writes.append(self._overview.plan_write(now))
-        elif detail is not None:
+        elif shows_cells:
             rows, columns = view.camera.cells_in_view()
             glyphs = self._cell_glyphs(rows, columns)
             grid, ripples = view.glyph_grid(rows, columns, now)
-            if detail is Detail.SPRITES:
+            if view.theme.is_smooth:
+                smooth_cells.append(DecalBatch(glyphs, grid, ripples))
+            elif detail is Detail.SPRITES:
                 writes.append(self._sprites.plan_write(glyphs, grid, ripples))
             else:
-                batches.append(GlyphBatch(glyphs, self._styles, grid, ripples))
+                batches.append(GlyphBatch(glyphs, self._cell_styles, grid, ripples))
+        writes += self._smooth_cells.plan_writes(smooth_cells)
+        writes += self._chances.plan_writes(self._chance_batches(now) if shows_cells else [])
+        writes += self._markers.plan_writes(self._marker_batches(now) if shows_cells else [])
         if view.minimap and (minimap_write := self._minimap.plan_write()):
             writes.append(minimap_write)
         if view.cursor is not None and not view.paused:
@@ -71,54 +91,137 @@ class MinesScene(Scene[MinesView]):
         batches.append(self._counter_batch())
         return [*writes, self._blocks.plan_write(batches)]
 
+    def _scene_key(self, now: float) -> object:
+        return self._view.scene_key
+
     def _can_use_point_sprites(self) -> bool:
-        return self._view.detail is Detail.BLOCKS and not self._view.minimap
+        view = self._view
+        return view.detail is Detail.BLOCKS and view.camera.fits and self._sector_lines is None
+
+    def _draw_point_sprites(self) -> None:
+        super()._draw_point_sprites()
+        self._chances.draw(on_screen=True)
+        self._markers.draw(on_screen=True)
 
     def _draw_geometry(self) -> None:
+        self._keep_header_clear()
         if self._detail is Detail.OVERVIEW:
             self._overview.draw()
-        elif self._detail is Detail.SPRITES:
+        elif self._detail is Detail.SPRITES and not self._view.theme.is_smooth:
             self._sprites.draw(self._view.camera)
+        self._smooth_cells.draw()
         super()._draw_geometry()
+        self._chances.draw()
+        if self._sector_lines and self._detail is not None:
+            self._sector_lines.draw()
+        self._markers.draw()
         if self._view.minimap:
             self._minimap.draw()
 
-    def _cell_glyphs(self, rows: range, columns: range) -> Array:
-        """These cells' symbols with the overlays applied, on the backend's side."""
+    def _keep_header_clear(self) -> None:
+        """Fill the header's depth with that of a plane between the counter and the board."""
         view = self._view
-        revision = view.cells.revision
-        key = revision, rows, columns, view.show_frontier, view.overlay, view.pressed
-        if key != self._glyphs_key:
-            self._glyphs = view.cells.symbols(rows, columns, view.show_frontier)
-            self._glyphs_key = key
-            for overlay in (view.overlay, view.pressed):
-                if overlay and overlay.revision == revision:
-                    self._apply_overlay(overlay, rows, columns)
-        return self._glyphs
+        if view.header_height == 0:
+            return
+        camera = view.camera
+        width, height = camera.size
+        behind_counter = camera.eye * (1 - 1.25 * COUNTER_DISTANCE)
+        *_, depth, w = np.append(behind_counter, 1) @ camera.matrix()
+        gloo.set_state(scissor_test=True)
+        gloo.set_scissor(0, height - view.header_height, width, view.header_height)
+        gloo.clear(color=False, depth=float(depth / w + 1) / 2)
+        gloo.set_clear_depth(1.0)
+        gloo.set_state(scissor_test=False)
 
-    def _apply_overlay(self, overlay: Overlay, rows: range, columns: range) -> None:
-        """Copy the part of an overlay that lies in these cells over their glyphs."""
-        glyphs = overlay.glyphs[_overlap(overlay.rows, rows), _overlap(overlay.columns, columns)]
-        if glyphs.size:
-            covered = _overlap(rows, overlay.rows), _overlap(columns, overlay.columns)
-            with self._backend.device_context():
-                self._glyphs[covered] = self._backend.asarray(glyphs, np.uint8)
+    @property
+    def _cell_styles(self) -> Array:
+        return self._styles[self._view.theme.lettering]
+
+    def _keep(self, name: str, key: object, make: Callable[[], Array]) -> Array:
+        """Return the array that is kept under a name, after making it if its key has changed."""
+        if name not in self._kept or self._kept[name][0] != key:
+            self._kept[name] = key, make()
+        return self._kept[name][1]
+
+    def _upload(self, name: str, key: object, make: Callable[[], NDArray[np.uint8]]) -> Array:
+        """Do the same for an array that is made on the host."""
+        return self._keep(name, key, lambda: self._backend.asarray(make(), np.uint8))
+
+    def _cell_glyphs(self, rows: range, columns: range) -> Array:
+        """These cells' symbols, with the pressed cells and the sectors, on the backend's side."""
+        view = self._view
+
+        def read() -> Array:
+            glyphs = view.cells.symbols(rows, columns, view.show_frontier)
+            if pressed := self._in_view(view.pressed):
+                covered = _overlap(rows, pressed.rows), _overlap(columns, pressed.columns)
+                with self._backend.device_context():
+                    glyphs[covered] = self._backend.asarray(pressed.glyphs, np.uint8)
+            if view.sectors:
+                view.sectors.tint(rows, columns, glyphs)
+            return glyphs
+
+        key = view.cells.revision, rows, columns, view.show_frontier, view.pressed
+        return self._keep("cells", key, read)
+
+    def _in_view(self, overlay: Overlay | None) -> Overlay | None:
+        """The part of an overlay that is in view, unless there is none, or a move has ended it."""
+        if overlay is None or overlay.revision != self._view.cells.revision:
+            return None
+        rows, columns = self._view.camera.cells_in_view()
+        down = _overlap(overlay.rows, rows)
+        across = _overlap(overlay.columns, columns)
+        glyphs = overlay.glyphs[down, across]
+        part = replace(
+            overlay, rows=overlay.rows[down], columns=overlay.columns[across], glyphs=glyphs
+        )
+        return part if glyphs.size else None
+
+    def _decal_batches(
+        self, name: str, overlay: Overlay | None, now: float, as_gauges: bool = False
+    ) -> list[DecalBatch]:
+        part = self._in_view(overlay)
+        if part is None:
+            return []
+        key = overlay, part.rows, part.columns, as_gauges
+        make = partial(artwork.AS_GAUGE.take, part.glyphs) if as_gauges else part.glyphs.copy
+        pictures = self._upload(name, key, make)
+        return [DecalBatch(pictures, *self._view.glyph_grid(part.rows, part.columns, now))]
+
+    def _chance_batches(self, now: float) -> list[DecalBatch]:
+        camera = self._view.camera
+        advice = self._view.overlay
+        cell_pixels = COLUMN_PITCH * camera.pixels_per_block * camera.stretch
+        as_gauges = cell_pixels < _LEAST_PIXELS_FOR_PERCENTAGES
+        return self._decal_batches("chances", advice and advice.chances, now, as_gauges)
+
+    def _marker_batches(self, now: float) -> list[DecalBatch]:
+        view = self._view
+        hover_key = view.hovered, view.cells.revision
+        hover = self._keep("hover overlay", hover_key, self._hover_overlay)
+        hint = view.overlay and view.overlay.markers
+        return self._decal_batches("hover", hover, now) + self._decal_batches("hint", hint, now)
+
+    def _hover_overlay(self) -> Overlay | None:
+        """Markers for the cell under the pointer, and for its neighbours."""
+        cell = self._view.hovered
+        if cell is None:
+            return None
+        cells = self._view.cells
+        markers = dict.fromkeys(cells.shape.neighbours(*cell), artwork.Marker.NEIGHBOUR)
+        return Overlay.of(markers | {cell: artwork.Marker.HOVERED}, cells.revision)
 
     def _cursor_batch(self, row: int, column: int, now: float) -> GlyphBatch:
         grid, ripples = self._view.glyph_grid(range(row, row + 1), range(column, column + 1), now)
         x, y, z = grid.origin
         lifted = replace(grid, origin=(x, y + _CURSOR_LIFT * grid.scale, z))
-        return GlyphBatch(self._cursor_glyph, self._styles, lifted, ripples)
+        return GlyphBatch(self._cursor_glyph, self._cell_styles, lifted, ripples)
 
     def _counter_batch(self) -> GlyphBatch:
         view = self._view
         lettering = view.lettering
-        if lettering != self._lettering_key:
-            self._lettering = self._backend.asarray(np.array(lettering), np.uint8)
-            self._lettering_key = lettering
-        # Unless the board fits, the counter lies over cells, and needs a dark backing.
-        styles = self._styles if view.camera.fits else self._backed_styles
-        return GlyphBatch(self._lettering, styles, view.counter_grid(), Ripples())
+        glyphs = self._upload("lettering", lettering, lambda: np.array(lettering, np.uint8))
+        return GlyphBatch(glyphs, self._styles[view.counter_colour], view.counter_grid(), Ripples())
 
 
 def _overlap(indexed: range, other: range) -> slice:

@@ -15,7 +15,7 @@ from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders
 from gpucomb.render.gl.buffers import BufferWrite, buffer_for
 from gpucomb.render.quality import Quality
-from gpucomb.render.themes import Theme, raised_blocks
+from gpucomb.render.styles import Theme, raised_blocks
 
 _MEAN_BEVEL = 1 / 3  # the mean over a face of the edge term in shaders/blocks.frag.glsl
 

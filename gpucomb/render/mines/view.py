@@ -1,5 +1,6 @@
 """What is where in the picture of Minesweeper: all that drawing and input share. No OpenGL."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -8,18 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.draw_types import GlyphGrid, Ripples
+from gpucomb.compute.draw_types import Colour, GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell
-from gpucomb.mines.game import Game
+from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.mines.position import Position
+from gpucomb.mines.sectors import Sectors
 from gpucomb.mines.visible import Visible, visible_of
-from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
-from gpucomb.render.mines.picking import Hit, pick_blocks, pick_flat
+from gpucomb.render.camera import Camera, Vector
+from gpucomb.render.mines.artwork import Outline
+from gpucomb.render.mines.picking import Hit, pick_blocks, pick_flat, pick_outlined
 from gpucomb.render.quality import Quality
 from gpucomb.render.ripples import RippleSet
-from gpucomb.render.themes import Theme
+from gpucomb.render.styles import Theme
 from gpucomb.symbols import Symbol
 
 # The pixels for each block below which a level of detail would only be noise.
@@ -32,7 +35,8 @@ _FAR_RIPPLE_UNIT = 0.6
 _COUNTER_OFFSET = 5.5  # in blocks, from the board's top edge to the counter's middle
 # The counter is moved this far along the line from the eye, and shrunk to match. It looks the
 # same, but no block can cover it.
-_COUNTER_DISTANCE = 0.5
+COUNTER_DISTANCE = 0.5
+_HEADER_HEIGHT = 0.06  # as a fraction of the picture's
 # These are fractions of the picture's shorter side.
 _MINIMAP_SIZE = 0.22
 _MINIMAP_MARGIN = 0.02
@@ -64,12 +68,29 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """Glyphs that are drawn in place of some cells' symbols, until the next move."""
+    """Glyphs or decals for a rectangle of cells, which are drawn until the next move."""
 
     rows: range
     columns: range
     glyphs: NDArray[np.uint8]
     revision: int  # of the board that they were made for
+
+    @classmethod
+    def of(cls, by_cell: Mapping[Cell, int], revision: int) -> "Overlay":
+        """Return the smallest one that has these values, with 0 for its other cells."""
+        cells = np.array(list(by_cell))
+        top, left = cells.min(axis=0).tolist()
+        bottom, right = (cells.max(axis=0) + 1).tolist()
+        glyphs = np.zeros((bottom - top, right - left), np.uint8)
+        glyphs[cells[:, 0] - top, cells[:, 1] - left] = list(by_cell.values())
+        return cls(range(top, bottom), range(left, right), glyphs, revision)
+
+
+class Advice(NamedTuple):
+    """What the solver has drawn over the board. See artwork.py for their pictures."""
+
+    markers: Overlay | None  # a hint's cell, and the clues that prove it
+    chances: Overlay | None
 
 
 class MinesView:
@@ -85,9 +106,11 @@ class MinesView:
         self.theme = theme
         self.quality = quality
         self.cells: Visible = visible_of(game)
-        self.camera = Camera(self.cells.shape, theme.camera_pose, size)
+        self.sectors = Sectors(state_of(game)) if isinstance(game, Game) else None
+        self.outline = Outline.of(theme, game.grid)
+        self.camera = Camera(self.cells.shape, theme.camera_pose, size, self.outline.stretch)
         self.ripples = RippleSet()
-        self.overlay: Overlay | None = None  # a hint, or the probabilities
+        self.overlay: Advice | None = None
         self.pressed: Overlay | None = None  # the cells that a mouse button holds down
         self.cursor: Cell | None = None  # the keyboard's
         self.hovered: Cell | None = None  # the cell under the pointer
@@ -102,7 +125,7 @@ class MinesView:
         self.overlay = old.overlay
         if not old.camera.fits:
             self.camera.look_at(old.camera.focus)
-            self.camera.scale = old.camera.scale
+            self.camera.scale = max(old.camera.scale, self.camera.fitting_scale)
 
     @property
     def detail(self) -> Detail:
@@ -111,9 +134,11 @@ class MinesView:
         cells = len(rows) * len(columns)
         pixels = self.camera.pixels_per_block
         blocks_are_worthwhile = pixels >= _MIN_PIXELS_FOR_BLOCKS or cells <= _SMALL_BOARD_CELLS
-        if cells <= self.quality.block_cells and blocks_are_worthwhile:
+        has_blocks = not self.theme.is_smooth
+        if has_blocks and cells <= self.quality.block_cells and blocks_are_worthwhile:
             return Detail.BLOCKS
-        if cells <= self.quality.sprites and pixels >= _MIN_PIXELS_FOR_SPRITES:
+        sprites_are_worthwhile = pixels >= _MIN_PIXELS_FOR_SPRITES or cells <= _SMALL_BOARD_CELLS
+        if cells <= self.quality.sprites and sprites_are_worthwhile:
             return Detail.SPRITES
         return Detail.OVERVIEW
 
@@ -121,14 +146,19 @@ class MinesView:
     def is_readable(self) -> bool:
         """Whether a cell is drawn large enough to read, and so to play."""
         is_small_board = self.cells.shape.cells <= _SMALL_BOARD_CELLS
-        return is_small_board or self.camera.pixels_per_block >= _MIN_PIXELS_TO_READ
+        is_large_enough = self.camera.pixels_per_block >= _MIN_PIXELS_TO_READ
+        return is_small_board or (is_large_enough and self.detail is not Detail.OVERVIEW)
 
     def cache_key(self, now: float) -> object:
+        return self.scene_key, self.hovered
+
+    @property
+    def scene_key(self) -> object:
+        """The same, less the pointer's marker, which is too dim to change the bloom."""
         ui_state = (
             self.overlay,
             self.pressed,
             self.cursor,
-            self.hovered,
             self.seconds,
             self.paused,
             self.show_frontier,
@@ -162,14 +192,20 @@ class MinesView:
             return "PAUSED"
         if isinstance(self.game, Position):
             return self._mines_left_in_position
-        return _ENDINGS.get(self.game.status, str(self.game.mines_left))
+        return _ENDINGS.get(self.game.status, f"{self.game.mines_left:,}")
+
+    @property
+    def counter_colour(self) -> Colour:
+        """The colour of that text, which tells the two endings apart at a glance."""
+        colours = {"SUCCESS": self.theme.success, "FAILURE": self.theme.failure}
+        return colours.get(self.counter, self.theme.lettering)
 
     @cached_property
     def _mines_left_in_position(self) -> str:
         if self.game.mines is None:
             return " "
         marked = np.isin(self.game.symbols(), (Symbol.FLAG, Symbol.WRONG_FLAG, Symbol.EXPLODED))
-        return str(self.game.mines - np.count_nonzero(marked))
+        return f"{self.game.mines - np.count_nonzero(marked):,}"
 
     @property
     def lettering(self) -> list[int]:
@@ -179,19 +215,33 @@ class MinesView:
             glyphs += spell("  ") + spell_time(self.seconds)
         return glyphs
 
+    @property
+    def header_height(self) -> int:
+        """The pixels at the top that are kept clear for the counter, unless the board fits."""
+        return 0 if self.camera.fits else max(1, round(_HEADER_HEIGHT * self.camera.size[1]))
+
     def counter_grid(self) -> GlyphGrid:
-        """Place the lettering above the board, or at the frame's top if the board does not fit."""
+        """Place the lettering above the board, or in the header if the board does not fit."""
         camera = self.camera
         letters = len(self.lettering)
         width = letters * LETTER_PITCH + 1
         scale = min(1, camera.frame_width / width)
-        board_top = camera.to_world(0, 0, 0)[2] if camera.fits else -FRAME_DEPTH / 2
-        left = (1 - width) / 2
-        top = -_COUNTER_OFFSET - (CELL_DEPTH - 1) / 2
-        first_block = np.array((left * scale, 0, top * scale + board_top))
-        x, y, z = (camera.eye + (first_block - camera.eye) * _COUNTER_DISTANCE).tolist()
+        if camera.fits:
+            middle = camera.to_world(0, 0, 0)[2] - _COUNTER_OFFSET * scale
+        else:
+            top, bottom = (self._world_depth_at(y) for y in (0, self.header_height))
+            middle = (top + bottom) / 2
+            scale = min(scale, (bottom - top) / (CELL_DEPTH + 1))
+        first_block = np.array(((1 - width) / 2 * scale, 0, middle - (CELL_DEPTH - 1) / 2 * scale))
+        x, y, z = (camera.eye + (first_block - camera.eye) * COUNTER_DISTANCE).tolist()
         pitch = LETTER_PITCH, 0
-        return GlyphGrid(1, letters, pitch, (0, 0), (x, y, z), scale * _COUNTER_DISTANCE)
+        return GlyphGrid(1, letters, pitch, (0, 0), (x, y, z), scale * COUNTER_DISTANCE)
+
+    def _world_depth_at(self, y: float) -> float:
+        """The z in world space that a row of pixels shows, at a height of 0."""
+        _, direction = self.camera.ray(0, y)
+        eye = self.camera.eye
+        return float(eye[2] - direction[2] * eye[1] / direction[1])
 
     @property
     def minimap(self) -> Box | None:
@@ -219,26 +269,13 @@ class MinesView:
 
     def pick(self, x: float, y: float) -> Hit | None:
         """Find the cell that is drawn at a pixel, if there is one."""
-        if not Box(0, 0, *self.camera.size).contains(x, y):
+        if not Box(0, self.header_height, *self.camera.size).contains(x, y):
             return None
-        # While there is a minimap, both it and the counter cover cells.
         minimap = self.minimap
-        if minimap and (minimap.contains(x, y) or self._counter_box().contains(x, y)):
+        if minimap and minimap.contains(x, y):
             return None
+        if self.theme.is_smooth:
+            return pick_outlined(self.camera, self.outline, x, y)
         if self.detail is Detail.BLOCKS:
             return pick_blocks(self.camera, self.cells, self._styles, x, y)
         return pick_flat(self.camera, x, y)
-
-    def _counter_box(self) -> Box:
-        """The pixels that the tops of the counter's blocks cover."""
-        grid = self.counter_grid()
-        x, y, z = grid.origin
-        half_block = grid.scale / 2
-        left = x - half_block
-        right = -left  # the counter is centred
-        top = z - half_block
-        bottom = top + CELL_DEPTH * grid.scale
-        height = y + half_block
-        top_left = self.camera.pixel_of((left, height, top))
-        bottom_right = self.camera.pixel_of((right, height, bottom))
-        return Box(*top_left, *bottom_right)

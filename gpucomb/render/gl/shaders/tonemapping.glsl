@@ -1,5 +1,5 @@
 // Tone mapping: from linear HDR light, with its bloom added, to sRGB.
-// The macro TONE_MAP names the theme's operator, which is one of the next two functions.
+// The macro TONE_MAP names the theme's operator, which is one of the next three functions.
 #include "hdr.glsl"
 
 uniform sampler2D bloom;
@@ -12,6 +12,9 @@ vec3 keep_hue(vec3 light) {
   float excess = peak - mapped;
   return mix(light * (mapped / peak), vec3(mapped), excess / (excess + 40.0));
 }
+
+// Leaves all that a screen can show as it is, for a theme that does not glow.
+vec3 clip(vec3 light) { return light / max(brightest(light), 1.0); }
 
 // Krzysztof Narkowicz's fit of the ACES curve.
 vec3 aces(vec3 light) {

@@ -1,0 +1,102 @@
+"""The sectors of a large board: squares of 16 x 16 cells, which are cleared one by one."""
+
+from typing import NamedTuple
+
+from gpucomb.compute.tiling import SECTOR_SIDE, SECTORS_A_SIDE, Tiling, ceil_div
+from gpucomb.compute.types import FIRST_FRESH, Array, SectorArrays
+from gpucomb.grid import Cell
+from gpucomb.mines.params import Placement, Status
+from gpucomb.mines.state import GameState
+
+MAX_CELLS_WITHOUT_SECTORS = 10_000
+
+
+class Score(NamedTuple):
+    """How many of a board's sectors are cleared, and which the last change cleared."""
+
+    clean: int
+    scarred: int  # cleared, but with an exploded mine
+    total: int
+    fresh: list[Cell]  # the middle cells of the first few
+
+
+class _Seen(NamedTuple):
+    """Where a game stood when its sectors were last derived."""
+
+    placement: Placement
+    changes: int
+    rewinds: int
+
+
+class Sectors:
+    """Keeps a game's sectors up to date, deriving only the tiles that moves have touched.
+
+    A tile is known to have changed by its counts of open cells. That is sure while moves only open
+    cells, and across one undo. After an undo and more, the counts may be the same by chance, so all
+    is derived again, as it is for a new layout.
+    """
+
+    def __init__(self, state: GameState) -> None:
+        self.exist = state.shape.cells > MAX_CELLS_WITHOUT_SECTORS
+        self._state = state
+        self._arrays: SectorArrays | None = None
+        self._seen: _Seen | None = None
+
+    @property
+    def score(self) -> Score:
+        """The counts as they are now. On a card, this waits."""
+        shape = self._state.shape
+        summary = self._state.backend.to_host(self._updated().summary).tolist()
+        clean, scarred, fresh = summary[:FIRST_FRESH]
+        total = ceil_div(shape.rows, SECTOR_SIDE) * ceil_div(shape.columns, SECTOR_SIDE)
+        return Score(
+            clean, scarred, total, sorted(map(self._middle_of, summary[FIRST_FRESH:][:fresh]))
+        )
+
+    def tint(self, rows: range, columns: range, glyphs: Array) -> None:
+        """Change the symbols of these cells, in cleared sectors, to their glyphs there."""
+        if self.exist:
+            with self._state.borrowed_board() as board:
+                board.tint_sectors(self._updated(), rows, columns, glyphs)
+
+    def bin_outcomes(self, rows: range, columns: range) -> Array | None:
+        """See `Board.bin_outcomes`. None stands for all zeros."""
+        is_lost = self._state.status == Status.LOST
+        if not (is_lost or self.exist):
+            return None
+        with self._state.borrowed_board() as board:
+            return board.bin_outcomes(self._updated(), rows, columns, with_mines=is_lost)
+
+    def _updated(self) -> SectorArrays:
+        state = self._state
+        with state.borrowed_board() as board:
+            now = _Seen(state.placement, state.summary.changes, state.rewinds)
+            old = self._seen
+            # A frame that is drawn from inside a long move keeps what was derived before it.
+            if self._arrays is not None and (now == old or state.is_in_transaction):
+                return self._arrays
+            is_sure = (
+                old is not None
+                and old.placement == now.placement
+                and (old.rewinds == now.rewinds or now.changes <= old.changes + 1)
+            )
+            self._seen = None  # in case this is stopped
+            if self._arrays is None or not is_sure:
+                self._arrays = board.new_sectors()
+            if state.is_in_transaction:
+                return self._arrays
+            if self.exist and now.placement.is_done:
+                board.update_sectors(self._arrays, every=not is_sure)
+            self._seen = now
+            return self._arrays
+
+    def _middle_of(self, number: int) -> Cell:
+        """The middle cell of a sector, by its tile's number and its bit."""
+        shape = self._state.shape
+        tile, bit = divmod(number, SECTORS_A_SIDE**2)
+        strip, tile_down = divmod(tile, Tiling(shape).tiles_down)
+        top = (tile_down * SECTORS_A_SIDE + bit // SECTORS_A_SIDE) * SECTOR_SIDE
+        left = (strip * SECTORS_A_SIDE + bit % SECTORS_A_SIDE) * SECTOR_SIDE
+        bottom = min(top + SECTOR_SIDE, shape.rows)
+        right = min(left + SECTOR_SIDE, shape.columns)
+        return (top + bottom) // 2, (left + right) // 2
