@@ -251,18 +251,19 @@ def _shows_position(lines: Lines) -> bool:
 
 
 def _refuse_banner(position: Position, lines: Lines) -> None:
-    """Refuse what is no possible position, but would be a layout of 0 and 1 between lines of #."""
+    """Refuse an impossible position that may be a layout of 0 and 1 beside "###" or under "#2"."""
     symbols, grid = position.symbols(), position.grid
     is_hidden = symbols > Symbol.EIGHT
     has_only_banners = (is_hidden == is_hidden[:, :1]).all() and not is_hidden[1:-1].any()
-    if not has_only_banners or (symbols[~is_hidden] > 1).any():
+    has_only_title = is_hidden[0, 0] and np.count_nonzero(is_hidden) == 1
+    if not (has_only_banners or has_only_title) or (symbols[~is_hidden[:, 0]] > 1).any():
         return
     is_zero = symbols == 0
     may_be_mine = is_hidden & (neighbour_sums(grid, is_zero) == 0)
-    if ((symbols == 1) & (neighbour_sums(grid, may_be_mine) == 0)).any():
+    if (~is_hidden & (symbols > neighbour_sums(grid, may_be_mine))).any():
         raise line_error(
             next(index for index, row in enumerate(lines.cells) if _POSITION_ROW.fullmatch(row)),
-            "is ambiguous: as a row of hidden cells it does not fit the numbers; "
+            "is ambiguous: as a row of a position it does not fit the numbers; "
             "if the rest is a layout of 0 and 1, remove it",
         )
 

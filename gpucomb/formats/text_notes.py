@@ -21,6 +21,7 @@ _CELL_LETTERS = frozenset("xXMF")
 _TERM = re.compile(r"[^\W_]+(?:\.{1,3}(?![.*]))?")
 _EMPHASISED = re.compile(r"(\*{1,9}|_{1,9}) ?[^\W_][^*_]{2,200}\1")
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?")
+_NUMBERED_TITLE = re.compile(r"#[0-9]+")
 _TIME_OR_RATIO = re.compile(r"[0-9]+(?:[:/][0-9]+)+")
 # What parts a row from its label, its note or its brackets.
 _AROUND_ROW = re.compile(r"[^\w*.#?@+-]+|(?<![0-9])[+-]+(?![0-9])")
@@ -42,7 +43,8 @@ def could_be_row(text: str, style: RowStyle, is_under_title: bool = False) -> bo
     )
     if names_columns or DATE.fullmatch(text):
         return False
-    if is_comment(text):
+    is_numbered_title = "#" not in style.characters and _NUMBERED_TITLE.fullmatch(text)
+    if is_comment(text) or is_numbered_title:
         # As wide as the board, it may be a row that has # for a mine.
         return len(characters) == style.width and _is_written_like_row(characters, style)
     if is_under_title and set(text) in ({"-"}, {"="}):
@@ -102,7 +104,8 @@ def _is_written_like_row(characters: str, style: RowStyle) -> bool:
         return is_half_cells or has_punctuation or is_unexplained
     if abs(length - style.width) == 1:
         if has_punctuation:
-            return 2 * cells >= length
+            # On a narrow board, two mistakes already outnumber the cells that are left.
+            return 2 * cells >= length or (style.width <= 2 and not has_word(characters))
         return length > 2 and 3 * cells >= 2 * length and not _TIME_OR_RATIO.fullmatch(characters)
     return has_punctuation and 4 * cells > 3 * length
 

@@ -29,6 +29,8 @@ SIZE_LINE = re.compile(
     r"(?:(?:\s*[x,;/]\s*|\s+)([0-9]{1,18}))?",  # and perhaps the number of mines
     re.IGNORECASE,
 )
+_WIDE_GAP_BETWEEN_COUNTS = re.compile(r"[1-8] {2,}[1-8]")
+_SINGLE_SPACE = re.compile(r"\S \S")
 _ONE_AT_A_TIME = "the text holds two boards, and only one can be opened at a time"
 
 
@@ -192,10 +194,24 @@ def _refuse_blank_zeros(lines: Lines, indices: list[int], others: list[int]) -> 
             for index in indices:
                 if lines.texts[index][end] in " \t,;" and "#" not in lines.cells[index]:
                     raise line_error(index, fault)
+    if (uneven := _unevenly_spaced_row(lines, indices)) is not None:
+        raise line_error(uneven, fault)
     for index in others:
         beside = "".join(lines.cells[max(0, index - 1) : index + 2])
         if not trim(lines.texts[index]) and beside.isdigit():
             raise line_error(index, fault)
+
+
+def _unevenly_spaced_row(lines: Lines, indices: list[int]) -> int | None:
+    """Find a row with more spaces before a count than the other rows or cells have before them."""
+    texts = [lines.texts[index] for index in indices]
+    least_indent = min(len(left_padding(text)) for text in texts)
+    has_single_spaces = any(map(_SINGLE_SPACE.search, texts))
+    for index, text in zip(indices, texts, strict=True):
+        is_indented = len(left_padding(text)) > least_indent and lines.cells[index][0].isdigit()
+        if is_indented or (has_single_spaces and _WIDE_GAP_BETWEEN_COUNTS.search(text)):
+            return index
+    return None
 
 
 def _refuse_shifted_row(lines: Lines, indices: list[int], separator: str) -> None:

@@ -70,7 +70,8 @@ def test_what_is_plainly_no_row_is_passed_over(load_content, rows):
             "**** Mines ****",
             "Field #1:",
         ),
-        *("2023-01-12", "12:30", "#1", "########", "```", "# *...", "A,B,C,D", "Grid: beginner"),
+        *("2023-01-12", "12:30", "#1", "#10", "########", "```", "# *...", "A,B,C,D"),
+        "Grid: beginner",
         "From https://example.org/?b=53&m=201",
     ):
         assert facts(load_content(f"{title}\n{rows}")) == expected, title
@@ -111,6 +112,12 @@ def test_what_could_be_a_first_or_last_row_is_refused(load_content, rows, lines)
         (f"{DOTS}\n\n{DOTS}".replace("\n", "\n\n"), "two boards"),
         ("*1  \n11  ", "line 1 has blanks"),
         ("\t1\t*\n\t1\t1", "line 1 has blanks"),
+        ("* 1   1 *\n1 1   1 1", "line 1 has blanks"),
+        ("* 1\n1 1\n    1 1\n    1 *", "line 3 has blanks"),
+        ("*1\n11\n  11\n  1*", "line 3 has blanks"),
+        ("#10\n010\n000", "line 1 is ambiguous"),
+        ("#2\n0,1\n0,0", "line 1 is ambiguous"),
+        ("*.\n..\n.oo", "line 3 is not a row"),
         ("*,1,*\n1,1,1\n,,", "line 3 has blanks"),
         (",0,1,2\n0,0,1,0\n1,0,0,0", "line 1 numbers the columns"),
         ("grid: hex\ngrid = square\n" + DOTS, "line 2 names a square grid"),
@@ -126,6 +133,12 @@ def test_what_could_be_a_first_or_last_row_is_refused(load_content, rows, lines)
 def test_other_doubts_are_refused(load_content, content, cause):
     with pytest.raises(FormatError, match=cause):
         load_content(content)
+
+
+def test_what_only_resembles_those_doubts_is_read(load_content):
+    assert load_content("#10\n10\n00").shape == (2, 2)
+    assert load_content("*   1   1   *\n1   1   1   1").shape == (2, 4)
+    assert repr(load_content("#10\n110\n000")).startswith("<Position 3 x 3")
 
 
 def test_a_size_settles_a_gap_and_a_closing_line(load_content):
