@@ -11,7 +11,7 @@ from gpucomb.mines.position import Position
 from gpucomb.mines.visible import visible_of
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.evidence import naming_conflicts
-from gpucomb.solver.hints import Hint, hint
+from gpucomb.solver.hints import Hint, hint, safe_hint_from
 from gpucomb.solver.knowledge import cells_in
 from gpucomb.solver.local import density_of, whole_knowledge
 from gpucomb.solver.probabilities import probabilities
@@ -40,16 +40,23 @@ class Analysis(NamedTuple):
 def analyse(position: Position) -> Analysis:
     """Analyse a position. ValueError, naming the conflict, if no layout fits it."""
     best_move = hint(position, to_win=True)
-    why_inexact = NO_TOTAL
-    if position.mines is not None:
-        try:
-            return Analysis(probabilities(position), None, best_move)
-        except BudgetExceeded as error:
-            why_inexact = str(error)
-    of_mine = _certainties(position, may_count=position.mines is None)
-    if best_move is not None and best_move.mine_probability == 0:
-        of_mine[best_move.row, best_move.column] = 0
+    of_mine, why_inexact = _best_probabilities(position)
+    if best_move is not None:
+        if best_move.mine_probability == 0:
+            of_mine[best_move.row, best_move.column] = 0
+        elif (of_mine == 0).any():  # a hint examines only a part of a large or tangled board
+            best_move = safe_hint_from(position, of_mine)
     return Analysis(of_mine, why_inexact, best_move)
+
+
+def _best_probabilities(position: Position) -> tuple[NDArray[np.float64], str | None]:
+    """The exact probabilities or, with the reason why they are out of reach, the certain ones."""
+    if position.mines is None:
+        return _certainties(position, may_count=True), NO_TOTAL
+    try:
+        return probabilities(position), None
+    except BudgetExceeded as error:
+        return _certainties(position, may_count=False), str(error)
 
 
 def _certainties(position: Position, may_count: bool) -> NDArray[np.float64]:

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucomb import validate
 from gpucomb.grid import Cell
@@ -14,10 +15,10 @@ from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import Visible, visible_of
-from gpucomb.solver.counting import BudgetExceeded
+from gpucomb.solver.counting import BudgetExceeded, WrongTotal
 from gpucomb.solver.evidence import name_clues, naming_conflicts, proof_of
 from gpucomb.solver.guessing import choose_guess, first_cell
-from gpucomb.solver.knowledge import cells_in
+from gpucomb.solver.knowledge import Probabilities, cells_in
 from gpucomb.solver.local import LocalAnalysis, density_of, local_analyses, whole_knowledge
 from gpucomb.symbols import Symbol
 
@@ -109,6 +110,15 @@ def hint_near(game: Game | Position, near: Cell, to_win: bool) -> Hint | None:
     return _guess_hint(board, analysis, cell, safest, is_whole=whole is not None)
 
 
+def safe_hint_from(position: Position, of_mine: NDArray[np.float64]) -> Hint:
+    """Give a hint from the probabilities of a whole board, of which at least one is 0."""
+    board = visible_of(position)
+    knowledge = whole_knowledge(board)
+    analysis = LocalAnalysis((0, 0), knowledge, Probabilities(of_mine), inner=of_mine == 0)
+    _, cells = _safest_cells(analysis, near=(position.rows // 2, position.columns // 2))
+    return _safe_hint(board, analysis, cells)
+
+
 def percent(probability: float) -> str:
     """Put a probability in words, to three digits."""
     return f"{100 * probability:.3g}%"
@@ -135,7 +145,11 @@ def _check_single_clues(board: Visible) -> None:
     """Find the plainer conflicts anywhere, since only a few areas will be counted."""
     knowledge = whole_knowledge(board)
     with naming_conflicts(knowledge, board.total_mines):
-        knowledge.apply_single_clues()
+        _, unknown, mines = knowledge.apply_single_clues()
+        fewest = int(mines.sum())
+        most = fewest + int(unknown.sum())
+        if board.total_mines is not None and not fewest <= board.total_mines <= most:
+            raise WrongTotal(fewest, most)
 
 
 def _safest_cells(analysis: LocalAnalysis, near: Cell) -> tuple[float, list[Cell]]:

@@ -13,6 +13,7 @@ from gpucomb import Game, Position, Status, Symbol, hint, load, probabilities, s
 from gpucomb.mines.game import state_of
 from gpucomb.mines.visible import position_of, visible_of
 from gpucomb.solver import dead_cells, endgame, hints
+from gpucomb.solver.analysis import analyse
 from gpucomb.solver.guessing import first_cell
 from gpucomb.solver.local import whole_knowledge
 from gpucomb.solver.play import Solver
@@ -133,6 +134,23 @@ def test_a_conflict_far_from_the_areas_that_a_hint_examines_is_found():
     symbols[0, 0] = 4
     with pytest.raises(ValueError, match=r"the 4 at \(0, 0\) has room for only 3"):
         hint(Position(symbols, 1000, grid="square"))
+
+
+@pytest.mark.parametrize(("mines", "words"), [(2, "at least 3"), (8, "at most 3")])
+def test_so_is_a_total_that_single_clues_rule_out(mines, words, monkeypatch):
+    monkeypatch.setattr(hints, "_MAX_CELLS_EXAMINED_WHOLE", 0)
+    with pytest.raises(ValueError, match=words):
+        hint(Position([[3, H, 2, 0, 0], [H, H, 2, 0, 0]], mines, grid="square"))
+
+
+def test_an_analysis_that_lists_a_safe_cell_never_advises_a_guess(monkeypatch):
+    monkeypatch.setattr(hints, "_MAX_CELLS_EXAMINED_WHOLE", 0)
+    position = Position([[1, H, H], [H, H, H]], 1, grid="square")
+    assert hint(position).mine_probability > 0
+    analysis = analyse(position)
+    move = analysis.best_move
+    assert analysis.safe_cells == [(0, 2), (1, 2)]
+    assert (move.column, move.mine_probability, move.clues) == (2, 0, ((0, 0),))
 
 
 def test_a_position_is_a_value():
