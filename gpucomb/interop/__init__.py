@@ -1,4 +1,4 @@
-"""A VisPy vertex buffer that CuPy kernels write. See docs/interop.md.
+"""VisPy buffers and textures that CuPy kernels write. See docs/interop.md.
 
 CUDA and OpenGL can use the same memory on a card, but only in turn:
 
@@ -9,12 +9,15 @@ CUDA and OpenGL can use the same memory on a card, but only in turn:
 
 Where the driver refuses step 1 or 2, every map from then on lends ordinary device memory instead,
 and the unmap copies that to OpenGL through the host. The caller's code is the same.
+With no card at all, a map lends a NumPy array.
 
 The files, in the order to read them:
 
     driver.py    The CUDA driver's call for each step.
     opengl.py    What those calls need of VisPy: a current context, and a buffer's OpenGL name.
     buffer.py    SharedBuffer, which takes the steps in order, or falls back to the copy.
+    staging.py   A SharedBuffer that OpenGL copies on to a texture after each map.
+    texture.py   SharedTexture, which is a texture and its staging buffer.
     warning.py   What the user is told about a fallback.
 
 This package stands alone: it imports no Qt, and nothing else of gpucomb.
@@ -22,5 +25,6 @@ This package stands alone: it imports no Qt, and nothing else of gpucomb.
 
 from gpucomb.interop.buffer import SharedBuffer
 from gpucomb.interop.driver import drawing_card
+from gpucomb.interop.texture import SharedTexture
 
-__all__ = ["SharedBuffer", "drawing_card"]
+__all__ = ["SharedBuffer", "SharedTexture", "drawing_card"]

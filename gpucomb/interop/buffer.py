@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, Self
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 from vispy import gloo
 
 from gpucomb.interop import driver
@@ -35,26 +35,35 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         divisor: 1 to use one element for each instance, or None for each vertex. Unlike in VisPy,
             `buffer["field"]` keeps it.
         discard: Promise to rewrite every element in every map, which saves the driver work.
+        on_host: Lend a NumPy array even if there is a card. CuPy is then not imported.
 
     It lives on the card that is CuPy's current one now, and in the canvas that is current when
     it is first mapped. Close it, or use it in a `with`, before that canvas goes.
+
+    With no usable card it lends a NumPy array, which VisPy uploads after each map.
     """
 
+    _NAME = "SharedBuffer"  # what messages call it
+
     def __init__(
-        self, size: int, dtype: DTypeLike, divisor: int | None = None, *, discard: bool = False
+        self,
+        size: int,
+        dtype: DTypeLike,
+        divisor: int | None = None,
+        *,
+        discard: bool = False,
+        on_host: bool = False,
     ) -> None:
         """Check the arguments. Nothing is registered with CUDA until the buffer is first used."""
-        import cupy
-
         size = _checked_size(size)
         self._element = _checked_dtype(dtype)
-        self._card = int(cupy.cuda.Device().id)
+        self._card = None if on_host else driver.current_card()
         self._discard = discard
         self._gl = GlContext()
         self._driver_refused = False  # once it has, it is not asked again
         # The first map sets one of these two, and so does the first after the buffer has grown.
         self._resource: driver.Resource | None = None  # the registration with CUDA
-        self._fallback: Any = None  # device memory that is copied through the host
+        self._fallback: Any = None  # bytes to upload: on the card, or with none, on the host
         self._mapped = False
         self._closed = False
         self._field_views: weakref.WeakSet[Any] = weakref.WeakSet()
@@ -70,9 +79,9 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
     def zero_copy(self) -> bool:
         """Whether kernels write the OpenGL buffer itself, rather than a copy through the host.
 
-        It turns False for good if a map fails.
+        It is False with no card, and turns False for good if a map fails.
         """
-        if self._resource is None and self._fallback is None:
+        if self._card is not None and self._resource is None and self._fallback is None:
             self._require_idle("zero_copy")
             with self.map():  # only a map can tell, and there are no contents yet to lose
                 pass
@@ -84,6 +93,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
 
         Launch on the stream that is current at the start. Its work is finished before OpenGL
         draws, so no other synchronisation is needed. Do not draw from the buffer meanwhile.
+        With no card, the array is NumPy's.
 
         Raises:
             RuntimeError: It is closed or already mapped, or its canvas is not open.
@@ -139,7 +149,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         if getattr(self, "_resource", None) is None:
             super().delete()
         else:
-            warnings.warn("a SharedBuffer was never closed", ResourceWarning, stacklevel=2)
+            warnings.warn(f"a {self._NAME} was never closed", ResourceWarning, stacklevel=2)
 
     def __getitem__(self, key: str | slice) -> Any:
         """Return a field as an attribute for a gloo.Program. It follows a later `resize`."""
@@ -160,13 +170,12 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
     def _require_idle(self, action: str) -> None:
         if self._closed or self._mapped:
             state = "closed" if self._closed else "mapped"
-            raise RuntimeError(f"cannot use {action}: this SharedBuffer is {state}")
+            raise RuntimeError(f"cannot use {action}: this {self._NAME} is {state}")
 
     def _prepare_to_map(self) -> None:
         """Make the OpenGL context current, and give the buffer a registration or a fallback."""
         import cupy
 
-        self._require_idle("map")
         self._gl.make_current()
         self._gl.flush(self)
         if self._resource is not None or self._fallback is not None:
@@ -194,9 +203,9 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
 
     def _unregister(self) -> None:
         """Undo `_register`, if the buffer is registered."""
-        import cupy
-
         if self._resource is not None:
+            import cupy
+
             self._gl.make_current()
             with cupy.cuda.Device(self._card):
                 driver.unregister(self._resource)
@@ -227,13 +236,28 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         else:
             memory = cupy.cuda.UnownedMemory(address, self.nbytes, self, self._card)
             pointer = cupy.cuda.MemoryPointer(memory, 0)
-        return cupy.ndarray((self.size, *self._element.shape), self._element.base, pointer)
+        return cupy.ndarray(*self._shape_and_dtype(), pointer)
 
-    def _upload_fallback(self, stream: Any) -> None:
-        """Copy what was written on this stream to OpenGL, through the host."""
-        with stream:
-            written = self._fallback[: self.size * self.itemsize].get()
-        self._gl.upload(self, written)
+    def _host_array(self) -> NDArray[Any]:
+        """Return the NumPy array that is lent where there is no card."""
+        if self._fallback is None:
+            self._fallback = np.zeros(self.nbytes, np.uint8)
+        return np.ndarray(*self._shape_and_dtype(), self._fallback)
+
+    def _shape_and_dtype(self) -> tuple[tuple[int, ...], np.dtype[Any]]:
+        """Describe the array that a map lends."""
+        return (self.size, *self._element.shape), self._element.base
+
+    def _finish_on_card(self, stream: Any) -> None:
+        """After a map that is not zero-copy, upload what was written on this stream."""
+        if self._resource is None:
+            with stream:
+                written = self._fallback[: self.size * self.itemsize].get()
+            self._gl.upload(self, written)
+
+    def _finish_on_host(self) -> None:
+        """Queue the upload of the NumPy array, which VisPy does before it next draws."""
+        gloo.buffer.Buffer.set_subdata(self, self._fallback[: self.size * self.itemsize])
 
 
 @contextmanager
@@ -243,31 +267,49 @@ def map_together(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
     It yields an array for each buffer. They must all differ, and share a card and a canvas.
     It is for gpucomb's renderer, and is not part of the public interface.
     """
+    for buffer in buffers:
+        buffer._require_idle("map")
+    for buffer in buffers:
+        if buffer._card is not None:
+            buffer._prepare_to_map()
+    _require_alike(buffers)
+    lend = _lend_on_host if buffers[0]._card is None else _lend_on_card
+    with lend(buffers) as arrays:
+        try:
+            for buffer in buffers:
+                buffer._mapped = True
+            yield arrays
+        finally:
+            for buffer in buffers:
+                buffer._mapped = False
+
+
+@contextmanager
+def _lend_on_host(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
+    yield [buffer._host_array() for buffer in buffers]
+    for buffer in buffers:
+        buffer._finish_on_host()
+
+
+@contextmanager
+def _lend_on_card(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
     import cupy
 
-    for buffer in buffers:
-        buffer._prepare_to_map()
-    _require_alike(buffers)
     card = buffers[0]._card
     gl = buffers[0]._gl
     with cupy.cuda.Device(card):
         stream = cupy.cuda.get_current_stream()
         addresses = _map_or_fall_back(buffers, stream)
         try:
-            for buffer in buffers:
-                buffer._mapped = True
             yield [buffer._array(addresses.get(buffer)) for buffer in buffers]
         finally:
-            for buffer in buffers:
-                buffer._mapped = False
             # The caller may have switched either context meanwhile.
             gl.make_current()
             cupy.cuda.Device(card).use()
             if addresses:
                 driver.unmap_resources(_resources_of(addresses), stream)
         for buffer in buffers:
-            if buffer not in addresses:
-                buffer._upload_fallback(stream)
+            buffer._finish_on_card(stream)
 
 
 def _map_or_fall_back(buffers: Sequence[SharedBuffer], stream: Any) -> dict[SharedBuffer, int]:

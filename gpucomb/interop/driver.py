@@ -1,7 +1,7 @@
 """The CUDA driver's calls for OpenGL interop, through `cuda.bindings`. CuPy has none of them.
 
-Every call needs the OpenGL context to be current, and all but `drawing_card` need its card to be
-current too.
+Every driver call needs the OpenGL context to be current, and all but those of `drawing_card` need
+its card to be current too.
 """
 
 import ctypes
@@ -25,6 +25,19 @@ class Resource(NamedTuple):
 
     handle: Any  # the driver's CUgraphicsResource
     nbytes: int
+
+
+def current_card() -> int | None:
+    """Return the number of CuPy's current card, or None if there is no CuPy, driver or card."""
+    try:
+        import cupy
+    except ImportError:
+        return None
+    try:
+        count = cupy.cuda.runtime.getDeviceCount()
+    except cupy.cuda.runtime.CUDARuntimeError:
+        return None
+    return int(cupy.cuda.Device().id) if count else None
 
 
 def drawing_card() -> int | None:

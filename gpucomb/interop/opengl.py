@@ -8,6 +8,15 @@ from numpy.typing import NDArray
 from OpenGL import GL, platform
 from vispy import gloo
 
+# OpenGL's names for the type of a texel's channels, and for their number.
+TEXEL_TYPES: dict[np.dtype[Any], int] = {
+    np.dtype(np.float32): GL.GL_FLOAT,
+    np.dtype(np.uint8): GL.GL_UNSIGNED_BYTE,
+    np.dtype(np.uint16): GL.GL_UNSIGNED_SHORT,
+}
+_TEXEL_FORMATS = {1: GL.GL_RED, 2: GL.GL_RG, 3: GL.GL_RGB, 4: GL.GL_RGBA}
+_DEFAULT_ALIGNMENT = 4  # of a texture's rows, in bytes. VisPy counts on finding it so.
+
 
 class GlContext:
     """The VisPy canvas that is current at the first `make_current`, and its OpenGL context.
@@ -27,7 +36,7 @@ class GlContext:
                 canvas.set_current()
         handle = platform.GetCurrentContext()
         if canvas is None or not self._is_own(handle):
-            raise RuntimeError("a SharedBuffer needs its VisPy canvas to be open and current")
+            raise RuntimeError("sharing with CUDA needs its VisPy canvas to be open and current")
         self.canvas = canvas
         self._handle = handle
 
@@ -37,7 +46,7 @@ class GlContext:
         self.canvas.context.flush_commands()
 
     def name_of(self, buffer: Any) -> int:
-        """Return OpenGL's name for a buffer that has been flushed. It is not VisPy's `id`."""
+        """Return OpenGL's name for a buffer or texture, once flushed. It is not VisPy's `id`."""
         return int(self.canvas.context.shared.parser.get_object(buffer.id).handle)
 
     def upload(self, buffer: Any, contents: NDArray[np.uint8]) -> None:
@@ -49,6 +58,26 @@ class GlContext:
         """Copy all of a buffer's bytes to the host. VisPy has no command for that."""
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.name_of(buffer))
         return np.asarray(GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, buffer.nbytes), np.uint8)
+
+    def copy_to_texture(self, buffer: Any, texture: Any, dtype: np.dtype[Any]) -> None:
+        """Fill a texture from the start of a buffer. As a pixel buffer, it stays on the card."""
+        *sides, channels = texture.shape
+        if len(sides) == 2:
+            target, copy = GL.GL_TEXTURE_2D, GL.glTexSubImage2D
+        else:
+            target, copy = GL.GL_TEXTURE_3D, GL.glTexSubImage3D
+        origin = [0] * len(sides)
+        self.flush(texture)
+        GL.glBindTexture(target, self.name_of(texture))
+        GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, self.name_of(buffer))
+        GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)  # an array's rows are not padded
+        try:
+            copy(
+                target, 0, *origin, *sides[::-1], _TEXEL_FORMATS[channels], TEXEL_TYPES[dtype], None
+            )
+        finally:
+            GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, _DEFAULT_ALIGNMENT)
+            GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, 0)
 
     def _is_own(self, handle: object) -> bool:
         """Whether a handle is this context's. Until it has one, any context will do."""

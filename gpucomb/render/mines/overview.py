@@ -1,24 +1,20 @@
 """The far level of detail, and the minimap: a texture with one texel for a square bin of cells.
 
 The board counts what each bin holds, and the overview kernel turns those counts into colours. It
-writes them to a shared buffer, which OpenGL copies to the texture without leaving the card.
+writes them to a shared texture, so they never leave the card.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from OpenGL import GL
-from vispy import gloo
 
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH, Shape
 from gpucomb.render.gl import shaders
-from gpucomb.render.gl.buffers import BufferWrite, buffer_for
-from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.buffers import BufferWrite, texture_for
 from gpucomb.render.mines.view import MinesView
 
 _PITCH = np.array((COLUMN_PITCH, ROW_PITCH))
@@ -62,13 +58,11 @@ class Bins(NamedTuple):
 class _BinTexture:
     """What the overview and the minimap share: the counts, the texture, and a quad to show it."""
 
-    def __init__(self, canvas: Canvas, view: MinesView, fragment: str) -> None:
-        self._canvas = canvas
+    def __init__(self, view: MinesView, fragment: str) -> None:
         self._view = view
         self._backend = view.cells.backend
-        self._texels = buffer_for(self._backend, (np.float32, 4))
-        self._texture = gloo.Texture2D(
-            shape=(1, 1, 4), internalformat="rgba16f", interpolation="linear"
+        self._texture = texture_for(
+            self._backend, (np.float32, 4), internalformat="rgba16f", interpolation="linear"
         )
         self._program = shaders.program("overview", fragment, view.quality)
         self._program["corner"] = np.array([(0, 0), (1, 0), (0, 1), (1, 1)], np.float32)
@@ -79,8 +73,8 @@ class _BinTexture:
         self._revision = -1
 
     def close(self) -> None:
-        """Release the buffer of texels."""
-        self._texels.close()
+        """Release the texture."""
+        self._texture.close()
 
     def _count(self, wanted: Bins) -> None:
         """Count these bins, unless the last counts still serve."""
@@ -96,37 +90,28 @@ class _BinTexture:
     def _plan_texture(
         self, grid: GlyphGrid, ripples: Ripples, on_written: Callable[[], None]
     ) -> BufferWrite:
-        """Return the write that colours the last counts, and copies the texels to the texture."""
+        """Return the write that colours the last counts into the texture."""
         palette = self._view.theme.overview
         if self._view.show_frontier:
             red, green, blue = (_FRONTIER_BRIGHTNESS * value for value in palette.boundary)
             palette = replace(palette, boundary=(red, green, blue))
-        launch = partial(self._backend.draw.overview, self._fractions, palette, grid, ripples)
+
+        def launch(texels: Array) -> None:
+            bins = texels.reshape(-1, 4)
+            self._backend.draw.overview(self._fractions, palette, grid, ripples, bins)
 
         def finish() -> None:
-            self._copy_to_texture(grid.columns, grid.rows)
+            self._program["texture_size"] = grid.columns, grid.rows
             on_written()
 
-        return BufferWrite(self._texels, grid.rows * grid.columns, launch, finish)
-
-    def _copy_to_texture(self, width: int, height: int) -> None:
-        """Bind the texels as a pixel buffer object, so that the copy stays on the card."""
-        self._program["texture_size"] = width, height
-        if self._texture.shape[:2] != (height, width):
-            self._texture.resize((height, width, 4), internalformat="rgba16f")
-        buffer = self._canvas.gl_handle(self._texels)
-        texture = self._canvas.gl_handle(self._texture)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-        GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, buffer)
-        GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, width, height, GL.GL_RGBA, GL.GL_FLOAT, None)
-        GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, 0)
+        return BufferWrite(self._texture, (grid.rows, grid.columns), launch, finish)
 
 
 class Overview(_BinTexture):
     """Draws the cells in view as one textured quad, with bins about as small as a pixel."""
 
-    def __init__(self, canvas: Canvas, view: MinesView) -> None:
-        super().__init__(canvas, view, "overview")
+    def __init__(self, view: MinesView) -> None:
+        super().__init__(view, "overview")
 
     def plan_write(self, now: float) -> BufferWrite:
         """Return the write that brings the texture and its place up to date."""
@@ -178,8 +163,8 @@ class Overview(_BinTexture):
 class Minimap(_BinTexture):
     """Draws the whole board in a corner of the picture, and outlines the part that is in view."""
 
-    def __init__(self, canvas: Canvas, view: MinesView) -> None:
-        super().__init__(canvas, view, "minimap")
+    def __init__(self, view: MinesView) -> None:
+        super().__init__(view, "minimap")
         self._program["outline_colour"] = np.array(view.theme.lettering) / max(view.theme.lettering)
         self._texture_key: object = None  # the cache key of what the texture holds
 

@@ -25,8 +25,8 @@ class MinesScene(Scene[MinesView]):
         backend = view.cells.backend
         super().__init__(canvas, view, backend)
         self._sprites = Sprites(backend, view.theme, view.quality)
-        self._overview = Overview(canvas, view)
-        self._minimap = Minimap(canvas, view)
+        self._overview = Overview(view)
+        self._minimap = Minimap(view)
         self._styles = backend.asarray(view.theme.styles(), STYLE)
         self._backed_styles = backend.asarray(view.theme.styles(backed=True), STYLE)
         self._cursor_glyph = backend.asarray(np.array([CURSOR]), np.uint8)
