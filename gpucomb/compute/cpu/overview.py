@@ -61,7 +61,6 @@ def overview(
     colours: Floats, palette: Palette, grid: GlyphGrid, ripples: Ripples, texels: Floats
 ) -> None:
     """Write each bin's colour, shaded by the ripples."""
-    texels = texels.reshape(-1, 4)
     texels[:] = colours.reshape(-1, 4)
     if ripples.count:
         wave = ripple_sum(ripples, *cell_corners(grid))

@@ -37,8 +37,8 @@ class MinesScene(Scene[MinesView]):
         self._smooth_cells = Decals(canvas, view, artwork.symbol_atlas, is_overlay=False)
         self._chances = Decals(canvas, view, artwork.chance_atlas, is_overlay=True)
         self._markers = Decals(canvas, view, artwork.marker_atlas, is_overlay=True)
-        self._overview = Overview(canvas, view)
-        self._minimap = Minimap(canvas, view)
+        self._overview = Overview(view)
+        self._minimap = Minimap(view)
         self._sector_lines = SectorLines(view) if view.sectors and view.sectors.exist else None
         theme = view.theme
         self._styles = {

@@ -29,6 +29,7 @@ from gpucomb.symbols import Symbol
 _MIN_PIXELS_FOR_BLOCKS = 2.0
 _MIN_PIXELS_FOR_SPRITES = 0.7
 _MIN_PIXELS_TO_READ = 1.0
+_MAX_LAST_CELLS = 2000
 _SMALL_BOARD_CELLS = 500  # this few are drawn as blocks, however small the picture is
 # Zoomed out, a ripple's unit of distance is this long in world space, so that it stays visible.
 _FAR_RIPPLE_UNIT = 0.6
@@ -148,6 +149,15 @@ class MinesView:
         is_small_board = self.cells.shape.cells <= _SMALL_BOARD_CELLS
         is_large_enough = self.camera.pixels_per_block >= _MIN_PIXELS_TO_READ
         return is_small_board or (is_large_enough and self.detail is not Detail.OVERVIEW)
+
+    @property
+    def has_few_hidden_cells(self) -> bool:
+        """Whether so few are left, unflagged, that the overview should light each one up."""
+        if isinstance(self.game, Position):
+            return False
+        cells = self.cells.shape.cells
+        hidden = cells - sum(state_of(self.game).counts)
+        return hidden <= min(_MAX_LAST_CELLS, cells // 1000)
 
     def cache_key(self, now: float) -> object:
         return self.scene_key, self.hovered
