@@ -71,6 +71,6 @@ extern "C" __global__ void overview(const float4* __restrict__ colours, Palette 
     const auto shaded = [&](float value, int c) {
       return value * shade_of(wave) + palette.tint[c] * tint_of(wave);
     };
-    texels[i] = make_float4(shaded(colour.x, 0), shaded(colour.y, 1), shaded(colour.z, 2), 1.0f);
+    texels[i] = make_float4(shaded(colour.x, 0), shaded(colour.y, 1), shaded(colour.z, 2), colour.w);
   }
 }

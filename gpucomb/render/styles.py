@@ -66,6 +66,14 @@ class BloomSettings:
     scatter: float  # from 0 to 1, the weight of the blurrier levels
 
 
+class SectorColours(NamedTuple):
+    """How a cleared sector looks."""
+
+    open: Colour  # the plain blocks of its open cells
+    closed: Colour  # those of the mines among them
+    numbers: Colour | None = None  # None keeps each number's own
+
+
 @dataclass(frozen=True)
 class Theme:
     """The camera, colours, lighting and post-processing of one look of the game."""
@@ -87,9 +95,9 @@ class Theme:
     exploded: Colour
     wrong_flag: Colour
     lettering: Colour
-    # The plain blocks of a cleared sector: open cells, and the closed mines among them.
-    clean: tuple[Colour, Colour]
-    scarred: tuple[Colour, Colour]
+    # Cleared sectors, and the lines between all sectors.
+    clean: SectorColours
+    scarred: SectorColours
     sector_outline: Colour
     # Lighting and post-processing.
     emissive: bool  # whether symbols give their own light
@@ -107,6 +115,7 @@ class Theme:
     failure: Colour = (4.5, 0.1, 0.08)
     clock: Colour = (0.5, 1.3, 1.8)
     cursor: Colour = (3.0, 3.0, 3.0)
+    hover: Colour = (0.25, 0.55, 0.7)  # the marker under the pointer, which must not bloom
     frontier: Colour = (0.3, 3, 6)
 
     @property
@@ -146,13 +155,12 @@ class Theme:
 
     def _sector_styles(self, plain: dict[int, Style]) -> dict[int, Style]:
         styles = {}
-        for first, (open_colour, closed_colour) in (
-            (FIRST_CLEAN_GLYPH, self.clean),
-            (FIRST_SCARRED_GLYPH, self.scarred),
-        ):
+        for first, colours in (FIRST_CLEAN_GLYPH, self.clean), (FIRST_SCARRED_GLYPH, self.scarred):
             for symbol in Symbol:
                 is_closed = Symbol.HIDDEN <= symbol <= Symbol.UNSURE
-                style = plain[symbol]._replace(plain=closed_colour if is_closed else open_colour)
+                style = plain[symbol]._replace(plain=colours.closed if is_closed else colours.open)
+                if symbol <= Symbol.EIGHT and colours.numbers is not None:
+                    style = style._replace(raised=colours.numbers)
                 styles[first + symbol] = style
             # A 0 has nothing more to say here, and would only speckle the sector.
             styles[first + Symbol.ZERO] = styles[first + Symbol.ZERO]._replace(bitmap=0)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gpucomb.compute.draw_types import Palette
-from gpucomb.render.styles import BloomSettings, CameraPose, Theme
+from gpucomb.render.styles import BloomSettings, CameraPose, SectorColours, Theme
 
 _BLACK = (0.0, 0.0, 0.0)
 
@@ -33,8 +33,8 @@ NEON = Theme(
     exploded=(14, 3.4, 0.4),
     wrong_flag=(3.2, 0.1, 2.4),
     lettering=(2.6, 1.9, 0.1),
-    clean=((0.13, 0.072, 0.004), (0.85, 0.5, 0.04)),
-    scarred=((0.1, 0.006, 0.008), (0.34, 0.03, 0.03)),
+    clean=SectorColours((0.1, 0.052, 0.003), (0.6, 0.33, 0.02), numbers=(1.5, 0.9, 0.1)),
+    scarred=SectorColours((0.13, 0.006, 0.008), (0.4, 0.03, 0.03), numbers=(1.6, 0.16, 0.12)),
     sector_outline=(0.1, 0.5, 0.9),
     emissive=True,
     ambient=0.3,
@@ -50,7 +50,7 @@ NEON = Theme(
         closed=(0.045, 0.06, 0.11),
         boundary=(0.4, 7, 13),
         last=(4, 14, 18),
-        clean=(0.8, 0.45, 0.03),
+        clean=(0.75, 0.38, 0.015),
         scarred=(0.4, 0.02, 0.025),
         mine=(1.6, 0.06, 0.7),
         tint=(0.07, 0.21, 0.434),
@@ -62,12 +62,12 @@ MINECOMB = Theme(
     background=_BLACK,
     hidden=(0.5, 0.5, 0.5),
     marked=(0.5, 0.5, 0.5),
-    open=(0.06, 0.06, 0.06),
-    scorched=(0.06, 0.06, 0.06),
+    open=(0.035, 0.035, 0.035),
+    scorched=(0.035, 0.035, 0.035),
     pressed=(0.2, 0.2, 0.2),
     sink=0,
     numbers=(
-        (0.16, 0.16, 0.16),
+        (0.09, 0.09, 0.09),
         (0.08, 0.16, 2.5),
         (0, 2, 2),
         (0, 5, 0),
@@ -83,9 +83,10 @@ MINECOMB = Theme(
     exploded=(50, 2, 0),
     wrong_flag=(50, 0, 50),
     lettering=(4, 4, 0),
-    clean=((0.16, 0.1, 0.005), (1, 0.62, 0.04)),
-    scarred=((0.14, 0.01, 0.01), (0.5, 0.05, 0.05)),
+    clean=SectorColours((0.12, 0.07, 0.004), (0.8, 0.45, 0.03), numbers=(1.6, 1, 0.1)),
+    scarred=SectorColours((0.14, 0.01, 0.01), (0.5, 0.05, 0.05), numbers=(1.8, 0.15, 0.1)),
     sector_outline=(0, 0.8, 0.8),
+    hover=(0, 0.12, 0.7),
     emissive=False,
     ambient=0.2,
     sun=1,
@@ -154,9 +155,10 @@ CLASSIC = replace(
     failure=(0.7, 0, 0),
     clock=(0.08, 0.1, 0.16),
     cursor=(0.9, 0.2, 0),
+    hover=(0, 0.08, 0.6),
     frontier=(0, 0.25, 0.9),
-    clean=((1, 0.8, 0.28), (0.72, 0.42, 0.03)),
-    scarred=((0.85, 0.42, 0.38), (0.42, 0.1, 0.09)),
+    clean=SectorColours((1, 0.8, 0.28), (0.72, 0.42, 0.03)),
+    scarred=SectorColours((0.85, 0.42, 0.38), (0.42, 0.1, 0.09)),
     sector_outline=(0.01, 0.03, 0.12),
     ripple_tint=(-0.12, -0.06, 0),
     tone_map="clip",

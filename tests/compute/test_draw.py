@@ -62,7 +62,7 @@ def test_blocks_sink_and_darken_by_the_ripple_formula(backend):
         wave = reference_wave(x, z)
         glyph = GLYPHS[row, column]
         style = styles[glyph]
-        is_raised = (BITMAPS[glyph] >> (5 * down + across)) & 1
+        is_raised = (int(style["bitmap"]) >> (5 * down + across)) & 1
         y = style["height"] + (0.5 if is_raised else 0) - wave / 2
         position = (-20 + 1.5 * x, 1.5 * y, -15 + 1.5 * z)
         colour = style["raised" if is_raised else "plain"] * (1 - 0.05 * wave)

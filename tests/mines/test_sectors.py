@@ -72,12 +72,15 @@ def test_an_undo_and_a_move_that_leave_the_same_counts_are_noticed(game):
     left = safe[safe[:, 1] < 16]
     numbers = [cell for cell in safe.tolist() if game.mine_mask()[cell[0] + 1, cell[1]]]
     last = next(cell for cell in numbers if cell[1] < 16)
-    game.reveal(*left[(left != last).any(axis=1)].T)
+    game.mark(*last, Symbol.FLAG)  # or a flood might open it
+    game.reveal(*left.T)
+    game.mark(*last, Symbol.HIDDEN)
     assert game.reveal(*last) == 1
     sectors = Sectors(state_of(game))
     before = sectors.score
     game.undo()
-    assert game.reveal(*next(cell for cell in numbers if cell[1] > 24)) == 1
+    other = next(cell for cell in numbers if game.symbol(*cell) == Symbol.HIDDEN and cell != last)
+    assert game.reveal(*other) == 1
     assert sum(sectors.score[:2]) == sum(before[:2]) - 1
 
 

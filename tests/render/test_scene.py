@@ -9,13 +9,14 @@ import pytest
 from PIL import Image
 from vispy import gloo
 
-from gpucomb import Game, Symbol, interop
+from gpucomb import Game, Symbol, hint, interop, probabilities
 from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import state_of
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL, LIGHT, quality_for
-from gpucomb.render.themes import FLAT, MINECOMB, NEON
+from gpucomb.render.themes import CLASSIC, FLAT, MINECOMB, NEON, THEMES
+from gpucomb.session.overlays import solver_overlay
 from tests.hardware import gpucomb, stand_in_only
 from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling_view
 from tests.simt import driver, machine
@@ -30,6 +31,25 @@ def with_clock_and_cursor(view):
     return view
 
 
+def with_advice(game):
+    game.reveal(3, 4)
+    view = rippling_view(game)
+    view.overlay = solver_overlay(game, hint(game), probabilities(game))
+    view.hovered = 4, 17
+    return view
+
+
+def marathon(backend):
+    """A large board whose middle is cleared, with one scarred sector."""
+    mines = np.random.default_rng(0).random((128, 200)) < 0.2
+    game = Game.from_mines(mines, lives=None, backend=backend)
+    is_cleared = np.zeros_like(mines)
+    is_cleared[30:100, 60:116] = True
+    game.reveal(*np.nonzero(is_cleared & ~mines))
+    game.reveal(*(np.argwhere(mines[64:80, 80:96])[0] + (64, 80)))
+    return game
+
+
 # By the name of its screenshot: a scene's level of detail, and what makes its view on a backend.
 SCENES = {
     "neon": (Detail.BLOCKS, lambda backend: rippling_view(lost_game(backend))),
@@ -41,6 +61,10 @@ SCENES = {
         Detail.BLOCKS,
         lambda backend: with_clock_and_cursor(rippling_view(lost_game(backend), FLAT)),
     ),
+    "classic": (Detail.SPRITES, lambda backend: rippling_view(lost_game(backend), CLASSIC)),
+    "advice": (Detail.BLOCKS, lambda backend: with_advice(Game(seed=5, backend=backend))),
+    "sectors": (Detail.SPRITES, lambda backend: rippling_view(marathon(backend), columns=80)),
+    "map": (Detail.OVERVIEW, lambda backend: rippling_view(marathon(backend), CLASSIC)),
     "light": (Detail.BLOCKS, lambda backend: rippling_view(lost_game(backend), quality=LIGHT)),
     "close-up": (Detail.BLOCKS, lambda backend: rippling_view(large_game(backend), columns=12)),
     "tiles": (Detail.SPRITES, lambda backend: rippling_view(large_game(backend), columns=70)),
@@ -214,6 +238,55 @@ def test_pause_hides_the_board(canvas):
         view = make_view("cpu")
         view.paused = True
         assert picture(canvas, view)[100:].max() < 40
+
+
+def colour_at(pixels, view, cell):
+    x, y = pixel_of(view, cell, across=0.9, down=3.5)
+    return pixels[int(y), int(x)]
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_open_and_hidden_cells_differ_at_a_glance_and_so_do_the_endings(canvas, theme):
+    game = Game.from_mines([[0, 0, 1, 0, 0]], "square", backend="cpu")
+    game.reveal(0, 0)
+    view = MinesView(game, THEMES[theme], LIGHT, SIZE)
+    pixels = picture(canvas, view)
+    assert abs(colour_at(pixels, view, (0, 0)) - colour_at(pixels, view, (0, 4))).mean() > 40
+    game.reveal(0, 4)
+    red, green, _ = view.counter_colour
+    assert green > 4 * red
+    game.undo()
+    game.reveal(0, 2)
+    red, green, _ = view.counter_colour
+    assert red > 4 * green
+
+
+def test_the_pointer_marks_a_cell_and_its_neighbours_also_while_only_ripples_move(canvas, grid):
+    view = rippling_view(Game(grid=grid, backend="cpu"), quality=LIGHT)
+    with closing(MinesScene(canvas, view)) as scene:
+        scene.picture(0)
+        before = scene.picture(0).astype(int)
+        view.hovered = 4, 3
+        changed = abs(scene.picture(0) - before).sum(axis=-1) > 6
+        assert scene._postprocessor.scene_passes == 1
+    marked = {cell for cell in np.ndindex(8, 21) if colour_at(changed, view, cell)}
+    assert marked == {(4, 3), *view.game.neighbours(4, 3)}
+
+
+def test_the_overview_shows_the_last_few_cells_and_the_mines_after_a_loss(canvas):
+    mines = np.zeros((3000, 3000), bool)
+    mines[700, 900] = mines[2000, 2000:2002] = True
+    game = Game.from_mines(mines, backend="cpu")
+    game.reveal(0, 0)
+    view = MinesView(game, FLAT, LIGHT, SIZE)
+    x, y = map(round, pixel_of(view, (700, 900)))
+    assert picture(canvas, view)[y - 2 : y + 3, x - 2 : x + 3, 2].max() > 200
+
+    game.restart()
+    game.reveal(2000, 2000)
+    x, y = map(round, pixel_of(view, (700, 900)))
+    red = picture(canvas, view)[..., 0]
+    assert red[y - 2 : y + 3, x - 2 : x + 3].max() > red[y + 20, x] + 30
 
 
 def test_a_picture_too_large_is_refused(canvas):

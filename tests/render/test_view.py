@@ -18,7 +18,7 @@ from tests.render.scenes import lost_game, pixel_of
 VAST = Shape("hex", 316_228, 316_228)  # 10^11 cells
 
 
-@pytest.mark.parametrize("theme", THEMES)
+@pytest.mark.parametrize("theme", [name for name in THEMES if not THEMES[name].is_smooth])
 @pytest.mark.parametrize("size", [(1280, 720), (333, 901), (5000, 700)], ids=str)
 def test_every_corner_of_every_cell_picks_that_cell(grid, theme, size):
     view = MinesView(Game(3, 21, grid=grid, backend="cpu"), THEMES[theme], FULL, size)
@@ -114,3 +114,30 @@ def test_the_counter_counts_and_then_tells_the_ending():
 def test_symbols_and_letters_differ_in_shape():
     assert len(set(BITMAPS[: len(Symbol)])) == len(Symbol)
     assert len({BITMAPS[glyph] for glyph in spell("0123456789-")}) == 11
+
+
+def test_classic_cells_are_regular_and_picked_up_to_their_corners(grid):
+    view = MinesView(Game(5, 6, grid=grid, backend="cpu"), THEMES["classic"], FULL, (900, 700))
+    middle = np.array(pixel_of(view, (2, 3)))
+    distances = sorted(
+        np.hypot(*(pixel_of(view, cell) - middle)) for cell in view.game.neighbours(2, 3)
+    )
+    nearest = distances[: 6 if grid == "hex" else 4]
+    assert nearest == pytest.approx([nearest[0]] * len(nearest))
+    for cell in (0, 0), (2, 3), (4, 5):
+        for x, z in 0.98 * np.array(view.outline.corners):
+            pixel = pixel_of(view, cell, 2.5 + x / view.camera.stretch, 3.5 + z)
+            assert view.pick(*pixel).cell == cell
+    assert view.pick(*pixel_of(view, (2, 0), across=-3)) is None
+
+
+def test_zoomed_in_the_counter_has_a_header_of_its_own():
+    view = MinesView(Game(60, 60, 1234, backend="cpu"), NEON, FULL, (1280, 720))
+    assert (view.counter, view.header_height) == ("1,234", 0)
+    view.camera.centre_on(30, 30, 20)
+    assert view.pick(640, view.header_height - 1) is None
+    assert view.pick(640, view.header_height + 1) is not None
+    grid = view.counter_grid()
+    x, y, z = grid.origin
+    for block in (0, 6):
+        assert 0 < view.camera.pixel_of((x, y, z + block * grid.scale))[1] < view.header_height

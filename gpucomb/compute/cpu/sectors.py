@@ -99,7 +99,8 @@ def _derive(board: Planes, tiles: Indices) -> States:
     tops = tiles_down * TILE_ROWS
 
     def read(plane: Words) -> Words:
-        return board.word_runs(plane, TILE_ROWS)[strips * board.rows + tops + 1]
+        words: Words = board.word_runs(plane, TILE_ROWS)[strips * board.rows + tops + 1]
+        return words
 
     def sectors_with(cells: Words) -> States:
         merged = np.bitwise_or.reduce(cells.reshape(-1, SECTORS_A_SIDE, SECTOR_SIDE), axis=2)
@@ -119,7 +120,7 @@ def _cleared(states: States) -> States:
     return np.asarray((states | states >> SCARRED_SHIFT) & _CLEAN_BITS, np.uint32)
 
 
-def _count(bits: States) -> int:
+def _count(bits: NDArray[np.integer]) -> int:
     return int(np.bitwise_count(bits).sum())
 
 

@@ -43,8 +43,8 @@ AS_GAUGE = np.array(
     [0, *(_FIRST_GAUGE + np.arange(1, 100) // _GAUGE_LEVELS), SURELY_MINE, SURELY_SAFE], np.uint8
 )
 # The colours at these probabilities, which are dark enough for white digits.
-_CHANCE_STOPS = (0, 0.2, 0.5, 1)
-_CHANCE_COLOURS = ((0.01, 0.16, 0.1), (0.17, 0.15, 0.005), (0.42, 0.1, 0.002), (0.45, 0.005, 0.01))
+_CHANCE_STOPS = (0, 0.22, 0.5, 1)
+_CHANCE_COLOURS = ((0.005, 0.17, 0.1), (0.05, 0.07, 0.16), (0.42, 0.1, 0.004), (0.45, 0.005, 0.01))
 _SAFE_COLOUR = (0.02, 0.62, 0.06)
 
 
@@ -138,14 +138,14 @@ def marker_atlas(theme: Theme, grid: str) -> Atlas:
     def ring(width: float) -> Distance:
         return np.asarray(abs(cell + width / 2) - width / 2)
 
-    hover = (0, 0.08, 0.6) if theme.is_smooth else (0.4, 0.55, 0.7)
-    sheet.paint(pictures[Marker.HOVERED], cell, hover, alpha=0.16)
-    sheet.paint(pictures[Marker.HOVERED], ring(0.45), hover)
-    sheet.paint(pictures[Marker.NEIGHBOUR], cell, hover, alpha=0.09)
-    sheet.paint(pictures[Marker.NEIGHBOUR], ring(0.25), hover, alpha=0.6)
+    hover = theme.hover
+    sheet.paint(pictures[Marker.HOVERED], cell, hover, alpha=0.2)
+    sheet.paint(pictures[Marker.HOVERED], ring(0.55), hover)
+    sheet.paint(pictures[Marker.NEIGHBOUR], cell, hover, alpha=0.12)
+    sheet.paint(pictures[Marker.NEIGHBOUR], ring(0.28), hover, alpha=0.85)
 
     clue = (1, 0.35, 0) if theme.is_smooth else (1, 0.8, 0.15)
-    sheet.paint(pictures[Marker.CLUE], cell, clue, alpha=0.18)
+    sheet.paint(pictures[Marker.CLUE], cell, clue, alpha=0.06)
     sheet.paint(pictures[Marker.CLUE], ring(0.7), clue)
 
     sheet.paint(pictures[Marker.SAFE], cell, _WHITE)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -184,8 +183,8 @@ class MinesScene(Scene[MinesView]):
         if part is None:
             return []
         key = overlay, part.rows, part.columns, as_gauges
-        make = partial(artwork.AS_GAUGE.take, part.glyphs) if as_gauges else part.glyphs.copy
-        pictures = self._upload(name, key, make)
+        shown = part.glyphs
+        pictures = self._upload(name, key, lambda: artwork.AS_GAUGE[shown] if as_gauges else shown)
         return [DecalBatch(pictures, *self._view.glyph_grid(part.rows, part.columns, now))]
 
     def _chance_batches(self, now: float) -> list[DecalBatch]:

@@ -67,7 +67,7 @@ class SectorLines:
         stagger = self._view.cells.shape.column_offset(0)
         width = columns * COLUMN_PITCH - 1
         depth = rows * ROW_PITCH - 1 + stagger
-        strips = []
+        strips: list[list[tuple[float, float]]] = []
         for column in range(SECTOR_SIDE, columns, SECTOR_SIDE):
             x = column * COLUMN_PITCH - 0.5
             strips.append([(x - reach, stagger), (x + reach, depth - stagger)])

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -74,7 +75,7 @@ class Sheet:
 
     def sides(self, corners: Path) -> list[Distance]:
         """Return the half plane inside each side of a convex polygon. Its corners run clockwise."""
-        planes = []
+        planes: list[Any] = []
         for (x, y), (next_x, next_y) in pairwise([*corners, corners[0]]):
             length = math.hypot(next_x - x, next_y - y)
             planes.append(((self.x - x) * (next_y - y) - (self.y - y) * (next_x - x)) / length)

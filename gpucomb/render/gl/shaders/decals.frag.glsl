@@ -8,7 +8,7 @@ varying vec2 atlas_uv;
 varying vec2 ripple;
 
 void main() {
-  vec4 texel = texture2D(atlas, atlas_uv);
+  vec4 texel = texture2D(atlas, atlas_uv, -0.5);  // never a mipmap coarser than the pixels
   vec3 root = texel.rgb / max(texel.a, 0.004);
   vec3 light = max(root * root * ripple.x + tint * ripple.y, 0.0);
 #if ON_SCREEN
