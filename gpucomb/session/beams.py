@@ -1,6 +1,7 @@
 """A session of Beams: drags and keys become stretches."""
 
 import math
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from gpucomb.beams.logic import STEPS
@@ -14,6 +15,7 @@ DEFAULT_DIFFICULTY = 8
 DIFFICULTIES = range(2, 61)
 _MAX_ASPECT_RATIO = 4
 _SAVED_BYTES_AN_EMITTER = 28
+_BEAMS_WORTH_ASKING = 5  # a puzzle with fewer out is given up without a question
 
 Point = tuple[float, float]  # a row and a column, with their fractions
 
@@ -50,6 +52,7 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         self._has_unsaved_moves = resumed
         self._next_seed: int | None = None
         self._drag: _Drag | None = None
+        self._saved_revision: int | None = None  # that the player last saved in a file
 
     @classmethod
     def generate(cls, size: tuple[int, int], seed: int | None) -> Self:
@@ -81,6 +84,11 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         """Remember that the puzzle now differs from its file, if a move changed it."""
         self._has_unsaved_moves |= changed
         return changed
+
+    @property
+    def is_holding(self) -> bool:
+        """Whether the pointer holds an emitter or a beam."""
+        return self._drag is not None
 
     def press(self, point: Point) -> None:
         """Take hold of the emitter or the beam at a point."""
@@ -150,13 +158,30 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         self.game.reset()
 
     def new_game(self, size: tuple[int, int] | None = None) -> None:
-        """Make another puzzle, of the same rows and columns unless others are given."""
+        """Make another puzzle, of the same rows and columns unless others are given.
+
+        If that would lose the player's work, they are asked first.
+        """
+        if not self._may_give_up():
+            return
         shape = self.state.shape
         rows, columns = size or (shape.rows, shape.columns)
         puzzle = Beams(rows, columns, self._next_seed)
         if self._next_seed is not None:
             self._next_seed = next_seed(self._next_seed)
         self._replace_game(puzzle, loaded=False)
+
+    def _may_give_up(self) -> bool:
+        beams = len(self.state.lengths)
+        is_in_a_file = self._saved_revision == self.state.revision
+        if not self.needs_autosave or is_in_a_file or beams < _BEAMS_WORTH_ASKING:
+            return True
+        self.release()  # the question takes the pointer
+        return self.confirm(f"Give up this puzzle, and lose its {beams:,} beams?")
+
+    def save(self, path: Path) -> None:
+        super().save(path)
+        self._saved_revision = self.state.revision
 
     def load(self, game: Beams) -> None:
         self._replace_game(game, loaded=True)

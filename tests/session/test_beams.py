@@ -1,4 +1,4 @@
-from gpucomb import Beams
+from gpucomb import Beams, load
 from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.session.beams import BeamsSession, size_for
 
@@ -44,3 +44,28 @@ def test_a_loaded_puzzle_is_autosaved_only_once_it_differs_from_its_file():
     session.load(Beams.from_clues(clues))
     assert not session.needs_autosave
     assert BeamsSession(Beams.from_clues(clues), resumed=True).needs_autosave
+
+
+def test_a_new_puzzle_asks_only_where_work_would_be_lost(tmp_path):
+    def session_with(beams):
+        session = BeamsSession(Beams.from_clues([[1, -1]] * 6))
+        for row in range(beams):
+            session.nudge((row, 0), DIRECTIONS.index("right"), 1)
+        return session
+
+    def is_replaced(session, answer):
+        old = session.game
+        session.confirm = lambda _: answer
+        session.new_game((3, 4))
+        return session.game is not old
+
+    assert is_replaced(session_with(4), answer=False)
+    assert is_replaced(session_with(6), answer=False)  # it is solved
+    assert is_replaced(session_with(5), answer=True)
+
+    session = session_with(5)
+    assert not is_replaced(session, answer=False)
+    assert len(session.state.lengths) == 5
+    session.save(tmp_path / "a.comb")
+    assert is_replaced(BeamsSession(load(tmp_path / "a.comb")), answer=False)
+    assert is_replaced(session, answer=False)
