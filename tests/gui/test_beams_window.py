@@ -9,14 +9,14 @@ from tests.hardware import PYTHON_WITH_CARD
 pytestmark = pytest.mark.needs_display
 
 
-def test_beams_is_dragged_turned_resumed_and_solved(display):
-    def drag(desk, *cells):
+def test_beams_is_dragged_turned_resumed_zoomed_and_solved(display):
+    def drag(desk, *cells, button=1):
         points = (f"view.camera.to_world({c * 7 + 10.5}, 0.5, {r * 7 + 10.5})" for r, c in cells)
         pixels = [desk.ask(f"at(*view.camera.pixel_of({point}))") for point in points]
-        desk.do("mousemove", *pixels[0], "mousedown", 1)
+        desk.do("mousemove", *pixels[0], "mousedown", button)
         for pixel in pixels[1:]:
             desk.do("mousemove", *pixel)
-        desk.do("mouseup", 1)
+        desk.do("mouseup", button)
 
     with Desktop(display, "beams", "https://puzz.link/p?walllogic/4/2/3l3") as desk:
         drag(desk, (0, 0), (0, 1), (1, 3), (0, 2))
@@ -31,8 +31,21 @@ def test_beams_is_dragged_turned_resumed_and_solved(display):
         desk.until("game.length(0, 0, 'right') == 1")
         desk.do("key", "h")
         desk.until("'left beam of the emitter at (3, 1) must' in status")
+
+        desk.do("click", 4)
+        desk.until("not view.camera.fits")
+        for button, cell in ((1, (3, 0)), (3, (2, 1))):  # an empty cell, and a beam
+            focus = desk.ask("view.camera.focus.tolist()")
+            drag(desk, cell, (cell[0] - 1, cell[1]), button=button)
+            desk.until(f"view.camera.focus[1] > {focus[1] + 3}")
+        assert desk.ask("game.length(3, 1, 'up')") == 2
+
         drag(desk, (3, 1), (3, 0))
-        desk.until("game.solved and 'Solved' in status")
+        desk.until("game.solved and view.camera.fits and 'open the gates' in status")
+        desk.do("click", 1)
+        desk.until("'closes the gates' in status")
+        desk.do("key", "space")
+        desk.until("'open the gates' in status")
         desk.do("key", "ctrl+z")
         desk.until("not game.solved")
         desk.do("key", "F2")

@@ -1,7 +1,6 @@
 """The window for Beams."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QGuiApplication
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog
 from gpucomb.beams.hints import beam_hint
 from gpucomb.beams.logic import DIRECTIONS, STEPS
 from gpucomb.beams.puzzle import Beams
+from gpucomb.beams.state import cell_of
 from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.beams.viewport import BeamsViewport
@@ -17,17 +17,22 @@ from gpucomb.gui.dialogs import UNDO_CONTROL, Control
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
+from gpucomb.gui.zooming import add_look_menu, add_zoom_entries
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.themes import THEMES
-from gpucomb.session.beams import DIFFICULTIES, BeamsSession, size_for
+from gpucomb.session.beams import DIFFICULTIES, BeamsSession, Point, size_for
+from gpucomb.session.mouse import Pixel
 from gpucomb.storage.autosave import AutosaveFile
 
-_WHILE_PLAYING = "Drag beams out of the emitters until all their energy is spent. F1 has the rest."
-_SOLVED = "Solved. F2 makes another."
+_WHILE_PLAYING = (
+    "Drag beams out of the emitters to spend their energy. Scroll to zoom. F1 has the rest."
+)
+_GATES_SHUT = "Solved. Click, or press Space, to open the gates. F2 makes another."
+_GATES_OPEN = "Solved. Space closes the gates. F12 takes a screenshot. F2 makes another."
 
 
 class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
-    """Adds drags, the keyboard's cursor, hints and the Puzzle menu to a GameWindow."""
+    """Adds drags, the keyboard's cursor, hints, the gates and the Puzzle menu to a GameWindow."""
 
     RULES = (
         "Each numbered emitter sends straight beams up, down, left and right, whose lengths add up "
@@ -37,11 +42,16 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         Control("Stretch a beam", "Drag from an emitter or a beam", "Shift+arrow"),
         Control("Retract a beam", "Drag it back", "Ctrl+arrow"),
         Control("Move the cursor", "", "Arrow keys"),
+        Control("Zoom; fit the puzzle", "Wheel or pinch", "+ and -; Home"),
+        Control("Pan", "Drag an empty cell, or right-drag", "W, A, S and D"),
+        Control("Look at a solved puzzle", "Click the gates", "Space"),
         Control("Hint", "", "H"),
         Control("New puzzle; reset; difficulty", "", "F2; F3; F4"),
         Control("Copy the puzzle's URL", "", "Ctrl+C"),
         UNDO_CONTROL,
     )
+
+    viewport: BeamsViewport
 
     def __init__(
         self, shared: Shared, session: BeamsSession, autosave: AutosaveFile[Beams]
@@ -50,9 +60,10 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         view = BeamsView(session.game, theme, shared.quality, shared.viewport_size)
         viewport = BeamsViewport(view, shared.backend)
         super().__init__(shared, session, viewport, autosave)
-        viewport.pressed.connect(lambda *point: self.play(partial(session.press, point)))
-        viewport.dragged.connect(lambda *point: self._stretch(partial(session.drag, point)))
-        viewport.released.connect(lambda: self.play(session.release))
+        viewport.pressed.connect(lambda point: self.play(partial(self._press, point)))
+        viewport.dragged.connect(lambda *drag: self.play(partial(self._drag, *drag)))
+        viewport.released.connect(lambda: self.play(self._release))
+        viewport.zoomed.connect(self._open_gates_if_zoomed)
         viewport.resized.connect(self.tasks.queued(self._follow_orientation))
         self._add_menus()
         self._add_arrow_keys()
@@ -70,13 +81,18 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         add_action(menu, "&Hint", queued(self._show_hint), "H")
         menu.addSeparator()
         self._add_history_entries(menu, self.session)
-        add_view_entries(self.menuBar().addMenu("&View"), self)
+        menu = self.menuBar().addMenu("&View")
+        add_zoom_entries(menu, self.viewport)
+        add_look_menu(menu, self.viewport, shift_pans=False)  # Shift and an arrow stretch a beam
+        add_action(menu, "Open or close the &gates", queued(self._toggle_gates), "Space")
+        menu.addSeparator()
+        add_view_entries(menu, self)
 
     def _add_arrow_keys(self) -> None:
         for direction, name in enumerate(DIRECTIONS):
             key = name.capitalize()
-            lengthen = partial(self._stretch, partial(self._nudge, direction, 1))
-            shorten = partial(self._stretch, partial(self._nudge, direction, -1))
+            lengthen = partial(self.play, partial(self._nudge, direction, 1))
+            shorten = partial(self.play, partial(self._nudge, direction, -1))
             add_action(self, key, self.tasks.queued(partial(self._move_cursor, direction)), key)
             add_action(self, key, lengthen, f"Shift+{key}")
             add_action(self, key, shorten, f"Ctrl+{key}")
@@ -85,13 +101,21 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         theme = THEMES[self.theme_name]
         view = BeamsView(self.session.game, theme, self.shared.quality, self.view.camera.size)
         if old:
-            view.cursor = old.cursor
-            view.hint = old.hint
+            view.take_place_of(old)
         return view
 
     def after_move(self) -> None:
         self.view.hint = None
-        self.set_status(_SOLVED if self.session.is_over else _WHILE_PLAYING)
+        self._fit_if_solved()
+        self._show_standing()
+
+    def _show_standing(self) -> None:
+        if not self.session.is_over:
+            self.set_status(_WHILE_PLAYING)
+        elif self.view.large_gates_are_shut(time.monotonic()):
+            self.set_status(_GATES_SHUT)
+        else:
+            self.set_status(_GATES_OPEN)
 
     def show_game(self) -> None:
         if self.viewport.isExposed():
@@ -102,35 +126,80 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         if self.session.match_orientation(self.viewport.width(), self.viewport.height()):
             self.show_game()
 
-    def _stretch(self, stretch: Callable[[], Cell | None]) -> None:
-        """Queue a move that gives a beam's new tip, and start a ripple there."""
+    # The pointer and the keyboard
 
-        def move() -> None:
-            tip = stretch()
-            if tip is not None:
-                self.view.ripple_at(tip, time.monotonic())
+    def _press(self, point: Point) -> None:
+        self.session.press(point)
+        self._move_gates(is_shut=False)
 
-        self.play(move)
+    def _drag(self, point: Point, start: Pixel, end: Pixel) -> None:
+        if self.session.is_holding:
+            self._ripple_at(self.session.drag(point))
+        else:
+            self.view.camera.drag(start, end)
+
+    def _release(self) -> None:
+        if self.session.is_holding:
+            self.session.release()
+            self._fit_if_solved()
 
     def _move_cursor(self, direction: int) -> None:
-        shape = self.session.state.shape
-        if self.view.cursor is None:  # the first key only shows it
-            self.view.cursor = shape.rows // 2, shape.columns // 2
+        view = self.view
+        if self.session.is_over:  # it is not drawn then
             return
-        row, column = self.view.cursor
-        down, across = STEPS[direction]
-        if (row + down, column + across) in shape:
-            self.view.cursor = row + down, column + across
+        if view.cursor is None:  # the first key only shows it
+            view.cursor = view.middle_cell
+        else:
+            row, column = view.cursor
+            down, across = STEPS[direction]
+            if (row + down, column + across) in self.session.state.shape:
+                view.cursor = row + down, column + across
+        view.bring_into_view(view.cursor)
 
-    def _nudge(self, direction: int, by: int) -> Cell | None:
+    def _nudge(self, direction: int, by: int) -> None:
         cursor = self.view.cursor
-        return None if cursor is None else self.session.nudge(cursor, direction, by)
+        if cursor is None:
+            return
+        tip = self.session.nudge(cursor, direction, by)
+        if tip is not None:
+            self.view.bring_into_view(cursor, tip)
+            self._ripple_at(tip)
+
+    def _ripple_at(self, cell: Cell | None) -> None:
+        if cell is not None:
+            self.view.ripple_at(cell, time.monotonic())
+
+    # The large gates
+
+    def _fit_if_solved(self) -> None:
+        """Show the gates closing. Under a held beam the camera stays, or the beam would move."""
+        if self.session.is_over and not self.session.is_holding:
+            self.viewport.fit()
+
+    def _move_gates(self, is_shut: bool) -> None:
+        if self.session.is_over:
+            self.view.move_large_gates(is_shut, time.monotonic())
+            self._show_standing()
+
+    def _toggle_gates(self) -> None:
+        is_shut = not self.view.large_gates_are_shut(time.monotonic())
+        if is_shut:
+            self._fit_if_solved()
+        self._move_gates(is_shut)
+
+    def _open_gates_if_zoomed(self) -> None:
+        if not self.view.camera.fits:
+            self._move_gates(is_shut=False)
+
+    # The Puzzle and File menus
 
     def _show_hint(self) -> None:
         hint = self.view.hint = beam_hint(self.session.game)
         if hint:
+            emitter, _ = hint.beam
             self.set_status(hint.reason)
-            self.view.ripple_at(hint.beam[0], time.monotonic())
+            self.view.bring_into_view(emitter, cell_of(hint.beam, hint.length), centred=True)
+            self._ripple_at(emitter)
 
     def _choose_difficulty(self) -> None:
         shape = self.session.state.shape

@@ -3,11 +3,11 @@
 A glyph is 5 x 7 blocks and a cell must be square, so the camera draws blocks 7/5 as wide. A place
 is a row and a column with fractions, counted from the puzzle's top left corner.
 
-There are two animations besides the ripples. A small gate closes over an emitter that has spent its
-energy, and two large gates slide over the whole puzzle once it is solved.
+Only the cells that are in the picture become glyphs, so a frame of a zoomed puzzle is cheap.
 """
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,8 @@ from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Cell, Shape
 from gpucomb.render.beams import glyphs
-from gpucomb.render.camera import Camera, Vector
+from gpucomb.render.beams.gates import Gates
+from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 from gpucomb.render.quality import Quality
 from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import Theme
@@ -30,12 +31,11 @@ _WIDENING = CELL_DEPTH / CELL_WIDTH
 _MAX_CELLS = 20_000  # Beams has no levels of detail, so every cell is always 35 blocks
 _RECENT_EMITTERS = 60  # how many earlier emitters are looked at to choose a colour
 _LONG_NUMBER_HEIGHT = 1.6  # in blocks, which is just above an emitter
-
-_SMALL_GATE_SECONDS = 0.25
-_LARGE_GATE_DELAY = 0.6  # seconds in which to see the solved puzzle
-_LARGE_GATE_SECONDS = 0.9
+_EMITTER_TOP = 0.9  # the height of an emitter's plain blocks, where the floor's is 0
 _LARGE_GATE_ROWS = 4  # of glyphs
-_LONG_AGO = -math.inf  # the start time of an animation that is not to be seen
+
+_MIN_PIXELS_TO_READ = 2.0  # for each block
+_CLOSE_UP_SCALE = FRAME_DEPTH / (15 * _CELL_SIDE)  # at which 15 rows fill the frame
 
 
 class Layer(NamedTuple):
@@ -44,19 +44,6 @@ class Layer(NamedTuple):
     glyphs: NDArray[np.uint8]
     is_lettering: bool  # if so, its glyphs are those of gpucomb.glyphs, and not of Beams
     grid: GlyphGrid
-
-
-class _SmallGate(NamedTuple):
-    """Whether an emitter's gate is shut or shutting, and when it last began to move."""
-
-    is_shut: bool
-    start_time: float
-
-    def frame(self, now: float) -> int:
-        """Return the frame of its animation, from 0 when open to GATE_FRAMES when shut."""
-        progress = min(1, (now - self.start_time) / _SMALL_GATE_SECONDS)
-        frames_moved = math.ceil(glyphs.GATE_FRAMES * progress)
-        return frames_moved if self.is_shut else glyphs.GATE_FRAMES - frames_moved
 
 
 class _BorderedShape(Shape):
@@ -93,17 +80,67 @@ class BeamsView:
         self.cursor: Cell | None = None
         self.hint: BeamHint | None = None
         self._colours = _assign_colours(state.shape, list(state.energies))
-        self._gates = {
-            emitter: _SmallGate(state.remaining_energy(emitter) == 0, _LONG_AGO)
-            for emitter in state.energies
-        }
-        self._solved_at = _LONG_AGO if puzzle.solved else None
-        self._gates_move_until = _LONG_AGO
-        self._gates_revision = state.revision  # of the puzzle, when the gates were last updated
+        self._gates = Gates(state)
 
-    def position_at(self, x: float, y: float) -> Vector:
-        """Return the row and column under a pixel, with their fractions."""
-        return np.asarray(self.camera.point_at(x, y)[::-1] / _CELL_SIDE - 1)
+    def take_place_of(self, old: "BeamsView") -> None:
+        """Keep the camera, the cursor, the hint and the gates of another view of this puzzle."""
+        self.cursor = old.cursor
+        self.hint = old.hint
+        self._gates = old._gates
+        if not old.camera.fits:
+            self.camera.look_at(old.camera.focus)
+            self.camera.scale = old.camera.scale
+
+    def position_at(self, x: float, y: float) -> tuple[float, float]:
+        """Return the row and column that are drawn at a pixel, with their fractions."""
+        eye, direction = self.camera.ray(x, y)
+
+        def position_at_height(height: float) -> tuple[float, float]:
+            across, _, down = (eye + direction * (height - eye[1]) / direction[1]).tolist()
+            return down / _CELL_SIDE - 1, across / _CELL_SIDE - 1
+
+        # An emitter stands above the floor, and so hides a strip of the cell behind it.
+        row, column = position_at_height(_EMITTER_TOP)
+        if (math.floor(row), math.floor(column)) in state_of(self.puzzle).energies:
+            return row, column
+        return position_at_height(0)
+
+    @property
+    def middle_cell(self) -> Cell:
+        """The cell that is nearest to the middle of the frame."""
+        shape = self.camera.shape
+        last = shape.columns - 1, shape.rows - 1
+        column, row = (self.camera.focus // _CELL_SIDE - 1).clip(0, last).astype(int).tolist()
+        return row, column
+
+    def bring_into_view(self, *cells: Cell, centred: bool = False) -> None:
+        """Zoom in if cells are too small to read, and pan until these are in the frame.
+
+        If they cannot all be, the last one is. A pan is as short as it can be, unless `centred`.
+        """
+        camera = self.camera
+        centres = (np.array(cells)[:, ::-1] + 1.5) * _CELL_SIDE
+        if camera.pixels_per_block < _MIN_PIXELS_TO_READ and camera.scale < _CLOSE_UP_SCALE:
+            camera.scale = _CLOSE_UP_SCALE
+            self._centre_on(centres.mean(axis=0))
+        if camera.fits:
+            return
+        # How far a cell's centre may be from the focus, while its neighbours are in the frame too.
+        reach = (self._half_frame - 1.5 * _CELL_SIDE).clip(0)
+        if centred and (abs(centres - camera.focus) > reach).any():
+            self._centre_on(centres.mean(axis=0))
+        for centre in centres:
+            camera.look_at(camera.focus.clip(centre - reach, centre + reach))
+
+    def large_gates_are_shut(self, now: float) -> bool:
+        """Whether the large gates cover the puzzle, or are about to."""
+        self._update_gates(now)
+        return self._gates.large.is_shut
+
+    def move_large_gates(self, is_shut: bool, now: float) -> None:
+        """Open the large gates or, if the puzzle is solved, shut them again."""
+        if self.puzzle.solved and self.large_gates_are_shut(now) != is_shut:
+            self._gates.large = self._gates.large.moved(is_shut, now, not self.ripples.disabled)
 
     def ripple_at(self, cell: Cell, now: float) -> None:
         """Start a ripple in the middle of a cell."""
@@ -113,80 +150,103 @@ class BeamsView:
         self.ripples.add(np.array(centre), now)
 
     def is_idle(self, now: float) -> bool:
-        return self.ripples.is_idle(now) and now >= self._gates_move_until
+        return self.ripples.is_idle(now) and now >= self._gates.end_time
 
     def cache_key(self, now: float) -> object:
         self._update_gates(now)
-        gate_time = min(now, self._gates_move_until)
-        return state_of(self.puzzle).revision, self.camera.state, self.cursor, self.hint, gate_time
+        gates = self._gates.large, min(now, self._gates.end_time)
+        return state_of(self.puzzle).revision, self.camera.state, self.cursor, self.hint, gates
 
     def layers(self, now: float) -> list[Layer]:
         """Return all that a frame shows: the puzzle, its long numbers, the cursor and the gates."""
         self._update_gates(now)
         state = state_of(self.puzzle)
-        layers = [self._layer(self._board_glyphs(now), row=-1, column=-1)]
-        for row, column in state.energies:
+        rows, columns = self._cells_in_view()
+        emitters = [cell for cell in product(rows, columns) if cell in state.energies]
+        board = self._board_glyphs(rows, columns, emitters, now)
+        layers = [self._layer(board, rows.start, columns.start)]
+        for row, column in emitters:
             energy = state.remaining_energy((row, column))
             if energy > glyphs.LARGEST_NUMBER:  # too long for one glyph, so it is lettered on top
                 centre = row + 0.5, column + 0.5
                 layers.append(
                     self._lettering(str(energy), *centre, CELL_WIDTH, _LONG_NUMBER_HEIGHT)
                 )
-        if self.cursor and self._solved_at is None:
+        if self.cursor and not self.puzzle.solved:
             layers.append(self._layer(np.array([[glyphs.CURSOR]]), *self.cursor))
         return layers + self._large_gates(now)
 
     def board_ripples(self, now: float) -> Ripples:
         """Return the ripples of the first layer, which is the puzzle. No other layer has any."""
-        return self.ripples.rings(now, origin=(0.5, 0.5), unit=1)
+        rows, columns = self._cells_in_view()
+        first_block = (columns.start + 1) * CELL_WIDTH + 0.5, (rows.start + 1) * CELL_DEPTH + 0.5
+        return self.ripples.rings(now, origin=first_block, unit=1)
+
+    @property
+    def _half_frame(self) -> Vector:
+        """How far the frame reaches from the focus, in board space."""
+        frame: Vector = np.array((self.camera.frame_width, FRAME_DEPTH))
+        return frame / (2 * self.camera.scale)
+
+    def _centre_on(self, point: Vector) -> None:
+        """Put a point as near to the middle as it can be while the puzzle fills the frame."""
+        extent = self.camera.extent
+        margin = np.minimum(self._half_frame, extent / 2)
+        self.camera.look_at(point.clip(margin, extent - margin))
 
     def _update_gates(self, now: float) -> None:
-        """If the puzzle has changed, start the animation of each gate that has to move."""
-        state = state_of(self.puzzle)
-        revision = state.revision
-        if revision == self._gates_revision:
-            return
-        self._gates_revision = revision
-        start_time = _LONG_AGO if self.ripples.disabled else now
-        for emitter, gate in self._gates.items():
-            is_spent = state.remaining_energy(emitter) == 0
-            if gate.is_shut != is_spent:
-                self._gates[emitter] = _SmallGate(is_spent, start_time)
-                self._gates_move_until = start_time + _SMALL_GATE_SECONDS
-        if self.puzzle.solved:
-            self._solved_at = start_time
-            self._gates_move_until = start_time + _LARGE_GATE_DELAY + _LARGE_GATE_SECONDS
-        else:
-            self._solved_at = None
+        self._gates.follow_puzzle(now, is_animated=not self.ripples.disabled)
 
-    def _board_glyphs(self, now: float) -> NDArray[np.uint8]:
-        """The floor, the beams, the emitters and the hint, with the border around them."""
+    def _cells_in_view(self) -> tuple[range, range]:
+        """The rows and columns in the picture, with a margin for blocks that lean in.
+
+        The border is among them: it starts at row and column -1.
+        """
+        shape = self.camera.shape
+        limit = np.array((shape.columns, shape.rows))
+        least, greatest = (point // _CELL_SIDE - 1 for point in self.camera.bounds())
+        left, top = (least - 1).clip(-1, limit).astype(int).tolist()
+        right, bottom = (greatest + 1).clip(-1, limit).astype(int).tolist()
+        return range(top, bottom + 1), range(left, right + 1)
+
+    def _board_glyphs(
+        self, rows: range, columns: range, emitters: list[Cell], now: float
+    ) -> NDArray[np.integer]:
+        """The floor, the border, the beams, the emitters and the hint, in a rectangle of cells."""
         state = state_of(self.puzzle)
         hint = self.hint
-        chessboard = np.indices((state.shape.rows, state.shape.columns)).sum(axis=0) % 2
-        cells = (glyphs.FLOOR + chessboard).astype(np.uint8)
-        for beam, length in state.lengths.items():
+        row_of, column_of = np.ix_(rows, columns)
+        is_border = np.isin(row_of, (-1, state.shape.rows))
+        is_border = is_border | np.isin(column_of, (-1, state.shape.columns))
+        cells = np.where(is_border, glyphs.BORDER, glyphs.FLOOR + (row_of + column_of) % 2)
+
+        def put(cell: Cell, glyph: int) -> None:
+            row, column = cell
+            if row in rows and column in columns:
+                cells[row - rows.start, column - columns.start] = glyph
+
+        for cell in product(rows, columns):
+            beam = state.owners.get(cell)
+            if beam is None:
+                continue
             emitter, direction = beam
             is_wrong = hint and hint.is_wrong and hint.beam == beam
             colour = glyphs.WRONG if is_wrong else self._colours[emitter]
-            for distance in range(1, length + 1):
-                is_tip = distance == length
-                cells[cell_of(beam, distance)] = glyphs.beam(colour, direction, is_tip=is_tip)
-        for emitter, gate in self._gates.items():
+            is_tip = cell == cell_of(beam, state.lengths[beam])
+            put(cell, glyphs.beam(colour, direction, is_tip=is_tip))
+        for emitter in emitters:
             energy = state.remaining_energy(emitter)
-            cells[emitter] = glyphs.emitter(self._colours[emitter], energy, gate.frame(now))
+            gate_frame = math.ceil(glyphs.GATE_FRAMES * self._gates.small[emitter].closure(now))
+            put(emitter, glyphs.emitter(self._colours[emitter], energy, gate_frame))
         if hint and not hint.is_wrong:
             _, direction = hint.beam
-            tip = cell_of(hint.beam, hint.length)
-            cells[tip] = glyphs.beam(glyphs.HINTED, direction, is_tip=True)
-        return np.pad(cells, 1, constant_values=glyphs.BORDER)
+            put(cell_of(hint.beam, hint.length), glyphs.beam(glyphs.HINTED, direction, is_tip=True))
+        return cells
 
     def _large_gates(self, now: float) -> list[Layer]:
         """The two gates that slide in over a solved puzzle, and the word on them once they meet."""
-        if self._solved_at is None:
-            return []
-        progress = (now - self._solved_at - _LARGE_GATE_DELAY) / _LARGE_GATE_SECONDS
-        if progress <= 0:
+        progress = self._gates.large.closure(now)
+        if progress == 0 or not self.camera.fits:  # magnified, they would reach past the eye
             return []
 
         shape = self.camera.shape
@@ -198,7 +258,7 @@ class BeamsView:
         right[:, 0] = glyphs.GATE_RIGHT_EDGE
 
         # Each starts a frame's width from the middle, and slows down as it arrives.
-        remaining = (1 - min(progress, 1)) ** 2
+        remaining = (1 - progress) ** 2
         gap = remaining * self.camera.frame_width / self.camera.scale / _CELL_SIDE
         middle = shape.columns / 2
         height = 2.5 + scale / 2  # clear of the puzzle's blocks
@@ -206,7 +266,7 @@ class BeamsView:
             self._layer(left, -1, middle - gap - columns * scale, scale, height),
             self._layer(right, -1, middle + gap, scale, height),
         ]
-        if progress >= 1:
+        if progress == 1:
             width = min(0.7 * shape.columns, 2 * shape.rows) * CELL_WIDTH
             half_block = width / 58  # the word is 29 of its own blocks wide
             on_top = height + scale + half_block

@@ -1,0 +1,117 @@
+"""Zooming in on Beams, and opening its gates."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from gpucomb import Beams
+from gpucomb.beams.hints import beam_hint
+from gpucomb.compute.select import open_backend
+from gpucomb.render.beams.scene import BeamsScene
+from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.quality import FULL, LIGHT
+from gpucomb.render.themes import NEON, THEMES
+
+SIZE = 1366, 700
+
+
+def striped(rows, columns):
+    """A puzzle with an emitter of 3 in every fourth column."""
+    return Beams.from_clues(np.tile([3, -1, -1, -1], (rows, columns // 4)))
+
+
+def pixel_of(view, row, column, height=0):
+    return view.camera.pixel_of(view.camera.to_world(7 * (column + 1), height, 7 * (row + 1)))
+
+
+def is_in_picture(view, cell):
+    x, y = pixel_of(view, cell[0] + 0.5, cell[1] + 0.5)
+    return 0 < x < SIZE[0] and 0 < y < SIZE[1]
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_pixel_names_the_floor_or_the_emitter_that_is_drawn_there_at_any_zoom(theme):
+    view = BeamsView(striped(20, 40), THEMES[theme], FULL, SIZE)
+    for _ in range(6):
+        for row, column, height in [(3.5, 4.01, 0.9), (3.99, 4.99, 0.9), (3.01, 6.99, 0)]:
+            pixel = pixel_of(view, row, column, height)
+            assert view.position_at(*pixel) == pytest.approx((row, column))
+        view.camera.zoom(2, *pixel_of(view, 3.5, 5.5))
+
+
+def test_the_glyphs_of_a_zoomed_frame_do_not_grow_with_the_puzzle():
+    counts = []
+    for shape in [(40, 60), (60, 100)]:
+        view = BeamsView(striped(*shape), NEON, FULL, SIZE)
+        view.camera.scale = 1
+        view.camera.look_at(np.array((200.0, 150.0)))
+        counts.append(sum(layer.glyphs.size for layer in view.layers(0)))
+    assert counts[0] == counts[1] < 40 * 60 / 4
+
+
+def test_leaving_out_the_cells_beyond_the_picture_does_not_change_it(canvas):
+    puzzle = striped(12, 24)
+    for row in range(12):
+        puzzle.stretch(row, 8, "right", row % 4)
+    view = BeamsView(puzzle, NEON, LIGHT, (240, 135))
+    view.hint = beam_hint(puzzle)
+    view.camera.zoom(4, 120, 67)
+    view.ripple_at((6, 11), -0.2)
+
+    def picture():
+        with closing(BeamsScene(canvas, view, open_backend("cpu"))) as scene:
+            return scene.picture(0).astype(int)
+
+    assert view.layers(0)[0].glyphs.size < 12 * 24 / 2
+    in_view = picture()
+    view._cells_in_view = lambda: (range(-1, 13), range(-1, 25))
+    assert (abs(picture() - in_view) > 2).mean() < 1e-3
+
+
+def test_a_cell_is_brought_into_view_and_the_camera_moves_only_if_it_must():
+    view = BeamsView(striped(60, 100), NEON, FULL, SIZE)
+    for cell in [(0, 0), (59, 99), (59, 0), (30, 50)]:
+        view.bring_into_view(cell)
+        assert is_in_picture(view, cell)
+        assert view.camera.pixels_per_block > 2
+    before = view.camera.state
+    view.bring_into_view(view.middle_cell, centred=True)
+    assert view.camera.state == before
+    view.bring_into_view((10, 20), (10, 22), centred=True)
+    assert view.middle_cell == (10, 21)
+    view.bring_into_view((0, 0), (0, 99))
+    assert is_in_picture(view, (0, 99))
+
+    small = BeamsView(striped(8, 16), NEON, FULL, SIZE)
+    small.bring_into_view((0, 0), centred=True)
+    assert small.camera.fits
+
+
+def test_the_gates_of_a_solved_puzzle_open_stay_open_in_another_theme_and_close_again():
+    def is_covered(view, now):
+        return len(view.layers(now)) > 1
+
+    puzzle = striped(1, 4)
+    view = BeamsView(puzzle, NEON, FULL, SIZE)
+    view.move_large_gates(True, 0)
+    assert not is_covered(view, 5)  # it is not solved
+    puzzle.stretch(0, 0, "right", 3)
+    assert not is_covered(view, 10)
+    assert is_covered(view, 12)
+
+    view.move_large_gates(False, 12)
+    assert not view.is_idle(12.5)
+    assert view.is_idle(13)
+    assert not is_covered(view, 13)
+    other = BeamsView(puzzle, THEMES["flat"], FULL, SIZE)
+    other.take_place_of(view)
+    assert not is_covered(other, 14)
+
+    other.ripples.disabled = True
+    key = other.cache_key(14)
+    other.move_large_gates(True, 14)
+    assert other.cache_key(14) != key
+    assert is_covered(other, 14)
+    puzzle.undo()
+    assert not is_covered(other, 14)
