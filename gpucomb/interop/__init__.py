@@ -1,4 +1,4 @@
-"""VisPy buffers and textures that CuPy kernels write. See docs/interop.md.
+"""CuPy arrays in VisPy's visuals, buffers and textures. See docs/interop.md.
 
 CUDA and OpenGL can use the same memory on a card, but only in turn:
 
@@ -16,9 +16,13 @@ The files, in the order to read them:
     driver.py    The CUDA driver's call for each step.
     opengl.py    What those calls need of VisPy: a current context, and a buffer's OpenGL name.
     buffer.py    SharedBuffer, which takes the steps in order, or falls back to the copy.
-    staging.py   A SharedBuffer that OpenGL copies on to a texture after each map.
+    staging.py   A SharedBuffer that OpenGL copies on to a texture or a buffer after each map.
     texture.py   SharedTexture, which is a texture and its staging buffer.
     warning.py   What the user is told about a fallback.
+    visuals.py   set_data, which tells where an array is, and picks the visual's adapter.
+    adapter.py   What the adapters share: when to copy, and each canvas's staging buffer.
+    images.py    The adapters for Image and Volume.
+    markers.py   The adapter for Markers.
 
 This package stands alone: it imports no Qt, and nothing else of gpucomb.
 """
@@ -26,5 +30,6 @@ This package stands alone: it imports no Qt, and nothing else of gpucomb.
 from gpucomb.interop.buffer import SharedBuffer
 from gpucomb.interop.driver import drawing_card
 from gpucomb.interop.texture import SharedTexture
+from gpucomb.interop.visuals import set_data
 
-__all__ = ["SharedBuffer", "SharedTexture", "drawing_card"]
+__all__ = ["SharedBuffer", "SharedTexture", "drawing_card", "set_data"]

@@ -27,6 +27,7 @@ class GlContext:
     def __init__(self) -> None:
         self.canvas: Any = None
         self._handle: object = None
+        self._longest_sides: dict[int, int] = {}  # of a texture, by its number of dimensions
 
     def make_current(self) -> None:
         """Make the context current, or raise RuntimeError if its canvas is not open."""
@@ -58,6 +59,32 @@ class GlContext:
         """Copy all of a buffer's bytes to the host. VisPy has no command for that."""
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.name_of(buffer))
         return np.asarray(GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, buffer.nbytes), np.uint8)
+
+    def require_room_for(self, texture: Any) -> None:
+        """Raise ValueError if a texture is larger than OpenGL allows."""
+        sides = texture.shape[:-1]
+        if not self._longest_sides:
+            self._longest_sides = {
+                2: int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)),
+                3: int(GL.glGetIntegerv(GL.GL_MAX_3D_TEXTURE_SIZE)),
+            }
+        limit = self._longest_sides[len(sides)]
+        if max(sides) > limit:
+            raise ValueError(
+                f"a texture of {sides} is too large: OpenGL allows {limit} a side here"
+            )
+
+    def copy_to_buffer(self, source: Any, destination: Any) -> None:
+        """Fill a buffer from the start of another, on the card."""
+        self.flush(destination)
+        GL.glBindBuffer(GL.GL_COPY_READ_BUFFER, self.name_of(source))
+        GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, self.name_of(destination))
+        GL.glCopyBufferSubData(
+            GL.GL_COPY_READ_BUFFER, GL.GL_COPY_WRITE_BUFFER, 0, 0, destination.nbytes
+        )
+        # A buffer that is still bound would keep its memory after it is deleted.
+        GL.glBindBuffer(GL.GL_COPY_READ_BUFFER, 0)
+        GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, 0)
 
     def copy_to_texture(self, buffer: Any, texture: Any, dtype: np.dtype[Any]) -> None:
         """Fill a texture from the start of a buffer. As a pixel buffer, it stays on the card."""

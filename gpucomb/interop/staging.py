@@ -1,4 +1,4 @@
-"""The buffer through which an array on the card reaches a texture."""
+"""The buffer through which an array on the card reaches a texture, or a buffer of VisPy's."""
 
 import math
 import weakref
@@ -35,9 +35,20 @@ class StagingBuffer(SharedBuffer):
     def _shape_and_dtype(self) -> tuple[tuple[int, ...], np.dtype[Any]]:
         return self._array_shape, self._array_dtype
 
+    def _prepare_to_map(self) -> None:
+        destination = self._destination()
+        if isinstance(destination, gloo.texture.BaseTexture):
+            self._gl.make_current()
+            self._gl.require_room_for(destination)
+        super()._prepare_to_map()
+
     def _finish_on_card(self, stream: Any) -> None:
         super()._finish_on_card(stream)
-        self._gl.copy_to_texture(self, self._destination(), self._array_dtype)
+        destination = self._destination()
+        if isinstance(destination, gloo.texture.BaseTexture):
+            self._gl.copy_to_texture(self, destination, self._array_dtype)
+        else:
+            self._gl.copy_to_buffer(self, destination)
 
     def _finish_on_host(self) -> None:
         # The array goes straight to the texture, since a pixel buffer would only add a copy.

@@ -27,7 +27,8 @@ _MULTIPROCESSOR_COUNT = 16
 # The functions that only pass their work on to NumPy.
 _COMPUTED = """
     abs all any arange argwhere array_equal broadcast_arrays concatenate cos count_nonzero divmod
-    exp flatnonzero full linspace maximum minimum nonzero ones sin sqrt stack sum where zeros_like
+    exp flatnonzero full isfinite linspace maximum minimum nonzero ones roll sin sqrt stack sum
+    where zeros_like
 """
 _DTYPES = "bool_ dtype float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 

@@ -1,0 +1,197 @@
+"""Copying an array on the card into the texture or vertex buffer that a stock visual owns.
+
+A visual goes on drawing from its own OpenGL objects, which VisPy deletes as usual. The only thing
+that is registered with CUDA is one staging buffer for each canvas, which all its visuals share.
+
+That buffer is made while the canvas draws, since only then is its OpenGL context sure to exist
+and to be current: Qt makes none until the window is shown. An array that comes earlier, or for a
+visual that has no canvas, is copied on the card, and waits for the visual's next draw.
+"""
+
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from vispy import gloo
+
+from gpucomb.interop.driver import drawing_card
+from gpucomb.interop.staging import StagingBuffer
+
+# The attributes under which a visual holds its adapter, and a canvas its uploader. They are set
+# through `vars`, since VisPy's classes refuse new attributes.
+_ADAPTER = "_interop_adapter"
+_UPLOADER = "_interop_uploader"
+
+
+class _Upload(NamedTuple):
+    """An array on the card, and where it is to go."""
+
+    array: Any
+    stream: Any  # the one on which the array is ready
+    destination: Any
+    dtype: np.dtype[Any]  # what the destination takes
+
+
+class Adapter(ABC):
+    """Sets the data of one visual. A subclass knows how that kind of visual keeps its state."""
+
+    def __init__(self, visual: Any) -> None:
+        self._visual = visual
+        self._waiting: _Upload | None = None
+        # What the visual takes for its data while that is on the card: a host array with the
+        # right shape, and none of the values.
+        self._placeholder: NDArray[Any] | None = None
+        self._stock_prepare_draw = visual._prepare_draw
+        visual._prepare_draw = self._prepare_draw
+        if hasattr(visual, "canvas"):
+            visual.events.canvas_change.connect(self._on_canvas_change)
+
+    @classmethod
+    def of(cls, visual: Any) -> Self:
+        """Return the visual's adapter, which lives as long as the visual."""
+        if _ADAPTER not in vars(visual):
+            vars(visual)[_ADAPTER] = cls(visual)
+        adapter: Self = vars(visual)[_ADAPTER]
+        return adapter
+
+    @property
+    def canvas(self) -> Any:
+        """The visual's canvas, or None. Only a visual in a scene knows its canvas."""
+        return getattr(self._visual, "canvas", None)
+
+    @abstractmethod
+    def set_host_data(self, array: NDArray[Any]) -> None:
+        """Have VisPy upload an array."""
+
+    @abstractmethod
+    def set_device_data(self, array: Any) -> None:
+        """Show a CuPy array, whose card is current."""
+
+    def release(self) -> None:
+        """Give back the device memory that is held for the visual."""
+        self._waiting = None
+
+    @abstractmethod
+    def _host_data(self) -> object:
+        """The array that the visual holds as its data."""
+
+    def _shows_device_data(self) -> bool:
+        """False once the visual has been given host data, be it through its own `set_data`."""
+        return self._placeholder is not None and self._host_data() is self._placeholder
+
+    def _upload(self, array: Any, destination: Any, dtype: np.dtype[Any]) -> None:
+        """Fill the visual's texture or buffer: now if its canvas is ready, or else at its draw."""
+        import cupy
+
+        upload = _Upload(array, cupy.cuda.get_current_stream(), destination, dtype)
+        self._waiting = None
+        uploader = self._join_canvas()
+        if uploader is not None and uploader.is_ready:
+            with _current(self.canvas):
+                uploader.upload(upload)
+        else:
+            self._waiting = upload._replace(array=array.copy())
+        self._visual.update()
+
+    def _join_canvas(self) -> "_Uploader | None":
+        """Have the visual's canvas, if it has one, release this adapter. Return its uploader."""
+        if self.canvas is None:
+            return None
+        uploader = _Uploader.of(self.canvas)
+        uploader.adapters.add(self)
+        return uploader
+
+    def _on_canvas_change(self, _event: object) -> None:
+        if self._shows_device_data():
+            self._join_canvas()
+
+    def _prepare_draw(self, view: Any) -> object:
+        """Take the place of the visual's own method, to do an upload that has waited."""
+        if self._waiting is not None and self._shows_device_data():
+            _Uploader.of(gloo.get_current_canvas()).upload(self._waiting)
+        self._waiting = None
+        return self._stock_prepare_draw(view)
+
+
+class _Uploader:
+    """A canvas's staging buffer, and the release of device memory when the canvas closes."""
+
+    def __init__(self, canvas: Any) -> None:
+        self.adapters: weakref.WeakSet[Adapter] = weakref.WeakSet()
+        self._canvas = canvas
+        self._staging: StagingBuffer | None = None
+        self._card = 0  # the staging buffer's
+        canvas.events.close.connect(self._release)
+        if hasattr(canvas.native, "closeEvent"):
+            self._watch_qt_window(canvas.native)
+
+    @classmethod
+    def of(cls, canvas: Any) -> "_Uploader":
+        """Return the canvas's uploader, which lives as long as the canvas."""
+        if _UPLOADER not in vars(canvas):
+            vars(canvas)[_UPLOADER] = cls(canvas)
+        uploader: _Uploader = vars(canvas)[_UPLOADER]
+        return uploader
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can upload while the canvas is not drawing."""
+        return self._staging is not None
+
+    def upload(self, upload: _Upload) -> None:
+        """Copy an array to its destination. The canvas must be current."""
+        import cupy
+
+        array, stream, destination, dtype = upload
+        if self._staging is None:
+            card = drawing_card()
+            self._card = array.device.id if card is None else card
+            with cupy.cuda.Device(self._card):
+                self._staging = StagingBuffer(discard=True)
+        self._staging.set_destination(destination, array.shape, dtype)
+        with cupy.cuda.Device(self._card):
+            if array.device.id != self._card:
+                # Only a wait orders one card's work after another's, before the copy and after.
+                stream.synchronize()
+                stream = cupy.cuda.get_current_stream()
+                array = cupy.asarray(array)
+                stream.synchronize()
+            with stream, self._staging.map() as staged:
+                cupy.copyto(staged, array)
+
+    def _release(self, _event: object = None) -> None:
+        for adapter in self.adapters:
+            if adapter.canvas is self._canvas:  # a visual may have left since
+                adapter.release()
+        staging, self._staging = self._staging, None
+        if staging is not None:
+            with _current(self._canvas):
+                staging.close()
+                self._canvas.context.flush_commands()  # VisPy only queues the deletion
+
+    def _watch_qt_window(self, widget: Any) -> None:
+        """Release when the user closes the window too, for which VisPy has no event under Qt."""
+        stock_close_event = widget.closeEvent
+
+        def close_event(event: Any) -> None:
+            stock_close_event(event)
+            if event.isAccepted():
+                self._release()
+
+        widget.closeEvent = close_event
+
+
+@contextmanager
+def _current(canvas: Any) -> Iterator[None]:
+    """Make a canvas current for a `with`. The caller may be in the middle of drawing another."""
+    outer = gloo.get_current_canvas()
+    canvas.set_current()
+    try:
+        yield
+    finally:
+        if outer is not canvas and hasattr(outer, "set_current"):
+            outer.set_current()
