@@ -79,13 +79,15 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     render = [*gpucomb, "render", str(out / "frame.png"), *cuda, *size]
     ripple = ["--seed", "3", "--reveal", "3,4", "--time", "0.5"]
     yield Step("Interop through EGL", 15, [*render, *ripple], _GRAPHICS)
-    yield Step("Zero-copy interop", 10, [*python, "-c", _ZERO_COPY_SCRIPT], _GRAPHICS)
-    drawing = "tests/test_interop.py tests/render/test_scene.py"
+    yield Step("Zero-copy interop", 5, [*python, "-c", _ZERO_COPY_SCRIPT], _GRAPHICS)
+    drawing = "tests/test_interop.py tests/test_interop_texture.py tests/render/test_scene.py"
     chosen = sized(drawing, "tests/test_interop.py -k drawn")
     yield _pytest_step("Tests of interop", 35, chosen, needs=(*_GRAPHICS, "PIL"))
+    bridge = [*python, "-m", "benchmarks.bridge", *sized("", "--side 64 --no-target")]
+    yield Step("An image from the card", 10, bridge, _GRAPHICS)
 
     fill = sized("--fill 95%", "--fill 0.0001% --duration 0.1s")
-    yield Step("A board that fills the card", 75, [*bench, str(out / "fill.json"), *fill])
+    yield Step("A board that fills the card", 65, [*bench, str(out / "fill.json"), *fill])
 
     every_card = [*gpucomb, "bench", "--backend", "cuda:all", "--json", str(out / "cards.json")]
     burn_in = sized("--fill 20% --duration 5s", "--rows 70 --columns 70 --duration 0.1s")
@@ -99,6 +101,10 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     chosen = ["tests/solver/test_deduction.py", *on_the_card]
     yield _pytest_step("Tests of the solver", 15, chosen, needs=())
 
+    # CuPy compiles a kernel for each dtype here, so this comes late, to get the time that is left.
+    chosen = ["tests/test_interop_visuals.py", *sized("", "-k follow")]
+    yield _pytest_step("Tests of VisPy's visuals", 15, chosen, needs=_GRAPHICS)
+
     policies = [*python, "-m", "benchmarks.flood_policy", *cuda]
     small = sized("", "--side 64 --board 65")
     yield Step("Both floods, and when to switch", 20, [*policies, *small])
@@ -107,7 +113,7 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     yield Step("Small games", 15, small_games)
 
     compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
-    yield Step("Baselines", 40, [*compare, *sized("1024 31623", "32")])
+    yield Step("Baselines", 30, [*compare, *sized("1024 31623", "32")])
     launch_sizes = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
     yield Step("Launch sizes", 15, launch_sizes)
 

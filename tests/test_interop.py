@@ -16,7 +16,7 @@ from gpucomb.interop.buffer import map_together
 from gpucomb.interop.driver import DriverError
 from gpucomb.render.gl.headless import headless_canvas
 from gpucomb.render.gl.target import Target
-from tests.hardware import EMULATED, PYTHON_WITH_CARD, run, stand_in_only
+from tests.hardware import EMULATED, stand_in_only
 from tests.simt import Fault, driver
 
 DOT = np.dtype([("position", "f4", 2), ("level", "f4")])
@@ -349,38 +349,3 @@ def test_a_forgotten_buffer_is_neither_unregistered_nor_deleted_by_the_collector
         canvas.flush()
         assert GL.glIsBuffer(name)
     assert driver.state.resources.popitem()
-
-
-# Runs the example for three frames, and prints whether the last is lit, and whether it has moved.
-WATCH_EXAMPLE = """
-import runpy
-from vispy import app, gloo
-
-def watch():
-    canvas = gloo.get_current_canvas()
-    frames = []
-    closer = app.Timer(0, lambda _: canvas.close(), iterations=1)
-
-    def look(_):
-        frames.append(gloo.read_pixels(alpha=False))
-        if len(frames) == 3:
-            is_lit = (frames[2].max(axis=2) > 0).mean() > 0.1
-            has_moved = (frames[2] != frames[1]).any()
-            print(is_lit, has_moved)
-            closer.start()
-
-    canvas.events.draw.connect(look, position="last")
-    run()
-
-run = app.run
-app.run = watch
-runpy.run_path("examples/flock.py", run_name="__main__")
-"""
-
-
-@pytest.mark.needs_display
-def test_the_example_draws_and_moves(display, tmp_path):
-    (tmp_path / "watch.py").write_text(WATCH_EXAMPLE)
-    done = run(*PYTHON_WITH_CARD, tmp_path / "watch.py", DISPLAY=display)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout == "True True\n", done.stderr

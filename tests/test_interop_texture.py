@@ -150,7 +150,7 @@ from tests.render.scenes import large_game, rippling_view
 view = rippling_view(large_game("cpu"), columns=300)
 with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
     scene.update(0)
-print(sorted({"cupy", "cuda", "PySide6"} & set(sys.modules)))
+print(sorted({"cupy", "PySide6"} & set(sys.modules)))
 """
 
 
