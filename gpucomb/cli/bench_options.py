@@ -48,6 +48,8 @@ class BenchOptions(NamedTuple):
             mines = _DEFAULT_MINES if board.mines is None else board.mines
             rows = board.rows or side
             board = board._replace(rows=rows, columns=board.columns or side, mines=mines)
+        # An ordinary layout, even at a level that would have a no-guess one.
+        board = board._replace(start=board.start or "opening", lives=board.lives or 1)
         return board._replace(seed=_DEFAULT_SEED if board.seed is None else board.seed)
 
     def _side_for(self, backend: Backend) -> int:

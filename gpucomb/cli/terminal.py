@@ -40,6 +40,8 @@ class _Terminal:
         self._session = session
         self._focus: Cell = 0, 0  # the middle of what is shown of a large board
         self._is_interactive = sys.stdin.isatty()
+        if self._is_interactive:  # from a pipe, a question would take the next move as its answer
+            session.confirm = self._confirm
 
     def run(self) -> None:
         """Play until the player quits."""
@@ -61,6 +63,10 @@ class _Terminal:
             else:
                 if has_news:
                     self._print_board()
+
+    def _confirm(self, question: str) -> bool:
+        print(f"{question} (y or n)")
+        return self._read_command() in (["y"], ["yes"])
 
     def _read_command(self) -> list[str]:
         try:

@@ -25,19 +25,30 @@ def add_switch(
 
 
 def add_choices(
-    menu: QMenu, names: Iterable[str], current: Callable[[], str], choose: Callable[[str], object]
+    menu: QMenu,
+    names: Iterable[str],
+    current: Callable[[], str],
+    choose: Callable[[str], object],
+    other: tuple[str, Callable[[], object]] | None = None,
 ) -> None:
-    """Add an entry for each name. The one that `current` gives, if any, is ticked."""
+    """Add an entry for each name. The one that `current` gives is ticked.
+
+    `other` is the title and the command of a last entry, which is ticked when none of those is.
+    """
     group = QActionGroup(menu)
     group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
-    actions = {}
+    actions: dict[str | None, QAction] = {}
     for name in names:
         actions[name] = add_action(menu, f"&{name.capitalize()}", partial(choose, name))
-        actions[name].setCheckable(True)
-        group.addAction(actions[name])
+    if other:
+        actions[None] = add_action(menu, *other)
+    for action in actions.values():
+        action.setCheckable(True)
+        group.addAction(action)
 
     def show_current() -> None:
+        ticked = current() if current() in actions else None
         for name, action in actions.items():
-            action.setChecked(name == current())
+            action.setChecked(name == ticked)
 
     menu.aboutToShow.connect(show_current)

@@ -12,6 +12,8 @@ from PySide6.QtGui import QColor, QPalette
 from gpucomb import progress
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
+from gpucomb.formats.dispatch import Opened
+from gpucomb.gui.about import application_icon
 from gpucomb.gui.beams.window import BeamsWindow
 from gpucomb.gui.display import start_qt
 from gpucomb.gui.mines.position_window import PositionWindow
@@ -20,13 +22,15 @@ from gpucomb.gui.signals import signals_handled_by
 from gpucomb.gui.tasks import TaskQueue
 from gpucomb.gui.window import Document, GameWindow, Shared
 from gpucomb.mines.game import Game
+from gpucomb.mines.levels import MARATHON
 from gpucomb.mines.position import Position
 from gpucomb.render.quality import Quality
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, BeamsSession, size_for
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.options import BoardOptions
 from gpucomb.session.position import PositionSession
-from gpucomb.storage.autosave import AutosaveFile
+from gpucomb.storage.autosave import AutosaveFile, stored_viewpoint
+from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
 
 _BUTTON_COLOUR = "#262c3f"
@@ -49,11 +53,12 @@ class Application:
         self._qt.setStyle("Fusion")  # the one style that follows a palette everywhere
         self._qt.setPalette(QPalette(QColor(_BUTTON_COLOUR), QColor(_WINDOW_COLOUR)))
         self._qt.setStyleSheet(_STYLE_SHEET)
+        self._qt.setWindowIcon(application_icon())
         self.windows: list[GameWindow[Any, Any]] = []
         settings = Settings(self._warn)
         theme_name = theme_name or settings["theme"]
         self._shared = Shared(
-            settings, backend, quality, theme_name, TaskQueue(), self._open_another
+            settings, backend, quality, theme_name, self.windows, TaskQueue(), self._open_another
         )
 
     def open_mines(self, options: BoardOptions) -> None:
@@ -62,9 +67,7 @@ class Application:
         if not options.given and options.file is None:
             resumed = autosave.resume(self._shared.backend, self._warn)
             if resumed:
-                session = MinesSession(resumed.game)
-                session.restore_metadata(resumed.metadata)
-                self._show_mines(session, autosave)
+                self._resume_mines(resumed, autosave)
                 return
             settings = self._shared.settings
             options = BoardOptions(settings["level"], settings["grid"], start=settings["start"])
@@ -75,7 +78,9 @@ class Application:
         session = MinesSession(game, seed_was_chosen=options.seed is not None)
         if options.file:
             session.load(game)
-        self._show_mines(session, autosave)
+        window = self._show_mines(session, autosave)
+        if options.level == MARATHON and options.given == ["level"] and options.file is None:
+            window.tasks.add(window.offer_marathon)
 
     def open_position(self, position: Position) -> None:
         """Open a window that analyses a position."""
@@ -118,8 +123,10 @@ class Application:
         if failures:
             raise failures[0]
 
-    def _open_another(self, game: Document | None) -> None:
-        if isinstance(game, Game):
+    def _open_another(self, game: Document | SavedGame | None) -> None:
+        if isinstance(game, SavedGame):
+            self._resume(game)
+        elif isinstance(game, Game):
             session = MinesSession(game)
             session.load(game)
             self._show_mines(session, AutosaveFile(Game))
@@ -128,8 +135,26 @@ class Application:
         else:
             self.open_beams(game)
 
-    def _show_mines(self, session: MinesSession, autosave: AutosaveFile[Game]) -> None:
-        self._show(MinesWindow(self._shared, session, autosave))
+    def _resume(self, saved: SavedGame) -> None:
+        assert saved.path is not None
+        backend = self._shared.backend
+        if saved.kind is Beams:
+            beams_file = AutosaveFile(Beams)
+            session = BeamsSession(beams_file.take_over(saved.path, backend).game, resumed=True)
+            self._show(BeamsWindow(self._shared, session, beams_file))
+        else:
+            mines_file = AutosaveFile(Game)
+            self._resume_mines(mines_file.take_over(saved.path, backend), mines_file)
+
+    def _resume_mines(self, resumed: Opened[Game], autosave: AutosaveFile[Game]) -> None:
+        session = MinesSession(resumed.game)
+        session.resume(resumed.game, resumed.metadata)
+        self._show_mines(session, autosave).show_resumed(stored_viewpoint(resumed.metadata))
+
+    def _show_mines(self, session: MinesSession, autosave: AutosaveFile[Game]) -> MinesWindow:
+        window = MinesWindow(self._shared, session, autosave)
+        self._show(window)
+        return window
 
     def _show(self, window: GameWindow[Any, Any]) -> None:
         self.windows.append(window)  # Qt keeps no window alive by itself

@@ -1,6 +1,7 @@
 """When a window's game is autosaved, and what is asked before it is left."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -35,10 +36,12 @@ class AutosaveController(QObject):
     ) -> None:
         super().__init__(window)
         self.may_ask = True  # False when nobody may be there to answer
+        self.viewpoint: Callable[[], object] = lambda: None  # gives what is saved of the view
+        self.file = file
+        self.was_saved = False  # whether the game that was last left now waits in a file
         self._window = window
         self._session = session
         self._tasks = tasks
-        self._file = file
         self._saved_key = session.change_key
         self._has_warned = False
         self._timer = QTimer(self, singleShot=True)
@@ -53,12 +56,13 @@ class AutosaveController(QObject):
     def save_before_leaving(self) -> bool:
         """Save the game for a later run. Tell whether it is all right to leave it."""
         self._timer.stop()
+        self.was_saved = False
         answer = self._ask_if_huge()
         if answer not in (Button.Save, Button.Discard):
             return False
         if answer == Button.Save and not self._save_or_ask():
             return False
-        self._file.release()  # after Discard, this leaves any earlier save of the game
+        self.file.release()  # after Discard, this leaves any earlier save of the game
         return True
 
     def _ask_if_huge(self) -> int:
@@ -71,7 +75,8 @@ class AutosaveController(QObject):
 
     def _save_or_ask(self) -> bool:
         try:
-            self._file.store(self._session)
+            self.file.store(self._session, self.viewpoint())
+            self.was_saved = self._session.needs_autosave
         except OSError as error:
             problem = f"The game could not be saved ({error_message(error)})."
             if self.may_ask:
@@ -88,7 +93,7 @@ class AutosaveController(QObject):
         if session.saved_bytes > SMALL_BYTES and session.needs_autosave:
             return
         try:
-            self._file.store(session)
+            self.file.store(session, self.viewpoint())
         except OSError as error:
             if not self._has_warned:
                 dialogs.warn(self._window, f"Autosave is not working ({error_message(error)}).")

@@ -17,6 +17,9 @@ class FileCommands(Protocol):
     def open_file(self) -> None:
         """Ask for a file, and open it."""
 
+    def show_saved_games(self) -> None:
+        """List the games in progress, and resume the one that is chosen."""
+
     def paste(self) -> None:
         """Open what the clipboard holds."""
 
@@ -37,6 +40,7 @@ def add_file_menu(
     queued = window.tasks.queued
     export_title, export_command, export_key = export
     menu = bar.addMenu("&File")
+    add_action(menu, "&Games in progress...", queued(window.show_saved_games), "Ctrl+L")
     add_action(menu, "&Open...", queued(window.open_file), "Ctrl+O")
     add_action(menu, "&Paste a board", window.paste, "Ctrl+V")
     add_action(menu, "&Save...", queued(window.save_file), "Ctrl+S")

@@ -6,13 +6,14 @@ add each game's input and its own menu.
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QLabel, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from vispy.io import write_png
 
 from gpucomb.atomic_write import atomic_write
@@ -20,8 +21,11 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.formats import dispatch
 from gpucomb.gui import dialogs
+from gpucomb.gui.about import show_about
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.autosave_controller import AutosaveController
+from gpucomb.gui.saved_games_dialog import choose_saved_game
+from gpucomb.gui.status_bar import StatusBar
 from gpucomb.gui.tasks import Task, TaskQueue, WindowTasks
 from gpucomb.gui.viewport import Viewport, ViewT
 from gpucomb.mines.game import Game
@@ -30,6 +34,7 @@ from gpucomb.render.beams.view import require_drawable
 from gpucomb.render.quality import Quality
 from gpucomb.session.base import PlaySession, Session
 from gpucomb.storage.autosave import AutosaveFile
+from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
 from gpucomb.validate import require_png
 
@@ -37,8 +42,9 @@ Document = Game | Beams | Position  # what a file or a text can hold
 SessionT = TypeVar("SessionT", bound=Session[Any])
 
 _STOPPED = "Stopped. Any move under way was taken back."
-_STOPPED_BETWEEN_BOARDS = "Stopped. The old board had been freed by then, so this is a new game."
+_STOPPED_BETWEEN_BOARDS = "Stopped. The old board had been left by then. Ctrl+L lists saved games."
 _STOPPED_CLOSING = "Stopped. The game was not saved, so the window stays open."
+_PUT_AWAY = "The last game was kept. Ctrl+L lists the games in progress."
 _STOPPED_MILLISECONDS = 8000
 _LEAST_SIZE = 160, 90
 
@@ -50,10 +56,11 @@ class Shared:
     settings: Settings
     backend: Backend
     quality: Quality
-    theme_name: str  # that a new window gets
+    theme_name: str
+    windows: "list[GameWindow[Any, Any]]"
     task_queue: TaskQueue
     # Opens another window: on this game or, given None, on the last Beams puzzle or a new one.
-    open_window: Callable[[Document | None], None]
+    open_window: Callable[[Document | SavedGame | None], None]
 
     @property
     def viewport_size(self) -> tuple[int, int]:
@@ -90,8 +97,11 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self._is_closing = False
         self._is_saving_to_close = False
         self._stopped_text = _STOPPED  # what to say if the running task is stopped
+        self.status_bar = StatusBar()
+        self.setStatusBar(self.status_bar)
 
         session.confirm = lambda question: dialogs.confirm(self, question)
+        session.put_away = self._put_away
         session.on_game_replaced = self.show_game
         shared.task_queue.progressed.connect(self.statusBar().showMessage)
         self.tasks.started.connect(self._note_new_task)
@@ -107,14 +117,6 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._container.setMinimumSize(*_LEAST_SIZE)
         self.setCentralWidget(self._container)
-        self._status_label = QLabel()
-        self._details_label = QLabel()
-        self._details_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.statusBar().addWidget(self._status_label, 1)
-        self.statusBar().addPermanentWidget(self._details_label)
-        for label in (self._status_label, self._details_label):
-            label.setTextFormat(Qt.TextFormat.PlainText)
-            label.setMinimumWidth(1)  # or its text would set the window's least width
 
     def _add_history_entries(self, menu: QMenu, session: PlaySession[Any, Any]) -> None:
         """Add undo, redo and stop to a game's own menu."""
@@ -126,10 +128,10 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         """Add the Help menu, and take the stored size. Call this once the other menus are there."""
         menu = self.menuBar().addMenu("&Help")
         add_action(menu, "&Controls", self.show_help, "F1")
+        add_action(menu, "&About gpucomb", lambda: show_about(self, self.shared.backend))
         width, height = self.shared.viewport_size
-        height += self.menuBar().sizeHint().height() + self.statusBar().sizeHint().height()
-        screen = self.screen().availableSize()
-        self.resize(min(width, screen.width()), min(height, screen.height()))
+        height += self.menuBar().sizeHint().height() + self.status_bar.height_at(width)
+        dialogs.resize_within_screen(self, width, height)
         self.after_move()
         self.refresh()
 
@@ -184,7 +186,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def set_status(self, text: str) -> None:
         """Put a sentence in the status line."""
-        self._status_label.setText(text)
+        self.status_bar.set_text(text)
 
     def warn(self, text: str) -> None:
         """Show a warning over this window."""
@@ -200,7 +202,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             return
         self.setWindowTitle(f"gpucomb: {self.session.title}")
         backend = f"Backend: {self.shared.backend.full_name}."
-        self._details_label.setText(f"{self.session.status_text} {backend}".strip())
+        self.status_bar.set_details(f"{self.session.status_text} {backend}".strip())
         self.statusBar().clearMessage()
         self._apply_settings()
         self.autosave.schedule()
@@ -216,15 +218,21 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     # The View menu
 
     def choose_theme(self, name: str) -> None:
-        """Draw in another theme, from now on."""
-        self.theme_name = self.shared.theme_name = name
+        """Draw every window in another theme, from now on."""
+        self.shared.theme_name = name
         self.settings.change(theme=name)
+        for window in self.shared.windows:
+            window._follow_theme()
+
+    def _follow_theme(self) -> None:
+        self.theme_name = self.shared.theme_name
         self.tasks.add(lambda: self.viewport.show_view(self._make_view(self.view)))
 
     def toggle_setting(self, name: str) -> None:
         """Turn a setting on or off."""
         self.settings.change(**{name: not self.settings[name]})
-        self._apply_settings()
+        for window in self.shared.windows:
+            window._apply_settings()
 
     def toggle_full_screen(self) -> None:
         """Fill the screen, or stop filling it."""
@@ -235,10 +243,31 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     # The File menu
 
+    def show_saved_games(self) -> None:
+        """List the games in progress, and resume the one that is chosen."""
+        self.session.read_clock()
+        in_hand = SavedGame.in_hand(self.session.game) if self.session.needs_autosave else None
+        chosen = choose_saved_game(self, in_hand, self.autosave.file.path)
+        if chosen:
+            self._resume(chosen)
+
+    def _resume(self, saved: SavedGame) -> None:
+        if saved.path:  # or else it is the game in hand
+            self._open_window(saved)
+
+    def _put_away(self) -> bool:
+        """Keep the game for later, and tell whether it may be left."""
+        may_leave = self.autosave.save_before_leaving()
+        if self.autosave.was_saved:  # said afterwards, or the next game's status would replace it
+            self.tasks.add_next(lambda: self.set_status(f"{_PUT_AWAY} {self.status_bar.text}"))
+        return may_leave
+
     def open_file(self) -> None:
         """Ask for a file, and open it."""
-        path = dialogs.ask_to_open(self, "Boards and puzzles (*.comb *.mbf *.mine *.txt *.csv)")
+        file_filter = "Boards and puzzles (*.comb *.mbf *.mine *.txt *.csv)"
+        path = dialogs.ask_to_open(self, file_filter, self._folder)
         if path:
+            self.settings.change(folder=str(path.parent))
             self._open(path)
 
     def paste(self) -> None:
@@ -262,10 +291,20 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     def _write_file(
         self, title: str, suffixes: dict[str, str], write: Callable[[Path], None]
     ) -> None:
-        path = dialogs.ask_to_save(self, title, suffixes)
+        path = dialogs.ask_to_save(self, title, suffixes, self._folder, self.session.file_name)
         if path:
+            self.settings.change(folder=str(path.parent))
             write(path)
             self.set_status(f"Wrote {path}.")
+
+    @property
+    def _folder(self) -> str:
+        """Where a file dialog starts: where the last one ended, unless that has gone."""
+        folder: str = self.settings["folder"]
+        with suppress(OSError):
+            if Path(folder).is_dir():
+                return folder
+        return ""
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.acceptProposedAction()
@@ -294,11 +333,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         if not isinstance(game, type(self.session.game)):
             self._open_window(game)
             return
-        was_in_progress = self.session.needs_autosave
-        if self.autosave.save_before_leaving():
+        if self._put_away():
             self.session.load(game)
-            if was_in_progress:
-                self.set_status("The game in progress was saved, for a later run to resume.")
 
     def _read(self, source: Path | str) -> Document | None:
         """The game in a file or a text; or None, if the player has thought better of it."""
@@ -308,7 +344,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             return Beams.from_url(source)
         return dispatch.open_text(source, self.shared.backend)
 
-    def _open_window(self, game: Document | None) -> None:
+    def _open_window(self, game: Document | SavedGame | None) -> None:
         self.shared.open_window(game)
 
     # Closing

@@ -53,6 +53,7 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
             density=density,
             grid=grid,
             start=start,
+            lives=1,  # at any level, since an episode ends at its first mine
             backend=common.backend_name(backend),
         )
         shape = state_of(self.game).shape

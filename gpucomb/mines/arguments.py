@@ -26,11 +26,17 @@ _PERCENTAGE = re.compile(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%\
 
 
 class _Default(int):
-    """A default size. A signature shows it as its number, yet it differs from one that is given."""
+    """A default number. A signature shows its value, yet it differs from one that is given."""
+
+
+class _DefaultName(str):
+    """The same for a name."""
 
 
 DEFAULT_ROWS: int = _Default(LEVELS[DEFAULT_LEVEL].rows)
 DEFAULT_COLUMNS: int = _Default(LEVELS[DEFAULT_LEVEL].columns)
+DEFAULT_START: str = _DefaultName("opening")
+DEFAULT_LIVES: int = _Default(1)
 
 
 def board(
@@ -58,7 +64,7 @@ def board(
             if is_given:
                 raise ValueError(
                     f"level and {name} cannot both be given: level={level!r} already means "
-                    f"{chosen.rows} x {chosen.columns} cells with {chosen.mines} mines"
+                    f"{chosen.rows:,} x {chosen.columns:,} cells with {chosen.mines:,} mines"
                 )
         return validate.shape(grid, chosen.rows, chosen.columns), chosen.mines
 

@@ -17,6 +17,7 @@ from gpucomb.compute.types import Array
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, pickling, text
 from gpucomb.mines.history import Direction
+from gpucomb.mines.levels import default_lives, default_start
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
 from gpucomb.symbols import Symbol
@@ -33,8 +34,9 @@ class Game:
     Args:
         rows, columns: The board's size.
         mines: A count, or a density such as "18%". None keeps the density of 30 in 8 x 21.
-        level: "comb", "beginner", "intermediate" or "expert". It sets the size and the mines, so
-            it is refused beside rows, columns, mines or density.
+        level: "comb", "beginner", "intermediate", "expert" or "marathon". It sets the size and the
+            mines, so it is refused beside rows, columns, mines or density. The marathon is
+            no-guess with unlimited lives, unless `start` or `lives` is given.
         density: The fraction of the cells that are mines, in place of `mines`: 0.12 is "12%".
         grid: "hex" or "square".
         seed: From 0 to 2**64 - 1; None draws one. With the first cell, it fixes the layout.
@@ -59,11 +61,15 @@ class Game:
         density: float | None = None,
         grid: str = "hex",
         seed: Integer | None = None,
-        start: str = "opening",
-        lives: Integer | None = 1,
+        start: str = arguments.DEFAULT_START,
+        lives: Integer | None = arguments.DEFAULT_LIVES,
         backend: str = "auto",
     ) -> None:
         shape, mine_count = arguments.board(grid, rows, columns, mines, level, density)
+        if start is arguments.DEFAULT_START:
+            start = default_start(level)
+        if lives is arguments.DEFAULT_LIVES:
+            lives = default_lives(level)
         params = arguments.params(shape, mine_count, seed, start, lives)
         self._state = GameState(open_backend(backend), shape, params)
 

@@ -1,5 +1,6 @@
 """What the window, the terminal and the autosave need of a game of either kind, or a position."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -12,15 +13,20 @@ from gpucomb.mines.position import Position
 GameT = TypeVar("GameT", Game, Beams, Position)
 MoveT = TypeVar("MoveT")
 
+GIVE_UP_QUESTION = "Give up the game in progress?"
+
 
 class Session(ABC, Generic[GameT]):
-    """What one window shows, one after another. A front end may set the two callbacks."""
+    """What one window shows, one after another. A front end may set the callbacks."""
 
     game: GameT
 
     def __init__(self) -> None:
         # Asks the player a question, and tells whether they agreed.
         self.confirm: Callable[[str], bool] = lambda _: True
+        # Called before a game that is worth keeping is left, and tells whether it may be. A front
+        # end that can keep the game for later does so here, and need not ask.
+        self.put_away: Callable[[], bool] = lambda: self.confirm(GIVE_UP_QUESTION)
         # Called once `game` is another object. Let go of the old one then, for it may be huge.
         self.on_game_replaced: Callable[[], object] = lambda: None
 
@@ -36,6 +42,11 @@ class Session(ABC, Generic[GameT]):
     @abstractmethod
     def title(self) -> str:
         """The game's kind and size, for a title bar."""
+
+    @property
+    def file_name(self) -> str:
+        """A name to suggest for a file, with no suffix, such as "expert-16x30-hex"."""
+        return "-".join(re.findall(r"\w+", self.title.replace(",", "").replace(" x ", "x"))).lower()
 
     @property
     def status_text(self) -> str:

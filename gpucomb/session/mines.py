@@ -3,6 +3,7 @@
 import gc
 import time
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,15 +11,17 @@ from typing import Any, NamedTuple
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.levels import MARATHON, describe_board, level_of
+from gpucomb.mines.no_guess import Outlook, no_guess_outlook, require_possible
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
-from gpucomb.session.base import PlaySession, next_seed
+from gpucomb.session.base import GIVE_UP_QUESTION, PlaySession, next_seed
 from gpucomb.session.options import BoardOptions
 from gpucomb.symbols import Symbol
 
 # Clicks are ignored for this long after the end, so that a hasty one cannot wipe the result.
 _GRACE_SECONDS = 1.0
-# A board of more cells is not given up without a question.
+# A game of more cells is kept for later, or else is not given up without a question.
 _MAX_CELLS_UNASKED = 10_000
 
 
@@ -47,6 +50,7 @@ class MinesSession(PlaySession[Game, Move]):
         super().__init__()
         self.now = now
         self.uses_unsure = True  # whether a flag cycles on to unsure
+        self.start_after_marathon = "opening"  # since the marathon's own does not carry over
         self.on_ending: Callable[[], object] = lambda: None
         self.game = game
         self._begin(seed_was_chosen)
@@ -77,11 +81,11 @@ class MinesSession(PlaySession[Game, Move]):
     # Moves
 
     def apply(self, move: Move) -> bool:
-        """Play a click. After the end, it is the first move of a new game."""
+        """Play a click. After the end, a reveal is the first move of a new game."""
         if self.paused:
             return False
         if self.is_over:
-            if not self._may_start_again(move.when):
+            if move.action is not ClickAction.OPEN or not self._may_start_again(move.when):
                 return False
             self.new_game()
         shown = self.state.symbol_at(move.cell)
@@ -137,11 +141,15 @@ class MinesSession(PlaySession[Game, Move]):
 
     def new_game(self) -> None:
         seed = self.game.seed if self._seed_was_chosen else None
-        self.state.reset(None if seed is None else next_seed(seed))
+        seed = None if seed is None else next_seed(seed)
+        if self._is_worth_keeping:
+            self.start(BoardOptions.like(self.state)._replace(seed=seed))
+            return
+        self.state.reset(seed)
         self._begin(seed_was_chosen=seed is not None)
 
     def restart(self) -> None:
-        if not self._may_give_up():
+        if self._is_worth_keeping and not self.confirm(GIVE_UP_QUESTION):
             return
         self.game.restart()
         self._begin(self._seed_was_chosen, self._loaded)
@@ -153,37 +161,64 @@ class MinesSession(PlaySession[Game, Move]):
     def load(self, game: Game) -> None:
         self._replace_game(game, loaded=True)
 
+    def resume(self, game: Game, metadata: object) -> None:
+        """Carry on with a game from an autosave. It waits, paused."""
+        self.game = game
+        self._begin()
+        self.restore_metadata(metadata)
+        self.set_paused(True)
+        self.on_game_replaced()
+
     def start(self, options: BoardOptions) -> bool:
-        """Start a game of another kind. Return False if the player would rather not."""
+        """Start a game of another kind. Return False if the player would rather not.
+
+        The old game is left only once the new one has been made, if the two fit side by side.
+        """
         backend = self.state.backend
         shape = options.shape
-        # Whatever can be refused is tried before the old game is given up.
-        options.params()
+        params = options.params()
         backend.require_memory(
             backend.bytes_for_board(shape) - backend.bytes_for_board(self.state.shape),
             f"besides this board's memory, one of {shape.rows:,} x {shape.columns:,} cells",
         )
-        if not self._may_give_up():
+        must_keep = self._is_worth_keeping
+        if params.start == "no-guess":
+            require_possible(shape, params.mines)
+            # Such a board fails only at its first reveal, when the old game has long been left.
+            if no_guess_outlook(shape, params.mines) is Outlook.LIKELY_TO_FAIL:
+                must_keep = self.needs_autosave
+
+        was_large = self.is_large
+        game = None
+        with suppress(MemoryError) if was_large else nullcontext():
+            game = options.make_game(backend)
+        if must_keep and not self.put_away():
             return False
-        if self.is_large:
+        if game is None:
             self.free_board()
-        self._replace_game(options.make_game(backend), seed_was_chosen=options.seed is not None)
+            game = options.make_game(backend)
+        self._replace_game(game, seed_was_chosen=options.seed is not None)
+        if was_large:
+            gc.collect()
         return True
 
     def start_similar(self, option: str, value: str) -> bool:
-        """Start a game like this one, but for its "level", "grid" or "start"."""
+        """Start a game like this one, but for its "level", "grid" or "start".
+
+        The marathon has a start and lives of its own: it takes none, and passes none on.
+        """
         # No name here may refer to the game itself, or its board could not be freed.
-        shape = self.state.shape
-        params = self.state.params
-        changes: dict[str, Any] = {
-            "grid": shape.grid,
-            "start": params.next_start,
-            "lives": params.lives or "unlimited",
-        }
+        options = BoardOptions.like(self.state)
         if option != "level":
-            changes |= {"rows": shape.rows, "columns": shape.columns, "mines": params.mines}
-        changes[option] = value
-        return self.start(BoardOptions(**changes))
+            changes: dict[str, Any] = {option: value}
+            options = options._replace(**changes)
+        elif value == MARATHON:
+            options = BoardOptions(value, options.grid)
+        elif self.level == MARATHON:
+            options = BoardOptions(value, options.grid, start=self.start_after_marathon)
+        else:
+            options = BoardOptions(value, options.grid, start=options.start, lives=options.lives)
+        return self.start(options)
 
     def free_board(self) -> None:
         """Give up the game for a small new one, to make room for a board that is about to come.
@@ -201,10 +236,9 @@ class MinesSession(PlaySession[Game, Move]):
         self._begin(seed_was_chosen, loaded)
         self.on_game_replaced()
 
-    def _may_give_up(self) -> bool:
-        if self.is_large and self.needs_autosave:
-            return self.confirm("Give up the game in progress?")
-        return True
+    @property
+    def _is_worth_keeping(self) -> bool:
+        return self.is_large and self.needs_autosave
 
     def save(self, path: Path) -> None:
         self.read_clock()
@@ -224,8 +258,13 @@ class MinesSession(PlaySession[Game, Move]):
         return self.state.shape.cells > _MAX_CELLS_UNASKED
 
     @property
+    def level(self) -> str | None:
+        """The game's level, or None for a custom board."""
+        return level_of(self.state.shape, self.game.mines)
+
+    @property
     def title(self) -> str:
-        return f"{self.game.rows:,} x {self.game.columns:,} {self.game.grid}"
+        return describe_board(self.state.shape, self.game.mines)
 
     @property
     def status_text(self) -> str:
@@ -234,7 +273,7 @@ class MinesSession(PlaySession[Game, Move]):
         if game.lives is None:
             sentences.append("Lives: unlimited.")
         elif game.lives != 1:
-            sentences.append(f"Lives: {max(0, game.lives - game.exploded)}.")
+            sentences.append(f"Lives: {max(0, game.lives - game.exploded):,}.")
         if game.seed is not None:
             sentences.append(f"Seed: {game.seed}.")
         return " ".join(sentences)

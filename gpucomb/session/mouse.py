@@ -1,18 +1,27 @@
-"""From mouse buttons and pixels to clicks on cells, and to pans of the camera."""
+"""From mouse buttons and pixels to clicks on cells, to hovering, and to moves of the camera."""
 
 import math
 from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from gpucomb.grid import Cell
+from gpucomb.mines.params import Status
 from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView
 from gpucomb.session.mines import ClickAction
+from gpucomb.session.viewpoint import show_close_up
 
 Pixel = tuple[float, float]
 
 # How many pixels a click may slip before it becomes a drag, at a pixel ratio of 1.
 DRAG_THRESHOLD = 8.0
+# Inside the cell that was pressed, it may slip this many times as far. There must be a limit, since
+# one cell can fill the window.
+_SLIP_FACTOR_INSIDE_A_CELL = 4
+# After a click has zoomed in, others are ignored for this long. The second half of a double click
+# would open a cell that the player has not yet seen.
+_SECONDS_IGNORED_AFTER_ZOOM = 0.5
 
 
 class Button(Enum):
@@ -29,6 +38,15 @@ class Click(NamedTuple):
     action: ClickAction
     hit: Hit
     when: float
+    was_readable: bool = True  # whether the cell was drawn large enough to read
+
+    def zooms_in(self, status: Status) -> bool:
+        """Whether it is to zoom in, and play nothing, in a game of this status.
+
+        Ask when its turn comes: it may have been made while the first reveal was under way.
+        """
+        is_first_reveal = status == Status.READY and self.action is ClickAction.OPEN
+        return not (self.was_readable or is_first_reveal)
 
 
 class _DragMode(Enum):
@@ -50,25 +68,29 @@ class Mouse:
         self._down: set[Button] = set()
         self._mode = _DragMode.NONE
         self._action = ClickAction.OPEN
-        self._position: Pixel = 0.0, 0.0
+        self.pointer: Pixel | None = None  # None while it is outside the view
         self._anchor: Pixel = 0.0, 0.0  # where the press was or, in a pan, the last movement
         self._pressed_at = 0.0
+        self._pressed_cell: Cell | None = None
+        self._ignores_until = -math.inf
+        self._hover_key: object = None  # for which `view.hovered` was found
 
     @property
     def pending_click(self) -> Click | None:
         """The click that letting go now would make."""
-        if self._mode is not _DragMode.CLICK:
+        if self._mode is not _DragMode.CLICK or self.pointer is None:
             return None
-        return self._click_at(self._action, self._position)
+        return self._click_at(self._action, self.pointer)
 
     def press(self, button: Button, at: Pixel, when: float, marks: bool = False) -> None:
         """Note a button going down. `marks` is whether a key is held that makes it mark."""
         self._down.add(button)
-        self._position = at
+        self.pointer = at
         if self._mode in (_DragMode.PAN, _DragMode.MINIMAP) and len(self._down) > 1:
             return
         self._anchor = at
         self._pressed_at = when
+        self._pressed_cell = self._cell_at(at)
         self._mode = _DragMode.CLICK
         minimap = self._view.minimap
         if minimap and minimap.contains(*at):
@@ -84,10 +106,9 @@ class Mouse:
 
     def move(self, to: Pixel) -> None:
         """Note a movement of the pointer."""
-        self._position = to
+        self.pointer = to
         camera = self._view.camera
-        has_slipped = math.dist(to, self._anchor) > self.drag_threshold
-        if self._mode is _DragMode.CLICK and has_slipped and not camera.fits:
+        if self._mode is _DragMode.CLICK and not camera.fits and self._is_drag(to):
             self._mode = _DragMode.PAN
         if self._mode is _DragMode.PAN:
             camera.drag(self._anchor, to)
@@ -110,9 +131,42 @@ class Mouse:
             self._down &= held
             self._mode = _DragMode.NONE
 
+    def zoom_in(self, click: Click, now: float) -> None:
+        """Show the spot of a click from near enough to play."""
+        show_close_up(self._view, click.hit.cell)
+        self._ignores_until = now + _SECONDS_IGNORED_AFTER_ZOOM
+
+    def update_hovered(self) -> bool:
+        """Set the view's hovered cell from the pointer and the camera. Tell whether it changed."""
+        view = self._view
+        is_panning = self._mode in (_DragMode.PAN, _DragMode.MINIMAP)
+        pointer = None if is_panning or view.paused or not view.is_readable else self.pointer
+        key = pointer, view.camera.state
+        if key == self._hover_key:  # as in most frames
+            return False
+        self._hover_key = key
+        before = view.hovered
+        view.hovered = None if pointer is None else self._cell_at(pointer)
+        return view.hovered != before
+
+    def _is_drag(self, to: Pixel) -> bool:
+        """Whether the pointer has gone too far from the press for that to be a click."""
+        slip = math.dist(to, self._anchor)
+        if slip <= self.drag_threshold:
+            return False
+        if slip > _SLIP_FACTOR_INSIDE_A_CELL * self.drag_threshold or self._pressed_cell is None:
+            return True
+        return self._cell_at(to) != self._pressed_cell
+
+    def _cell_at(self, at: Pixel) -> Cell | None:
+        hit = self._view.pick(*at)
+        return hit.cell if hit else None
+
     def _click_at(self, action: ClickAction, at: Pixel) -> Click | None:
         hit = self._view.pick(*at)
-        return Click(action, hit, self._pressed_at) if hit else None
+        if hit is None or self._pressed_at < self._ignores_until:
+            return None
+        return Click(action, hit, self._pressed_at, self._view.is_readable)
 
     def _report(self, click: Click | None) -> None:
         if click:

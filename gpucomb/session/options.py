@@ -1,7 +1,7 @@
 """The board that the user asked for, on the command line or in a dialog."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from gpucomb import validate
 from gpucomb.compute.protocols import Backend
@@ -10,7 +10,7 @@ from gpucomb.formats.dispatch import open_any, open_as, require_minesweeper
 from gpucomb.grid import Shape
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of
-from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, Level
+from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, Level, default_lives, default_start
 from gpucomb.mines.params import Params
 from gpucomb.mines.position import Position
 from gpucomb.mines.state import GameState
@@ -30,6 +30,19 @@ class BoardOptions(NamedTuple):
     backend: str | None = None
     file: Path | None = None
 
+    @classmethod
+    def like(cls, state: GameState) -> Self:
+        """The options for a new game of the same kind as this one."""
+        params = state.params
+        return cls(
+            grid=state.shape.grid,
+            rows=state.shape.rows,
+            columns=state.shape.columns,
+            mines=params.mines,
+            start=params.next_start,
+            lives=params.lives or "unlimited",
+        )
+
     @property
     def given(self) -> list[str]:
         """The names of the options that were given and say something of the board itself."""
@@ -48,7 +61,8 @@ class BoardOptions(NamedTuple):
         """Check the other options. Without a seed, each call draws a new one."""
         shape = self.shape
         mines = self._level.mines_for(shape.cells) if self.mines is None else self.mines
-        return arguments.params(shape, mines, self.seed, self.start or "opening", self._lives)
+        start = self.start or default_start(self.level)
+        return arguments.params(shape, mines, self.seed, start, self._lives)
 
     def open_backend(self, preferred_card: int | None = None) -> Backend:
         """The backend that was asked for. Where that names no card, it takes the preferred one."""
@@ -91,7 +105,7 @@ class BoardOptions(NamedTuple):
     def _lives(self) -> int | None:
         if isinstance(self.lives, str):
             return None
-        return self.lives or 1
+        return self.lives or default_lives(self.level)
 
     def _agrees_with(self, game: Game, name: str) -> bool:
         if name == "level":

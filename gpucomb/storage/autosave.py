@@ -18,6 +18,7 @@ from gpucomb.formats import dispatch
 from gpucomb.mines.game import Game
 from gpucomb.session.base import Session
 from gpucomb.storage.paths import data_folder, quarantine
+from gpucomb.storage.preview import Preview
 
 GameT = TypeVar("GameT", Game, Beams)
 
@@ -27,15 +28,20 @@ class AutosaveFile(Generic[GameT]):
 
     def __init__(self, kind: type[GameT]) -> None:
         self._kind: type[GameT] = kind
-        self._folder = data_folder() / ("beams" if kind is Beams else "autosaves")
+        self._folder = autosave_folder(kind)
         self._path: Path | None = None
         self._lock: QLockFile | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """The file, once the game has one."""
+        return self._path
 
     def resume(
         self, backend: Backend, on_warning: Callable[[str], object]
     ) -> dispatch.Opened[GameT] | None:
         """Take over the newest game that no window has, if there is one."""
-        for path in sorted(self._folder.glob("*.comb"), key=_modified_at, reverse=True):
+        for path in sorted(self._folder.glob("*.comb"), key=modified_at, reverse=True):
             if not self._claim(path):
                 continue
             try:
@@ -51,7 +57,17 @@ class AutosaveFile(Generic[GameT]):
             self.release()
         return None
 
-    def store(self, session: Session[Any]) -> None:
+    def take_over(self, path: Path, backend: Backend) -> dispatch.Opened[GameT]:
+        """Take over the game in one file. ValueError if a window has it."""
+        if not self._claim(path):
+            raise ValueError("that game is open in another window")
+        try:
+            return dispatch.open_as(self._kind, path, backend)
+        except BaseException:
+            self.release()
+            raise
+
+    def store(self, session: Session[Any], viewpoint: object = None) -> None:
         """Save the game if there is anything to carry on with, and else delete its file."""
         if not session.needs_autosave:
             if self._path:
@@ -62,7 +78,8 @@ class AutosaveFile(Generic[GameT]):
             self._path = self._folder / f"{secrets.token_hex(8)}.comb"
             self._claim(self._path)
         session.read_clock()
-        dispatch.save(session.game, self._path, session.metadata)
+        extras = {"preview": Preview.of(session.game)._asdict(), "view": viewpoint}
+        dispatch.save(session.game, self._path, session.metadata | extras)
 
     def release(self) -> None:
         """Leave the file to be resumed later. The next game gets another."""
@@ -72,16 +89,33 @@ class AutosaveFile(Generic[GameT]):
         self._lock = None
 
     def _claim(self, path: Path) -> bool:
-        lock = QLockFile(str(path.with_suffix(".lock")))
-        lock.setStaleLockTime(0)  # it is stale only once its process has gone
-        if not lock.tryLock(0):
+        lock = try_lock(path)
+        if lock is None:
             return False
         self._path = path
         self._lock = lock
         return True
 
 
-def _modified_at(path: Path) -> int:
+def autosave_folder(kind: type[Game] | type[Beams]) -> Path:
+    """The folder of the autosaves of one kind. It may not exist yet."""
+    return data_folder() / ("beams" if kind is Beams else "autosaves")
+
+
+def try_lock(path: Path) -> QLockFile | None:
+    """Lock an autosave, or return None if a window has it."""
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # it is stale only once its process has gone
+    return lock if lock.tryLock(0) else None
+
+
+def stored_viewpoint(metadata: object) -> object:
+    """The viewpoint that `store` put in an autosave's metadata, if any. It is not checked."""
+    return metadata.get("view") if isinstance(metadata, dict) else None
+
+
+def modified_at(path: Path) -> int:
+    """When a file was last written, in nanoseconds since 1970; or 0 if it has gone."""
     try:
         return path.stat().st_mtime_ns
     except OSError:

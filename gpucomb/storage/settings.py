@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from gpucomb.atomic_write import atomic_write
 from gpucomb.errors import error_message
 from gpucomb.grid import GRIDS
-from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
+from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, MARATHON
 from gpucomb.mines.params import STARTS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.storage.paths import quarantine, settings_folder
@@ -17,14 +17,16 @@ VERSION = 1
 
 
 class _Setting(NamedTuple):
-    """A setting's default, and the values that it may have."""
+    """A setting's default, and the values that it may have: with no choices, any of that type."""
 
     default: Any
-    choices: Container[Any]
+    choices: Container[Any] | None = None
 
     def allows(self, value: object) -> bool:
         """Whether this release can use a value."""
-        return type(value) is type(self.default) and value in self.choices
+        if type(value) is not type(self.default):
+            return False
+        return self.choices is None or value in self.choices
 
 
 _WINDOW_SIDES = range(90, 32_768)
@@ -34,9 +36,12 @@ _SETTINGS = {
     "reduced_motion": _Setting(False, (False, True)),
     "width": _Setting(1280, _WINDOW_SIDES),
     "height": _Setting(720, _WINDOW_SIDES),
-    "level": _Setting(DEFAULT_LEVEL, LEVELS),
+    # A marathon is begun only on request, and never because the last game was one.
+    "level": _Setting(DEFAULT_LEVEL, LEVELS.keys() - {MARATHON}),
     "grid": _Setting("hex", GRIDS),
     "start": _Setting("opening", STARTS),
+    "custom_board": _Setting({}),  # what was typed in each field of the dialog
+    "folder": _Setting(""),  # of the last file that was opened or written
 }
 
 

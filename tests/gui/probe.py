@@ -104,7 +104,7 @@ def names_for_questions(application):
         "window": window,
         "view": window.view,
         "game": window.session.game,
-        "status": window._status_label.text(),
+        "status": window.status_bar.text,
         "message_box": window.findChild(QMessageBox),
         "page": window.findChild(QTextBrowser),
         "frames": frames,

@@ -117,19 +117,10 @@ def test_flying_over_a_large_board(display):
         desk.do("key", "Escape")
         desk.until("not window.tasks.busy and game.mines_left < game.mines")
 
-        def choose_beginner_and_answer(key):
-            desk.focus("gpucomb: ")
-            desk.choose_from_menus("alt+g", "l", "b")
-            desk.focus("^gpucomb$")
-            desk.do("key", key)
-            desk.until("not window.tasks.busy")
-
-        choose_beginner_and_answer("alt+n")
-        assert desk.ask("game.rows") == 3000
-        assert desk.ask("window.settings['level']") == "comb"
         desk.ask("remembered.add(window.session.state)")
-        choose_beginner_and_answer("alt+y")
-        assert desk.ask("game.rows") == 9
+        desk.focus("gpucomb: ")
+        desk.choose_from_menus("alt+g", "l", "b")
+        desk.until("game.rows == 9 and 'was kept' in status")
         assert desk.ask("window.settings['level']") == "beginner"
         assert desk.ask("len(remembered)") == 0
 
@@ -201,6 +192,8 @@ def test_keyboard_play_survives_a_kill_and_then_a_close(display, home):
     with Desktop(display, "--backend", "cpu") as desk:
         assert desk.ask("str(game)") == board
         assert not desk.ask("window.session.ranked")
+        assert desk.ask("view.paused")
+        desk.do("key", "p")
         desk.until("view.seconds >= 1")
         desk.choose_from_menus("alt+v", "t", "f")
         desk.until("view.theme.blank_zeros")

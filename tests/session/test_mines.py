@@ -5,8 +5,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from gpucomb import Game, Status, Symbol, progress
+from gpucomb import Batch, Game, Status, Symbol, progress
+from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.compute.tiling import board_bytes
+from gpucomb.mines.params import Params
 from gpucomb.session.mines import ClickAction
 from gpucomb.session.options import BoardOptions
 from gpucomb.storage.best_times import category_of
@@ -65,6 +67,15 @@ def test_after_the_end_a_click_waits_a_second_and_then_is_the_next_game_s_first_
     assert session.questions == []
 
 
+@pytest.mark.parametrize("action", [ClickAction.MARK, ClickAction.CHORD])
+def test_after_the_end_only_a_reveal_starts_a_new_game(action):
+    session = ScriptedSession()
+    session.win(1)
+    session.time += 5
+    assert not session.click((5, 5), action)
+    assert session.game.status == Status.WON
+
+
 def test_a_large_or_given_board_asks_first():
     given = Game.from_mines(np.eye(9, dtype=bool), backend="cpu")
     for game in (Game(101, 100, seed=3, backend="cpu"), given):
@@ -114,21 +125,128 @@ def test_another_level_keeps_the_grid_the_start_and_the_lives():
     assert game.lives is None
 
 
+@pytest.mark.parametrize(
+    ("given", "start", "lives"),
+    [
+        ({}, "no-guess", None),
+        ({"start": "opening"}, "opening", None),
+        ({"lives": 1}, "no-guess", 1),
+    ],
+)
+def test_the_marathon_is_no_guess_with_unlimited_lives_unless_others_are_given(given, start, lives):
+    from_options = BoardOptions("marathon", **given).make_game(CpuBackend())
+    for game in (Game(level="marathon", backend="cpu", **given), from_options):
+        assert (game.shape, game.start, game.lives) == ((1024, 1024), start, lives)
+        assert game.mines == Game(1024, 1024, "18%", backend="cpu").mines
+        assert type(game.start) is str
+
+
+def test_a_batch_refuses_the_marathon_by_its_size():
+    with pytest.raises(ValueError, match="64"):
+        Batch(2, level="marathon", backend="cpu")
+
+
+def test_the_marathon_takes_no_start_or_lives_and_passes_none_on():
+    session = ScriptedSession(grid="square", start="any", lives=3)
+    session.start_after_marathon = "safe"
+    session.start_similar("level", "marathon")
+    assert session.title == "Marathon, 1,024 x 1,024 square"
+    assert session.file_name == "marathon-1024x1024-square"
+    assert (session.game.start, session.game.lives) == ("no-guess", None)
+    session.start_similar("grid", "hex")
+    assert (session.game.start, session.game.lives) == ("no-guess", None)
+    session.start_similar("level", "beginner")
+    assert (session.game.start, session.game.lives) == ("safe", 1)
+
+
+WAYS_TO_START_ANOTHER = {
+    "new game": lambda session: session.new_game(),
+    "level": lambda session: session.start_similar("level", "beginner"),
+    "grid": lambda session: session.start_similar("grid", "square"),
+    "custom": lambda session: session.start(BoardOptions(rows=5, columns=5)),
+}
+
+
+@pytest.mark.parametrize("start_another", WAYS_TO_START_ANOTHER.values(), ids=WAYS_TO_START_ANOTHER)
+def test_a_large_game_in_progress_is_kept_or_else_it_asks(start_another):
+    session = ScriptedSession(rows=101, columns=100)
+    game = session.game
+    session.click((3, 4))
+    revealed = game.revealed
+    session.agrees = False
+    start_another(session)
+    assert session.game is game
+    assert len(session.questions) == 1
+
+    kept = []
+    session.put_away = lambda: kept.append(session.game) or True
+    start_another(session)
+    assert kept == [game]
+    assert game.revealed == revealed
+    assert session.game.status == Status.READY
+    assert len(session.questions) == 1
+
+
+def test_the_game_after_a_kept_one_is_of_its_kind_and_has_the_next_seed():
+    game = Game(101, 100, 7, grid="square", seed=3, start="safe", lives=None, backend="cpu")
+    session = ScriptedSession(game, seed_was_chosen=True)
+    session.click((0, 0), ClickAction.MARK)
+    session.new_game()
+    assert session.state.params == Params(7, 4, "safe", None)
+    assert session.title == "Custom, 101 x 100 square"
+
+
+def test_a_no_guess_board_that_may_fail_does_not_cost_even_a_small_game():
+    session = ScriptedSession()
+    session.click((3, 4))
+    game = session.game
+    with pytest.raises(ValueError, match="too dense"):
+        session.start(BoardOptions(rows=200, columns=200, mines="35%", start="no-guess"))
+    assert session.game is game
+    assert session.questions == []
+    session.agrees = False
+    assert not session.start(BoardOptions("expert", mines="35%", start="no-guess"))
+    assert session.start(BoardOptions("expert", start="no-guess"))
+
+
+def test_a_resumed_game_waits_paused():
+    earlier = ScriptedSession()
+    earlier.click((3, 4))
+    session = ScriptedSession()
+    session.resume(earlier.game, earlier.metadata)
+    session.time = 50
+    assert session.paused
+    assert session.read_clock() == 0
+    assert session.needs_autosave
+    assert session.metadata == earlier.metadata
+
+
 def large_session():
     session = ScriptedSession(rows=8000, columns=8000)
     session.click((0, 0), ClickAction.MARK)
     return session
 
 
-def test_a_large_board_is_freed_before_the_next_is_made():
+def leave_room_for_one_large_board(session, monkeypatch):
+    size = board_bytes(session.state.shape)
+
+    def require_memory(_, needed, purpose):
+        if session.is_large and needed >= size:
+            raise MemoryError(purpose)
+
+    monkeypatch.setattr(CpuBackend, "require_memory", require_memory)
+
+
+def test_a_large_board_is_freed_first_if_the_next_needs_its_room(monkeypatch):
     tracemalloc.start()
     try:
         session = large_session()
+        leave_room_for_one_large_board(session, monkeypatch)
         assert session.start_similar("grid", "square")
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert session.title == "8,000 x 8,000 square"
+    assert session.title == "Custom, 8,000 x 8,000 square"
     assert peak < 1.2 * board_bytes(session.state.shape)
 
 
@@ -143,12 +261,21 @@ def test_a_large_game_survives_a_change_that_is_declined_or_cannot_fit():
     assert session.game is game
 
 
-def test_stopping_the_next_board_leaves_a_game_to_play():
+def test_stopping_the_next_board_leaves_the_old_game_or_else_one_to_play(monkeypatch):
     def stop_the_large_one(task, done, total):
         if total > 10_000:
             raise KeyboardInterrupt
 
+    def start_and_stop():
+        with progress.watched_by(stop_the_large_one), pytest.raises(KeyboardInterrupt):
+            session.start_similar("grid", "square")
+
     session = large_session()
-    with progress.watched_by(stop_the_large_one), pytest.raises(KeyboardInterrupt):
-        session.start_similar("grid", "square")
+    start_and_stop()
+    assert session.state.counts.flags == 1
+    assert session.questions == []
+
+    leave_room_for_one_large_board(session, monkeypatch)
+    start_and_stop()
+    assert len(session.questions) == 1
     assert session.win(1).level == "comb"

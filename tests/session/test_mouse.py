@@ -8,6 +8,7 @@ from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import NEON
 from gpucomb.session.mouse import Button, Mouse
+from gpucomb.session.viewpoint import restore_viewpoint, show_close_up, viewpoint_of
 from tests.render.scenes import pixel_of
 from tests.session.players import ScriptedSession
 
@@ -19,14 +20,18 @@ class Player:
         self.session = ScriptedSession(game)
         self.game = self.session.game
         self.view = MinesView(self.game, NEON, FULL, (1280, 720))
-        self.mouse = Mouse(
-            self.view, lambda click: self.session.click(click.hit.cell, click.action)
-        )
+        self.mouse = Mouse(self.view, self.play)
+
+    def play(self, click):
+        if click.zooms_in(self.game.status):
+            self.mouse.zoom_in(click, self.session.time)
+        else:
+            self.session.click(click.hit.cell, click.action)
 
     def click(self, cell, *buttons, marks=False):
         at = pixel_of(self.view, cell)
         for button in buttons or [LEFT]:
-            self.mouse.press(button, at, 0, marks)
+            self.mouse.press(button, at, self.session.time, marks)
         for button in buttons or [LEFT]:
             self.mouse.release(button, at)
 
@@ -93,3 +98,91 @@ def test_the_minimap_steers_and_reveals_nothing():
     player.drag((box.right - 1, box.top + 1), (box.left, box.bottom))
     assert player.view.pick(640, 355).cell == (499, 0)
     assert player.game.status == Status.READY
+
+
+def test_a_slip_inside_a_cell_reveals_it_but_one_as_long_into_the_next_pans():
+    player = Player()
+    camera = player.view.camera
+    camera.zoom(1.3, 640, 360)
+    x, y = pixel_of(player.view, (4, 10), across=5)
+    player.drag((x - 2, y), (x + 12, y))
+    assert player.game.status == Status.READY
+    before = camera.state
+    x, y = pixel_of(player.view, (4, 10))
+    player.drag((x, y), (x + 10, y))
+    assert player.game.symbol(4, 10) == 0
+    assert camera.state == before
+
+
+def test_a_cell_that_fills_the_window_can_still_be_dragged():
+    player = Player()
+    player.view.camera.centre_on(4, 10, 1)
+    player.drag((640, 360), (700, 360))
+    assert player.game.status == Status.READY
+
+
+@pytest.mark.parametrize("button", Button)
+def test_from_afar_only_the_first_reveal_plays_and_other_clicks_zoom_in(button):
+    player = Player(Game(500, 500, seed=1, backend="cpu"))
+    player.click((100, 100))
+    assert player.view.camera.fits
+    assert player.game.status == Status.PLAYING
+    counts = player.session.state.counts
+    for _ in range(2):  # a double click
+        player.click((400, 300), button)
+    assert player.session.state.counts == counts
+    assert player.view.is_readable
+    assert player.view.pick(640, 355).cell == pytest.approx((400, 300), abs=1)
+    player.session.time = 1
+    player.click((400, 300), RIGHT)
+    assert player.game.symbol(400, 300) == Symbol.FLAG
+
+
+def test_a_close_up_is_readable_in_the_least_window():
+    view = MinesView(Game(500, 500, backend="cpu"), NEON, FULL, (90, 160))
+    show_close_up(view, (0, 0))
+    assert view.is_readable
+
+
+def test_the_hovered_cell_is_the_one_under_the_pointer_while_it_can_be_played():
+    player = Player(Game(500, 500, backend="cpu"))
+    view, mouse = player.view, player.mouse
+
+    def hovered():
+        before = view.hovered
+        assert mouse.update_hovered() == (view.hovered != before)
+        return view.hovered
+
+    mouse.move((640, 355))
+    assert hovered() is None
+    show_close_up(view, (0, 250))
+    assert hovered() == (0, 250)
+    mouse.move((642, 355))
+    assert hovered() == (0, 250)
+    view.paused = True
+    assert hovered() is None
+    view.paused = False
+    mouse.press(LEFT, (640, 355), 0)
+    mouse.move((740, 355))
+    assert hovered() is None
+    mouse.release(LEFT, (740, 355))
+    assert hovered() == (0, 250)
+    mouse.pointer = None
+    assert hovered() is None
+    mouse.move((640, 200))  # above the board
+    assert hovered() is None
+
+
+def test_a_viewpoint_is_restored_and_a_wrong_one_is_ignored():
+    game = Game(500, 500, backend="cpu")
+    old, new = (Player(game).view.camera for _ in range(2))
+    whole = viewpoint_of(old)
+    old.centre_on(40, 450, 30)
+    restore_viewpoint(new, viewpoint_of(old))
+    for wrong in (None, "abc", [0.5], [np.nan, 0.5, 1.0], [0.5, 0.5, -1.0], [10**400, 0.5, 1.0]):
+        restore_viewpoint(new, wrong)
+    assert new.state == pytest.approx(old.state)
+    restore_viewpoint(new, [1.0, 1.0, 1e308])
+    assert np.isfinite(new.matrix()).all()
+    restore_viewpoint(new, whole)
+    assert new.fits

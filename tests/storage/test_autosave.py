@@ -21,7 +21,7 @@ def test_two_windows_lose_neither_game(home):
     warnings = []
     resumed = [file.resume(CpuBackend(), warnings.append) for file in files]
     assert {str(opened.game) for opened in resumed} == {str(each.game) for each in sessions}
-    assert resumed[0].metadata == sessions[0].metadata
+    assert resumed[0].metadata.items() >= sessions[0].metadata.items()
     (warning,) = warnings
     assert "set aside" in warning
 

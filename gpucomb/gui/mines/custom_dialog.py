@@ -1,6 +1,6 @@
 """The dialog for a custom board. It checks the board, and tells its memory, before it starts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 
 from gpucomb.grid import GRIDS
 from gpucomb.memory import format_bytes
+from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, MARATHON, level_of
+from gpucomb.mines.no_guess import Outlook, no_guess_outlook
 from gpucomb.mines.params import STARTS
 from gpucomb.mines.state import GameState
 from gpucomb.session import parsing
@@ -24,34 +26,48 @@ from gpucomb.session.options import BoardOptions
 Value = TypeVar("Value")
 
 _BUTTON = QDialogButtonBox.StandardButton
+_MAX_ENTRY_LENGTH = 100
+_NO_GUESS_LIMIT = "The limit is about 30%, and lower on a narrow board."
+_OUTLOOKS = {
+    Outlook.LIKELY_TO_SUCCEED: "",
+    Outlook.LIKELY_TO_FAIL: "With so many mines, a no-guess board will probably not be found. "
+    f"{_NO_GUESS_LIMIT} A game in progress is kept.",
+    Outlook.REFUSED: f"A no-guess board cannot have so many mines. {_NO_GUESS_LIMIT}",
+}
 
 
 class CustomBoardDialog(QDialog):
-    """Starts from the game in hand. `options` is what has been typed, while that is playable."""
+    """Starts from the `entries` of the last custom board, or else from the game in hand.
 
-    def __init__(self, parent: QWidget, current: GameState) -> None:
+    `options` is what has been typed, while that is playable.
+    """
+
+    def __init__(self, parent: QWidget, current: GameState, last: Mapping[str, object]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Custom board")
         self.options: BoardOptions | None = None
-        # The board in hand is freed before the new one is made.
+        # The board in hand is freed first, if the new one needs its room.
         self._backend = current.backend
         self._free_bytes = self._backend.free_bytes() + self._backend.bytes_for_board(current.shape)
 
+        entries = _entries_like(current)
+        entries |= {name: text for name, text in last.items() if isinstance(text, str)}
+
         self._form = QFormLayout(self)
-        self._rows = self._add_field("Rows", current.shape.rows)
-        self._columns = self._add_field("Columns", current.shape.columns)
-        self._mines = self._add_field("Mines, or %", current.params.mines)
+        self._rows = self._add_field("Rows", entries["rows"])
+        self._columns = self._add_field("Columns", entries["columns"])
+        self._mines = self._add_field("Mines, or %", entries["mines"])
         self._mines.setToolTip("A count, or a density such as 18%")
-        self._lives = self._add_field("Lives", current.params.lives or "unlimited")
+        self._lives = self._add_field("Lives", entries["lives"])
         self._seed = self._add_field("Seed", "")
         self._seed.setPlaceholderText("random")
-        self._grid = self._add_choice("Grid", GRIDS, current.shape.grid)
-        self._start = self._add_choice("Start", STARTS, current.params.next_start)
+        self._grid = self._add_choice("Grid", GRIDS, entries["grid"])
+        self._start = self._add_choice("Start", STARTS, entries["start"])
 
         self.summary = QLabel()
         self.summary.setTextFormat(Qt.TextFormat.PlainText)
         self.summary.setWordWrap(True)
-        self.summary.setMinimumSize(380, 54)
+        self.summary.setMinimumSize(400, 5 * self.fontMetrics().lineSpacing())
         self._form.addRow(self.summary)
 
         buttons = QDialogButtonBox(_BUTTON.Ok | _BUTTON.Cancel)
@@ -61,8 +77,20 @@ class CustomBoardDialog(QDialog):
         self._form.addRow(buttons)
         self._check()
 
-    def _add_field(self, label: str, value: object) -> QLineEdit:
-        field = QLineEdit(str(value))
+    @property
+    def entries(self) -> dict[str, str]:
+        """What the fields hold, but for the seed, which would only repeat a board."""
+        return {
+            "rows": self._rows.text(),
+            "columns": self._columns.text(),
+            "mines": self._mines.text(),
+            "lives": self._lives.text(),
+            "grid": self._grid.currentText(),
+            "start": self._start.currentText(),
+        }
+
+    def _add_field(self, label: str, text: str) -> QLineEdit:
+        field = QLineEdit(text, maxLength=_MAX_ENTRY_LENGTH)
         field.textChanged.connect(self._check)
         self._form.addRow(label, field)
         return field
@@ -85,11 +113,15 @@ class CustomBoardDialog(QDialog):
             self.summary.setText(f"{error}.")
         else:
             size = self._backend.bytes_for_board(options.shape)
+            outlook = Outlook.LIKELY_TO_SUCCEED
+            if options.start == "no-guess":
+                outlook = no_guess_outlook(options.shape, mines)
             self.summary.setText(
                 f"{options.shape.cells:,} cells, with {mines:,} mines. It needs "
-                f"{format_bytes(size)} of memory, and {format_bytes(self._free_bytes)} is free."
+                f"{format_bytes(size)} of memory, and {format_bytes(self._free_bytes)} is free.\n"
+                f"{_OUTLOOKS[outlook]}"
             )
-            if size <= self._free_bytes:
+            if size <= self._free_bytes and outlook is not Outlook.REFUSED:
                 self.options = options
         self._ok.setEnabled(self.options is not None)
 
@@ -104,6 +136,17 @@ class CustomBoardDialog(QDialog):
             start=self._start.currentText(),
             lives=_parse("Lives", self._lives, parsing.lives),
         )
+
+
+def _entries_like(state: GameState) -> dict[str, str]:
+    """The fields for a board like this one. The marathon passes on nothing but its grid."""
+    options = BoardOptions.like(state)
+    if level_of(state.shape, state.params.mines) == MARATHON:
+        rows, columns, mines = LEVELS[DEFAULT_LEVEL]
+        options = options._replace(
+            rows=rows, columns=columns, mines=mines, start="opening", lives=1
+        )
+    return {name: str(value) for name, value in options._asdict().items()}
 
 
 def _parse(name: str, field: QLineEdit, parse: Callable[[str], Value]) -> Value:

@@ -55,6 +55,7 @@ class GameCommands(Protocol):
 def add_game_entries(menu: QMenu, window: GameCommands) -> None:
     """Add the ways to start a game, the pause and Beams."""
     queued = window.tasks.queued
+    choose_custom_board = queued(window.choose_custom_board)
     add_action(menu, "&New game", window.new_game, "F2", "Ctrl+N")
     add_action(menu, "&Same board again", window.restart, "F3", "Ctrl+R")
     for title, option, names in (
@@ -63,8 +64,10 @@ def add_game_entries(menu: QMenu, window: GameCommands) -> None:
         ("S&tart", "start", STARTS),
     ):
         current = partial(window.current_option, option)
-        add_choices(menu.addMenu(title), names, current, partial(window.choose_option, option))
-    add_action(menu, "&Custom board...", queued(window.choose_custom_board), "F4", "Ctrl+Shift+N")
+        choose = partial(window.choose_option, option)
+        other = ("C&ustom...", choose_custom_board) if option == "level" else None
+        add_choices(menu.addMenu(title), names, current, choose, other)
+    add_action(menu, "&Custom board...", choose_custom_board, "F4", "Ctrl+Shift+N")
     menu.addSeparator()
     add_action(menu, "&Pause", window.toggle_pause, "P", "Pause")
     add_action(menu, "Play B&eams", queued(window.open_beams), "Ctrl+B")

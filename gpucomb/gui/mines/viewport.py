@@ -4,6 +4,7 @@ import math
 import time
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
 
@@ -15,6 +16,7 @@ from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.session.mines import ClickAction
 from gpucomb.session.mouse import DRAG_THRESHOLD, Button, Click, Mouse, Pixel
 from gpucomb.session.overlays import pressed_overlay
+from gpucomb.session.viewpoint import CLOSE_UP_COLUMNS
 
 _BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
@@ -29,7 +31,6 @@ _MARKING_KEYS = (
 )
 _WHEEL_UNITS_A_NOTCH = 120
 _ZOOM_A_NOTCH = 1.3
-_CLOSE_UP_COLUMNS = 25
 
 
 class MinesViewport(Viewport[MinesView]):
@@ -45,8 +46,20 @@ class MinesViewport(Viewport[MinesView]):
         self._pressed: tuple[ClickAction, Cell] | None = None  # what view.pressed shows
 
     def show_view(self, view: MinesView) -> None:
+        pointer = self._mouse.pointer
         self._mouse = Mouse(view, self._report_click)
+        self._mouse.pointer = pointer
         super().show_view(view)
+
+    def picture(self) -> NDArray[np.uint8]:
+        self._forget_pointer()  # a picture shows no pointer, and so no hovered cell
+        return super().picture()
+
+    def zoom_in(self, click: Click) -> None:
+        """Show the spot of a click from near enough to play."""
+        self._mouse.zoom_in(click, time.monotonic())
+        self.view.ripples.add(click.hit.point, time.monotonic())
+        self.update()
 
     def zoom(self, factor: float, about: Pixel | None = None) -> None:
         """Magnify about a pixel, or about the middle."""
@@ -74,7 +87,7 @@ class MinesViewport(Viewport[MinesView]):
         is_in_view = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z))) is not None
         if not (is_near and is_in_view and (only_if_needed or camera.fits)):
             old_scale = camera.scale
-            camera.centre_on(*cell, _CLOSE_UP_COLUMNS)
+            camera.centre_on(*cell, CLOSE_UP_COLUMNS)
             camera.scale = old_scale if is_near else max(old_scale, camera.scale)
         if ripple:
             view.ripples.add(np.array((x, z)), time.monotonic())
@@ -143,7 +156,19 @@ class MinesViewport(Viewport[MinesView]):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
             self.zoom(max(1 + event.value(), 0.1), self._pixel_at(event.position()))
             return True
+        if event.type() == QEvent.Type.Leave:
+            self._forget_pointer()
         return super().event(event)
+
+    def paintGL(self) -> None:
+        # The board may have moved under a resting pointer, or been paused.
+        self._follow_size()
+        self._mouse.update_hovered()
+        super().paintGL()
+
+    def _forget_pointer(self) -> None:
+        self._mouse.pointer = None
+        self._redraw_if_changed()
 
     @property
     def _middle(self) -> Pixel:
@@ -154,14 +179,14 @@ class MinesViewport(Viewport[MinesView]):
         self.clicked.emit(click)
 
     def _redraw_if_changed(self) -> None:
-        """Ask for a frame if other cells are now pressed, or the camera has moved."""
+        """Ask for a frame if other cells are now pressed or hovered, or the camera has moved."""
         click = self._mouse.pending_click
         pressed = (click.action, click.hit.cell) if click else None
         if pressed != self._pressed:
             self._pressed = pressed
             self.view.pressed = pressed_overlay(self.view.game, *pressed) if pressed else None
             self.update()
-        if self.view.camera.state != self._drawn_camera:
+        if self._mouse.update_hovered() or self.view.camera.state != self._drawn_camera:
             self.update()
 
 

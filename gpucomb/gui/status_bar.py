@@ -1,0 +1,72 @@
+"""The status bar. A message wraps to be read in full, and never changes the bar's height."""
+
+import math
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QStatusBar, QWidget
+
+# There are enough lines for a message of this many characters, which the longest hints come to.
+_LONGEST_MESSAGE = 230
+_MAX_LINES = 5
+_PADDING = 8  # pixels, above and below the text together
+_GAP = 18  # pixels, between the message and the details
+
+
+class StatusBar(QStatusBar):
+    """Shows a message and, while that leaves room for them, the game's details.
+
+    Its height depends on its width alone. What `showMessage` shows covers the message for a while.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeGripEnabled(False)
+        self.text = ""  # the message
+        self.message_label = QLabel(wordWrap=True)
+        self._details_label = QLabel()
+        self._details_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._row = QWidget()
+        # Or the text would set the window's least size.
+        self._row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        layout = QHBoxLayout(self._row)
+        layout.setContentsMargins(4, 0, 4, 0)
+        layout.setSpacing(_GAP)
+        layout.addWidget(self.message_label, 1)
+        layout.addWidget(self._details_label)
+        for label in (self.message_label, self._details_label):
+            label.setTextFormat(Qt.TextFormat.PlainText)
+        self.addPermanentWidget(self._row, 1)
+        self.messageChanged.connect(self._lay_out)
+
+    def set_text(self, text: str) -> None:
+        """Show a message, until the next."""
+        self.text = text
+        self._lay_out()
+
+    def set_details(self, text: str) -> None:
+        """Show what is worth knowing but never urgent, such as the seed."""
+        self._details_label.setText(text)
+        self._lay_out()
+
+    def height_at(self, width: int) -> int:
+        """The height that the bar has in a window of this width."""
+        metrics = self.fontMetrics()
+        lines = math.ceil(_LONGEST_MESSAGE * metrics.averageCharWidth() / max(width, 1))
+        return min(lines, _MAX_LINES) * metrics.lineSpacing() + _PADDING
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.setFixedHeight(self.height_at(self.width()))
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        text = self.currentMessage() or self.text
+        self.message_label.setText(text)
+        beside_details = self.width() - self._details_label.sizeHint().width() - 2 * _GAP
+        self._details_label.setVisible(beside_details > 0 and self._fits(text, beside_details))
+
+    def _fits(self, text: str, width: int) -> bool:
+        room = QRect(0, 0, width, self.height() - _PADDING)
+        needed = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text)
+        return needed.width() <= room.width() and needed.height() <= room.height() + 1

@@ -1,0 +1,42 @@
+"""Where a view of Minesweeper looks: near enough to play, or where it did when it was saved."""
+
+import math
+
+import numpy as np
+
+from gpucomb.grid import Cell
+from gpucomb.render.camera import Camera
+from gpucomb.render.mines.view import MinesView
+
+CLOSE_UP_COLUMNS = 25
+
+
+def show_close_up(view: MinesView, cell: Cell) -> None:
+    """Put a cell in the middle, near enough to play. A tiny window shows fewer columns."""
+    for columns in range(CLOSE_UP_COLUMNS, 0, -1):
+        view.camera.centre_on(*cell, columns)
+        if view.is_readable:
+            return
+
+
+def viewpoint_of(camera: Camera) -> list[float]:
+    """The camera's place, for an autosave; or nothing if the board fits.
+
+    That is how far across and down the board it looks, as fractions, and then its scale.
+    """
+    if camera.fits:
+        return []
+    return [*(camera.focus / camera.extent).tolist(), float(camera.scale)]
+
+
+def restore_viewpoint(camera: Camera, stored: object) -> None:
+    """Go back to what `viewpoint_of` gave. Anything else leaves the camera where it is."""
+    match stored:
+        case []:
+            camera.fit()
+        case [float(across), float(down), float(scale)]:
+            if 0 <= across <= 1 and 0 <= down <= 1 and 0 < scale < math.inf:
+                width, height = camera.size
+                camera.zoom(scale / camera.scale, width / 2, height / 2)  # within its limits
+                if camera.scale > camera.fitting_scale:
+                    camera.look_at(camera.extent * np.array((across, down)))

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+from tests.gui.desktop import Desktop
+
+pytestmark = pytest.mark.needs_display
+
+
+def test_a_marathon_survives_quick_games_and_is_resumed_where_it_was_left(display, home):
+    home.mkdir()
+    (home / "settings.json").write_text('{"width": 560, "height": 330}')
+    with Desktop(display, "--level", "marathon", "--seed", 1, "--backend", "cpu") as desk:
+        desk.click(512, 512)
+        desk.until("game.revealed and view.hovered == (512, 512)")
+        desk.do("mousemove", 2000, 1200, "key", "d", "h")
+        desk.until("view.hovered is None and 'is safe' in status")
+        assert desk.ask("view.camera.size") == (560, 330)
+        label = "window.status_bar.message_label"
+        desk.until(f"{label}.heightForWidth({label}.width()) <= {label}.height()")
+        revealed, camera = desk.ask("game.revealed, view.camera.state")
+
+        desk.do("key", "F2")
+        desk.until("game.seed == 2 and 'was kept' in status")
+        desk.choose_from_menus("alt+g", "l", "b")
+        desk.until("window.windowTitle() == 'gpucomb: Beginner, 9 x 9 hex'")
+        assert desk.ask("game.start, game.lives") == ("opening", 1)
+        desk.do("key", "Up", "f")
+        desk.until("game.mines_left == 9")
+
+        desk.choose_from_menus("alt+g", "l", "m")
+        desk.focus("^gpucomb$")
+        desk.do("key", "Return")
+        desk.until("game.seed == 1 and 'Carrying on' in status and view.paused")
+        assert desk.ask("game.revealed") == revealed
+        assert desk.ask("view.camera.state") == pytest.approx(camera)
+
+        desk.focus("gpucomb: ")
+        desk.do("key", "ctrl+l")
+        desk.focus("Games in progress")
+        dialog = "QApplication.activeModalWidget()"
+        assert desk.ask(f"{dialog}.selected.title") == "Beginner, 9 x 9 hex"
+        desk.do("key", "Delete")
+        desk.focus("^gpucomb$")
+        assert len(list(home.glob("autosaves/*.comb"))) == 2
+        desk.do("key", "alt+y")
+        desk.until(f"len(getattr({dialog}, 'entries', [])) == 1")
+        desk.focus("Games in progress")
+        desk.do("key", "Return")
+        desk.until("not view.paused")
+    assert len(list(home.glob("autosaves/*.comb"))) == 1
+    assert json.loads((home / "settings.json").read_text())["level"] == "beginner"
