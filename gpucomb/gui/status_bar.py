@@ -1,5 +1,6 @@
 """The status bar. A message wraps to be read in full, and never changes the bar's height."""
 
+import html
 import math
 
 from PySide6.QtCore import QRect, Qt
@@ -63,6 +64,9 @@ class StatusBar(QStatusBar):
     def _lay_out(self) -> None:
         text = self.currentMessage() or self.text
         self.message_label.setText(text)
+        # In a tiny window, or after a very long path, even all of the bar may be too little.
+        is_cut_off = not self._fits(text, max(1, self.width() - _GAP))
+        self.message_label.setToolTip(f"<p>{html.escape(text)}</p>" if is_cut_off else "")
         beside_details = self.width() - self._details_label.sizeHint().width() - 2 * _GAP
         self._details_label.setVisible(beside_details > 0 and self._fits(text, beside_details))
 

@@ -134,6 +134,10 @@ class Mouse:
     def zoom_in(self, click: Click, now: float) -> None:
         """Show the spot of a click from near enough to play."""
         show_close_up(self._view, click.hit.cell)
+        self.note_zoom_shown(now)
+
+    def note_zoom_shown(self, now: float) -> None:
+        """Ignore clicks for a moment from now. Call it again once a slow frame shows the zoom."""
         self._ignores_until = now + _SECONDS_IGNORED_AFTER_ZOOM
 
     def update_hovered(self) -> bool:

@@ -50,3 +50,34 @@ def test_a_marathon_survives_quick_games_and_is_resumed_where_it_was_left(displa
         desk.until("not view.paused")
     assert len(list(home.glob("autosaves/*.comb"))) == 1
     assert json.loads((home / "settings.json").read_text())["level"] == "beginner"
+
+
+def test_choices_are_remembered_and_shared_by_windows_that_fit_the_screen(display, home, tmp_path):
+    home.mkdir()
+    custom = {"rows": "200", "columns": "200", "mines": "35%", "start": "no-guess", "lives": [2]}
+    stored = {"width": 560, "height": 9000, "custom_board": custom, "folder": str(tmp_path)}
+    (home / "settings.json").write_text(json.dumps(stored))
+    dialog = "QApplication.activeModalWidget()"
+    with Desktop(display, "--backend", "cpu") as desk:
+        assert desk.ask("window.screen().size().height() - window.height()") >= 40  # a title bar
+        desk.resize(560, 400)
+        desk.do("key", "F4")
+        desk.focus("Custom board")
+        assert "cannot have so many" in desk.ask(f"{dialog}.summary.text()")
+        assert desk.ask(f"{dialog}.options") is None
+        desk.do("key", "Tab", "Tab", "type", "9%")
+        desk.do("key", "Return")
+        desk.until("game.rows == 200 and window.settings['custom_board']['mines'] == '9%'")
+
+        desk.focus("gpucomb: ")
+        desk.do("key", "ctrl+s")
+        desk.focus("Save")
+        desk.do("key", "Return")
+        desk.until("'Wrote' in status")
+        assert (tmp_path / "custom-200x200-hex.comb").exists()
+
+        desk.focus("gpucomb: ")
+        desk.do("key", "ctrl+b")
+        desk.until("len(windows) == 2")
+        desk.ask("window.choose_theme('flat')")
+        desk.until("all(each.view.theme.blank_zeros for each in windows)")

@@ -44,6 +44,7 @@ class MinesViewport(Viewport[MinesView]):
         super().__init__(view, MinesScene)
         self._mouse = Mouse(view, self._report_click)
         self._pressed: tuple[ClickAction, Cell] | None = None  # what view.pressed shows
+        self._has_zoom_to_show = False
 
     def show_view(self, view: MinesView) -> None:
         pointer = self._mouse.pointer
@@ -58,6 +59,7 @@ class MinesViewport(Viewport[MinesView]):
     def zoom_in(self, click: Click) -> None:
         """Show the spot of a click from near enough to play."""
         self._mouse.zoom_in(click, time.monotonic())
+        self._has_zoom_to_show = True
         self.view.ripples.add(click.hit.point, time.monotonic())
         self.update()
 
@@ -165,6 +167,9 @@ class MinesViewport(Viewport[MinesView]):
         self._follow_size()
         self._mouse.update_hovered()
         super().paintGL()
+        if self._has_zoom_to_show:
+            self._has_zoom_to_show = False
+            self._mouse.note_zoom_shown(time.monotonic())
 
     def _forget_pointer(self) -> None:
         self._mouse.pointer = None
