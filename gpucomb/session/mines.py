@@ -14,6 +14,7 @@ from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
 from gpucomb.session.base import PlaySession, next_seed
 from gpucomb.session.options import BoardOptions
+from gpucomb.session.ranking import Unranked, reasons_at_start, reasons_named
 from gpucomb.symbols import Symbol
 
 # Clicks are ignored for this long after the end, so that a hasty one cannot wipe the result.
@@ -61,8 +62,9 @@ class MinesSession(PlaySession[Game, Move]):
         self.clicks = 0
         # Whether `clicks` counts all of the game, and so tells its efficiency.
         self.played_by_hand = game.status == Status.READY
-        # Whether a win would set a record.
-        self.ranked = game.lives == 1 and game.seed is not None and not (seed_was_chosen or loaded)
+        self.unranked_reasons = reasons_at_start(game, seed_was_chosen, loaded)
+        self.ranked = not self.unranked_reasons  # whether a win would set a record
+        self.fatal_cell: Cell | None = None  # of the last click that lost, which redo may replay
         self.endings = 0  # more than one, if an ending has been undone
         self._was_over = self.is_over
         self._ended_at = -_GRACE_SECONDS
@@ -93,6 +95,8 @@ class MinesSession(PlaySession[Game, Move]):
         else:
             self.game.reveal(*move.cell)
         self.clicks += 1
+        if self.game.status == Status.LOST:
+            self.fatal_cell = move.cell
         self.note_move()
         return True
 
@@ -115,14 +119,16 @@ class MinesSession(PlaySession[Game, Move]):
             self.endings += 1
             self.on_ending()
 
-    def disqualify(self) -> None:
+    def disqualify(self, reason: Unranked) -> None:
         """Keep this game from setting a record, because the player has had help."""
         self.ranked = False
+        if reason not in self.unranked_reasons:
+            self.unranked_reasons.append(reason)
 
     def _take_step(self, step: Callable[[], bool]) -> bool:
         if self.paused or not step():
             return False
-        self.disqualify()
+        self.disqualify(Unranked.UNDO)
         self.note_move()
         return True
 
@@ -145,7 +151,7 @@ class MinesSession(PlaySession[Game, Move]):
             return
         self.game.restart()
         self._begin(self._seed_was_chosen, self._loaded)
-        self.disqualify()
+        self.disqualify(Unranked.REPEATED)
         first = self.state.no_guess_start
         if first is not None:  # from any other cell, the board might need a guess
             self.apply(Move(ClickAction.OPEN, first, self.now()))
@@ -210,7 +216,7 @@ class MinesSession(PlaySession[Game, Move]):
         self.read_clock()
         self.game.save(path)
         if path.suffix.lower() != ".comb" and not self.is_over:  # it gives the layout away
-            self.disqualify()
+            self.disqualify(Unranked.EXPORT)
 
     # What is shown
 
@@ -283,6 +289,7 @@ class MinesSession(PlaySession[Game, Move]):
             "clicks": self.clicks,
             "by_hand": self.played_by_hand,
             "ranked": self.ranked,
+            "unranked": [reason.name for reason in self.unranked_reasons],
             "chosen": self._seed_was_chosen,
             "loaded": self._loaded,
         }
@@ -293,6 +300,7 @@ class MinesSession(PlaySession[Game, Move]):
         self.clicks = stored["clicks"] if isinstance(stored.get("clicks"), int) else 0
         self.played_by_hand = stored.get("by_hand") is True
         self.ranked = stored.get("ranked") is True
+        self.unranked_reasons = reasons_named(stored.get("unranked"))
         self._seed_was_chosen = stored.get("chosen") is True
         self._loaded = stored.get("loaded") is True
         self._has_unsaved_moves = True
