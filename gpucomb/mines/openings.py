@@ -7,7 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import memory, validate
+from gpucomb.compute.cpu.batching.runs import Components
+from gpucomb.compute.tiling import STRIP_COLUMNS
+from gpucomb.grid import neighbour_sums
 from gpucomb.mines.game import Game, state_of
+from gpucomb.symbols import Symbol
 
 
 def openings(game: Game) -> NDArray[np.int64]:
@@ -42,3 +46,26 @@ def three_bv(game: Game) -> int:
     state = state_of(game)
     with state.lock:
         return len(state.opening_sizes()) + state.count_isolated()
+
+
+def three_bv_done(game: Game) -> int:
+    """How much of its 3BV a game has done. This works on the host, in a few bytes a cell.
+
+    An opening is done once all its zeros are open, and any other click once its cell is.
+    """
+    with state_of(game).lock:
+        mines = game.mine_mask()
+        is_open = game.symbols() <= Symbol.EIGHT
+    zeros = ~mines & (neighbour_sums(game.grid, mines) == 0)
+    isolated = ~mines & ~zeros & (neighbour_sums(game.grid, zeros) == 0)
+    labelled = Components(game.grid, _as_words(zeros))
+    unfinished = np.unique(labelled.holding(_as_words(zeros & ~is_open)))
+    return labelled.count - unfinished.size + int(np.count_nonzero(isolated & is_open))
+
+
+def _as_words(cells: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    """Pack a mask as Components takes it: an even number of rows, between two empty strips."""
+    packed = np.packbits(cells, axis=1, bitorder="little")
+    word_bytes = STRIP_COLUMNS // 8
+    after = -packed.shape[1] % word_bytes + word_bytes
+    return np.pad(packed, ((0, len(cells) % 2), (word_bytes, after))).view("<u8")

@@ -99,15 +99,20 @@ def add_result(result: Result) -> None:
         os.fsync(file.fileno())
 
 
-def best_times() -> dict[Category, list[Result]]:
-    """The fastest ranked wins of each category. A damaged line is skipped, and left in place."""
+def all_results() -> list[Result]:
+    """Every game in the file, the oldest first. A damaged line is skipped, and left in place."""
     try:
         lines = _path().read_bytes().splitlines()
     except FileNotFoundError:
-        return {}
+        return []
+    return [result for result in map(_parse_line, lines) if result]
+
+
+def best_times() -> dict[Category, list[Result]]:
+    """The fastest ranked wins of each category."""
     wins = defaultdict(list)
-    for result in map(_parse_line, lines):
-        if result and result.won and result.ranked:
+    for result in all_results():
+        if result.won and result.ranked:
             wins[result.category].append(result)
     return {
         category: sorted(results, key=lambda result: result.milliseconds)[:_BEST_KEPT]

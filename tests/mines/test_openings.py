@@ -8,6 +8,7 @@ from benchmarks.shapes import CORRIDORS
 from gpucomb import Game, Symbol, openings, progress, three_bv
 from gpucomb.compute.cpu import labelling as cpu_labelling
 from gpucomb.compute.cuda import labelling as cuda_labelling
+from gpucomb.mines.openings import three_bv_done
 from tests.hardware import stand_in_only
 from tests.scipy_reference import labels_of, opened_from, with_neighbours
 from tests.simt import machine
@@ -83,3 +84,22 @@ def test_counting_cannot_spoil_a_flood(backend, unchecked, monkeypatch):
         openings(game)
     with cupy.cuda.Stream(non_blocking=True):
         assert game.reveal(0, 0) == opened_from((0, 0), mines, "hex").sum()
+
+
+@pytest.mark.parametrize("shape", [(9, 9), (31, 130), (1, 64), (64, 1)])
+def test_the_3bv_done_counts_whole_openings_and_lone_numbers(grid, shape):
+    rng = np.random.default_rng(shape)
+    for density in (0.1, 0.7):
+        mines = rng.random(shape) < density
+        zeros = ~with_neighbours(mines, grid)
+        labels = labels_of(zeros, grid)
+        isolated = ~with_neighbours(zeros, grid) & ~mines
+        game = Game.from_mines(mines, grid, backend="cpu")
+        game.mark(*np.nonzero(rng.random(shape) < 0.05), Symbol.FLAG)  # these cut openings short
+        game.reveal(*np.nonzero(~mines & (rng.random(shape) < 0.3)))
+        is_open = game.symbols() <= Symbol.EIGHT
+        whole = sum(is_open[labels == label].all() for label in range(1, labels.max() + 1))
+        assert three_bv_done(game) == whole + (isolated & is_open).sum()
+        game.restart()
+        game.reveal(*np.nonzero(~mines))
+        assert three_bv_done(game) == three_bv(game)

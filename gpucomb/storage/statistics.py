@@ -1,0 +1,60 @@
+"""What the records add up to, for one level on one grid."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from statistics import median_low
+from typing import NamedTuple
+
+from gpucomb.session.figures import NOT_KNOWN, Figure, describe_time
+from gpucomb.storage.best_times import Result
+
+
+class Statistics(NamedTuple):
+    """Some games, added up. The times are those of the wins, in milliseconds."""
+
+    games: int
+    wins: int
+    streak: int  # of wins, up to the latest game
+    longest_streak: int
+    best_time: int | None
+    median_time: int | None
+
+    @classmethod
+    def of(cls, results: Sequence[Result]) -> "Statistics":
+        """Add up games, which are in the order of play."""
+        times = [result.milliseconds for result in results if result.won]
+        runs = groupby(result.won for result in results)
+        streaks = [len(list(run)) if won else 0 for won, run in runs] or [0]
+        return cls(
+            games=len(results),
+            wins=len(times),
+            streak=streaks[-1],
+            longest_streak=max(streaks),
+            best_time=min(times, default=None),
+            median_time=median_low(times) if times else None,
+        )
+
+    @property
+    def figures(self) -> list[Figure]:
+        """All of it, in words."""
+        best, median = (
+            NOT_KNOWN if time is None else describe_time(time)
+            for time in (self.best_time, self.median_time)
+        )
+        return [
+            Figure("Games", f"{self.games:,}"),
+            Figure("Win rate", f"{self.wins / self.games:.1%}" if self.games else NOT_KNOWN),
+            Figure("Streak", f"{self.streak:,}"),
+            Figure("Longest streak", f"{self.longest_streak:,}"),
+            Figure("Best time", best),
+            Figure("Median time", median),
+        ]
+
+
+def by_level_and_grid(results: Iterable[Result]) -> dict[tuple[str, str], list[Result]]:
+    """Group games, and keep their order."""
+    groups = defaultdict(list)
+    for result in results:
+        groups[result.level, result.grid].append(result)
+    return dict(groups)
