@@ -10,7 +10,7 @@ from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.storage.best_times import Category, best_times
 
-_UNRANKED = "Undo, hints, extra lives, a chosen seed, and a repeated or loaded board set no record."
+_UNRANKED = "Undo, help, extra lives, a chosen seed, and a repeated or loaded board set no record."
 
 
 def go_to_cell(parent: QWidget, viewport: MinesViewport) -> None:

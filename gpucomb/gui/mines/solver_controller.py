@@ -1,4 +1,4 @@
-"""The solver in the window: hints, the probability overlay, and autoplay."""
+"""The solver in the window: hints, safe places, the probability overlay, and autoplay."""
 
 import time
 from functools import partial
@@ -8,19 +8,26 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMenu
 
-from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
+from gpucomb.grid import COLUMN_PITCH, ROW_PITCH, Cell
 from gpucomb.gui.actions import add_action, add_switch
+from gpucomb.gui.mines.flight_controller import FlightController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
+from gpucomb.mines.params import Status
 from gpucomb.session.autoplay import Autoplay
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.overlays import describe_chance, solver_overlay
+from gpucomb.session.ranking import Unranked
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
 from gpucomb.solver.probabilities import probabilities
+from gpucomb.solver.safe_cells import find_safe_cell
+from gpucomb.symbols import Symbol
 
 _SLOWEST = 1 / 8
 _FASTEST = 256
+_GAME_IS_OVER = "The game is over. F2 starts a new one."
+_GAME_IS_PAUSED = "No help while the game is paused. Click, or press P, to go on."
 
 
 class SolverController(QObject):
@@ -35,6 +42,7 @@ class SolverController(QObject):
         self.is_playing = False
         self.shows_probabilities = False
         self.autoplay = Autoplay()
+        self.flights = FlightController(self, viewport)
         self._session = session
         self._viewport = viewport
         self._tasks = tasks
@@ -48,6 +56,7 @@ class SolverController(QObject):
     def add_entries(self, menu: QMenu) -> None:
         """Add hints, probabilities and autoplay."""
         add_action(menu, "&Hint", self._tasks.queued(self.show_hint), "H")
+        add_action(menu, "&Nearest safe place", self._tasks.queued(self.fly_to_safe_place), "N")
         add_switch(
             menu, "&Probabilities", lambda: self.shows_probabilities, self.toggle_probabilities, "O"
         )
@@ -60,7 +69,7 @@ class SolverController(QObject):
 
     def after_move(self) -> None:
         """Stop playing, since the player has taken over, and bring the overlay up to date."""
-        self.pause()
+        self._stop_playing()
         self.autoplay.forget()
         self._viewport.view.show_frontier = False
         self._probabilities = None
@@ -72,32 +81,75 @@ class SolverController(QObject):
     def show_hint(self) -> None:
         """Mark the best cell near the middle of the view, and say why it is."""
         self.pause()
-        if self._session.paused:
+        if self._refuses_help():
             return
-        self._session.disqualify()
         view = self._viewport.view
-        x, z = view.camera.focus.tolist()
-        hint = hint_near(view.game, (int(z // ROW_PITCH), int(x // COLUMN_PITCH)), to_win=True)
-        if hint is None:
-            self.status_changed.emit("The game is over. F2 starts a new one.")
-            return
+        hint = hint_near(view.game, self._middle_cell, to_win=True)
+        assert hint is not None  # a game that is not over has a safe cell left
+        self._count_help(Unranked.HINT)
         view.show_frontier = False
         view.overlay = solver_overlay(view.game, hint, self._probabilities)
         self._viewport.go_to((hint.row, hint.column), only_if_needed=True)
         self.status_changed.emit(hint.reason)
 
+    def fly_to_safe_place(self) -> None:
+        """Bring the nearest cell that is provably safe into view, and do not say which it is."""
+        self.pause()
+        if self._refuses_help():
+            return
+        session = self._session
+        if session.game.status == Status.READY and session.state.no_guess_start is None:
+            self.status_changed.emit("There are no numbers to go by yet. Open any cell.")
+            return
+        cell, is_certain = find_safe_cell(session.game, self._middle_cell)
+        self._count_help(Unranked.SAFE_PLACE)
+        if cell is not None:
+            self.flights.fly_near(cell)
+            is_marked = session.state.symbol_at(cell) != Symbol.HIDDEN
+            advice = "Check your marks." if is_marked else "H shows one."
+            self.status_changed.emit(f"A cell in this view is provably safe. {advice}")
+        elif is_certain:
+            self.status_changed.emit("No cell is provably safe. H gives the best guess.")
+        else:
+            self.status_changed.emit(
+                "No safe cell was found, though the board is too large to be sure. H gives a guess."
+            )
+
+    @property
+    def _middle_cell(self) -> Cell:
+        x, z = self._viewport.view.camera.focus.tolist()
+        return int(z // ROW_PITCH), int(x // COLUMN_PITCH)
+
+    def _refuses_help(self) -> bool:
+        """Whether the game is paused or over. If so, this tells the player."""
+        if self._session.paused:
+            self.status_changed.emit(_GAME_IS_PAUSED)
+        elif self._session.is_over:
+            self.status_changed.emit(_GAME_IS_OVER)
+        return self._session.paused or self._session.is_over
+
+    def _count_help(self, reason: Unranked) -> None:
+        """Unrank the game, unless no mines are laid yet, so that help can give nothing away."""
+        if self._session.state.placement.is_done:
+            self._session.disqualify(reason)
+
     def toggle_probabilities(self) -> None:
         """Show or hide the overlay."""
+        if self._session.paused:
+            self.status_changed.emit(_GAME_IS_PAUSED)
+            return
         self.shows_probabilities = not self.shows_probabilities
         self._tasks.add(self._update_probabilities)
 
     def _update_probabilities(self) -> None:
         view = self._viewport.view
-        view.overlay = None
         self._probabilities = None
+        if self._session.is_over:  # the overlay is the verdict's now
+            return
+        view.overlay = None
         if self._session.paused:
             self.shows_probabilities = False
-        if not self.shows_probabilities or self._session.is_over:
+        if not self.shows_probabilities:
             return
         try:
             self._probabilities = probabilities(view.game)
@@ -105,7 +157,7 @@ class SolverController(QObject):
             self.shows_probabilities = False
             self.status_changed.emit(f"{str(error).capitalize()}.")
             return
-        self._session.disqualify()
+        self._count_help(Unranked.PROBABILITIES)
         view.overlay = solver_overlay(view.game, None, self._probabilities)
         self.status_changed.emit(
             "The fuller a cell, the likelier a mine. Point at one for its chance."
@@ -121,7 +173,12 @@ class SolverController(QObject):
     # Autoplay
 
     def pause(self) -> None:
-        """Stop autoplay."""
+        """Stop autoplay, and say so if it was playing."""
+        if self.is_playing:
+            self.status_changed.emit("Autoplay has stopped. F5 starts it again.")
+        self._stop_playing()
+
+    def _stop_playing(self) -> None:
         self._timer.stop()
         self.is_playing = False
 
@@ -160,19 +217,25 @@ class SolverController(QObject):
         began = time.monotonic()
         session = self._session
         view = self._viewport.view
-        session.disqualify()
+        if session.is_over:
+            self._stop_playing()
+            self.status_changed.emit(_GAME_IS_OVER)
+            return
+        session.disqualify(Unranked.AUTOPLAY)
         session.set_paused(False)
         session.played_by_hand = False
         view.show_frontier = not view.ripples.disabled
         self._probabilities = None
 
         has_more = self.autoplay.tick(session.game, view)
+        if session.is_over:
+            session.fatal_cell = None  # no click ended it
         session.note_move()
         if not has_more:
-            self.pause()
+            self._stop_playing()
             view.show_frontier = False
             stuck = "Logic can do no more here. H gives the best guess."
-            self.status_changed.emit("Press F2 for a new game." if session.is_over else stuck)
+            self.status_changed.emit(_GAME_IS_OVER if session.is_over else stuck)
 
         if self.is_playing:
             seconds_left = began + self.autoplay.interval - time.monotonic()

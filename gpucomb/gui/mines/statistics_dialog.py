@@ -1,0 +1,54 @@
+"""The statistics of the games played, for one level and grid at a time."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from gpucomb.gui.dialogs import show_widgets
+from gpucomb.gui.mines.figure_row import FigureRow
+from gpucomb.gui.mines.times_plot import TimesPlot
+from gpucomb.storage.best_times import Category, all_results
+from gpucomb.storage.statistics import Statistics, by_level_and_grid
+
+# Fusion outlines an empty box in a darker shade of the window's colour, which cannot be seen.
+_VISIBLE_BOX = "QCheckBox::indicator:unchecked { border: 1px solid #66708f; }"
+
+
+class StatisticsPage(QWidget):
+    """A choice of level and grid, above their figures and a plot of their times."""
+
+    def __init__(self, current: Category) -> None:
+        super().__init__()
+        first = current.level, current.grid
+        self._groups = {first: [], **by_level_and_grid(all_results())}
+        self._kinds = sorted(self._groups)
+        self.chooser = QComboBox()
+        self.chooser.addItems([f"{level}, {grid} grid" for level, grid in self._kinds])
+        self.chooser.setCurrentIndex(self._kinds.index(first))
+        self.with_unranked = QCheckBox()
+        self.with_unranked.setStyleSheet(_VISIBLE_BOX)
+        self.figures = FigureRow(len(Statistics.of([]).figures))
+        self.plot = TimesPlot()
+
+        choices = QHBoxLayout()
+        choices.addWidget(self.chooser, 1)
+        choices.addWidget(self.with_unranked)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(14)
+        layout.addLayout(choices)
+        layout.addWidget(self.figures)
+        layout.addWidget(self.plot, 1)
+        self.chooser.currentIndexChanged.connect(self._show_choice)
+        self.with_unranked.toggled.connect(self._show_choice)
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        played = self._groups[self._kinds[self.chooser.currentIndex()]]
+        ranked = [result for result in played if result.ranked]
+        self.with_unranked.setText(f"Include &unranked games ({len(played) - len(ranked):,})")
+        results = played if self.with_unranked.isChecked() else ranked
+        self.figures.show_figures(Statistics.of(results).figures)
+        self.plot.show_results(results)
+
+
+def show_statistics(parent: QWidget, current: Category) -> None:
+    """Show the statistics, starting with this level and grid."""
+    show_widgets(parent, "Statistics", StatisticsPage(current))
