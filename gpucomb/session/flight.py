@@ -10,10 +10,10 @@ from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 _PLAYING_SCALE = 1.0  # at which the default board is played
 # A board that would fit at that scale is magnified this much, or the view would single out nothing.
 _LEAST_MAGNIFICATION = 1.6
-# How far the cell lies from the middle, as fractions of the frame. The most keeps it clear of the
-# counter and the minimap.
+# How far the cell lies from the middle, as fractions of the frame. The most, across and down,
+# keeps it and its clues clear of the minimap and the counter.
 _LEAST_OFFSET = 0.14
-_MOST_OFFSET = 0.27
+_MOST_OFFSET = 0.27, 0.18
 _OFFSETS_TRIED = 64
 
 _SHORTEST_SECONDS = 0.4
@@ -67,7 +67,7 @@ def _focus_beside(camera: Camera, cell: Cell, scale: float) -> Vector:
     centre = np.array(camera.shape.centre(*cell))
     frame = np.array((camera.frame_width, FRAME_DEPTH)) / scale
     # The cell is the seed, so that asking again does not narrow it down.
-    offsets = np.random.default_rng(cell).uniform(-_MOST_OFFSET, _MOST_OFFSET, (_OFFSETS_TRIED, 2))
+    offsets = np.random.default_rng(cell).uniform(-1, 1, (_OFFSETS_TRIED, 2)) * _MOST_OFFSET
     # The focus stays on the board, which near an edge may bring it back to the cell.
     points = (centre + offsets * frame).clip(0, camera.extent)
     least = np.maximum(_LEAST_OFFSET * frame, ROW_PITCH)  # close up, a cell is larger than that

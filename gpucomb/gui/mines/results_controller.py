@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from gpucomb.gui.mines.window import MinesWindow
 
 AFTER_THE_END = "Click a cell, or press F2, for a new game."
-_RETRY = "R retries from there, unranked."
 _BUTTON_CHECK_MILLISECONDS = 50
 
 
@@ -101,22 +100,23 @@ class ResultsController(QObject):
         notes = [] if result.ranked else [describe_reasons(session.unranked_reasons)]
         if result.won:
             sentence = describe_record(result.milliseconds, old_best) if sets_time else ""
+        elif session.fatal_cell is None:
+            sentence = "Autoplay lost on a guess."
+            notes.append("R takes back its moves.")
         else:
-            sentence = self._give_verdict()
-            notes.append(_RETRY if result.ranked else "R retries from there.")
+            sentence = self._give_verdict(session.fatal_cell)
+            notes.append(f"R retries from there{', unranked' if result.ranked else ''}.")
         figures = game_figures(result.milliseconds, result.three_bv, done, result.clicks)
         self.report = Report(result.won, is_new_best, figures, sentence, " ".join(notes))
         self._reported_revision = session.state.revision
         self._keeps_room = True
         self._update_panel()
 
-    def _give_verdict(self) -> str:
+    def _give_verdict(self, fatal_cell: Cell) -> str:
         """Light the cell that would have been better, and return the verdict's words."""
         window = self._window
         session = window.session
-        if session.fatal_cell is None:
-            return "Autoplay lost on a guess."
-        verdict = judge_loss(session.game, session.fatal_cell)
+        verdict = judge_loss(session.game, fatal_cell)
         if verdict.better is not None:
             window.view.overlay = solver_overlay(session.game, verdict.better, None)
             cell = verdict.better.row, verdict.better.column

@@ -18,6 +18,8 @@ from gpucomb.gui.mines.figure_row import (
 from gpucomb.session.figures import Figure
 
 _FIGURES = 4
+_MARGIN = 14
+_HEADING_GAP = 24
 # In lines of text: the width from which the sentences go beside the figures, and the least height
 # with them there or below. It leaves room for most games, so that the board seldom has to move.
 _WIDE_LINES = 70
@@ -49,7 +51,7 @@ class ResultsPanel(QDockWidget):
         self.footnote = plain_label(MUTED_COLOUR)
 
         numbers = QHBoxLayout()
-        numbers.setSpacing(24)
+        numbers.setSpacing(_HEADING_GAP)
         numbers.addWidget(self.heading)
         numbers.addWidget(self.figures)
         numbers.addStretch()
@@ -65,7 +67,7 @@ class ResultsPanel(QDockWidget):
         self._body.setMinimumWidth(1)  # or its text would set the window's least width
         self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self._body)
         self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
-        self._layout.setContentsMargins(14, 2, 14, 2)
+        self._layout.setContentsMargins(_MARGIN, 2, _MARGIN, 2)
         self._layout.addLayout(numbers)
         self._layout.addLayout(words, 1)
         self.setWidget(self._body)
@@ -106,6 +108,9 @@ class ResultsPanel(QDockWidget):
         direction = QBoxLayout.Direction
         self._layout.setDirection(direction.LeftToRight if is_wide else direction.TopToBottom)
         self._layout.setSpacing(32 if is_wide else 2)
+        # Long figures may need the heading's room. The board's counter says the same as it does.
+        needed = self.heading.sizeHint().width() + _HEADING_GAP + self.figures.sizeHint().width()
+        self.heading.setVisible(not self.figures.isHidden() and needed + 2 * _MARGIN <= width)
         self._layout.invalidate()
         least = round(line * (_WIDE_HEIGHT_LINES if is_wide else _NARROW_HEIGHT_LINES))
         self._body.setFixedHeight(max(least, self._layout.heightForWidth(width)))
