@@ -15,7 +15,7 @@ _GAP = 18  # pixels, between the message and the details
 
 
 class StatusBar(QStatusBar):
-    """Shows a message and, while that leaves room for them, the game's details.
+    """Shows a message and, while that leaves room for them, the score and the game's details.
 
     Its height depends on its width alone. What `showMessage` shows covers the message for a while.
     """
@@ -25,6 +25,7 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.text = ""  # the message
         self.message_label = QLabel(wordWrap=True)
+        self.score_label = QLabel()
         self._details_label = QLabel()
         self._details_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._row = QWidget()
@@ -34,8 +35,9 @@ class StatusBar(QStatusBar):
         layout.setContentsMargins(4, 0, 4, 0)
         layout.setSpacing(_GAP)
         layout.addWidget(self.message_label, 1)
+        layout.addWidget(self.score_label)
         layout.addWidget(self._details_label)
-        for label in (self.message_label, self._details_label):
+        for label in (self.message_label, self.score_label, self._details_label):
             label.setTextFormat(Qt.TextFormat.PlainText)
         self.addPermanentWidget(self._row, 1)
         self.messageChanged.connect(self._lay_out)
@@ -43,6 +45,11 @@ class StatusBar(QStatusBar):
     def set_text(self, text: str) -> None:
         """Show a message, until the next."""
         self.text = text
+        self._lay_out()
+
+    def set_score(self, text: str) -> None:
+        """Show the score, which is given room before the details are."""
+        self.score_label.setText(text)
         self._lay_out()
 
     def set_details(self, text: str) -> None:
@@ -67,8 +74,11 @@ class StatusBar(QStatusBar):
         # In a tiny window, or after a very long path, even all of the bar may be too little.
         is_cut_off = not self._fits(text, max(1, self.width() - _GAP))
         self.message_label.setToolTip(f"<p>{html.escape(text)}</p>" if is_cut_off else "")
-        beside_details = self.width() - self._details_label.sizeHint().width() - 2 * _GAP
-        self._details_label.setVisible(beside_details > 0 and self._fits(text, beside_details))
+        room = self.width() - _GAP
+        for label in (self.score_label, self._details_label):
+            if label.text():
+                room -= label.sizeHint().width() + _GAP
+            label.setVisible(bool(label.text()) and room > 0 and self._fits(text, room))
 
     def _fits(self, text: str, width: int) -> bool:
         room = QRect(0, 0, width, self.height() - _PADDING)

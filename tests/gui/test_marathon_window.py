@@ -1,7 +1,9 @@
 import json
 
+import numpy as np
 import pytest
 
+from gpucomb import Game
 from tests.gui.desktop import Desktop
 
 pytestmark = pytest.mark.needs_display
@@ -81,3 +83,24 @@ def test_choices_are_remembered_and_shared_by_windows_that_fit_the_screen(displa
         desk.until("len(windows) == 2")
         desk.ask("window.choose_theme('flat')")
         desk.until("all(each.view.theme.blank_zeros for each in windows)")
+
+
+def test_clearing_a_sector_scores_and_ripples_but_another_view_of_it_does_not(display, tmp_path):
+    mines = np.zeros((112, 112), bool)
+    mines[16, :18] = mines[:17, 17] = True  # a wall around the first sector
+    game = Game.from_mines(mines, backend="cpu")
+    game.save(tmp_path / "walled.comb")
+    score = "window.status_bar.score_label.text()"
+    with Desktop(display, tmp_path / "walled.comb", "--backend", "cpu") as desk:
+        assert desk.ask(score) == "Clean sectors: 0 of 49. Cleared: 0.00%."
+        desk.ask("setattr(view.ripples, 'add', lambda point, _: saves.append(point.tolist()))")
+        desk.ask("window.play(lambda: game.reveal(3, 3))")
+        desk.until(f"{score} == 'Clean sectors: 1 of 49. Cleared: 2.17%.'")
+        assert desk.ask("saves == [list(view.camera.shape.centre(8, 8))]")
+        assert desk.ask("window.status_bar.score_label.isVisible()")
+
+        desk.ask("window.choose_theme('classic')")
+        desk.until("view.theme.is_smooth")
+        assert desk.ask("view.is_idle(0)")
+        desk.do("key", "ctrl+z")
+        desk.until(f"{score}.startswith('Clean sectors: 0 of')")

@@ -1,3 +1,4 @@
+import re
 import signal
 import time
 
@@ -157,12 +158,13 @@ def test_hints_probabilities_and_autoplay(display):
         desk.do("key", "h")
         desk.until("'is safe: the' in status")
         desk.settle()
-        x, y = desk.ask("cell(view.overlay.rows[0], view.overlay.columns[0])")
-        red, green, _ = desk.screenshot()[y, x].tolist()
-        assert green > 200 > red
+        hinted = re.search(r"\(\d+, \d+\)", desk.ask("status"))[0]
+        x, y = desk.ask(f"cell{hinted}")
+        red, green, _ = desk.screenshot()[y - 20 : y + 20, x - 15 : x + 15].transpose(2, 0, 1)
+        assert ((green > 200) & (red < 150)).mean() > 0.05
 
         desk.do("key", "o", "mousemove", *desk.ask("cell(7, 20)"))
-        desk.until("view.overlay.glyphs.shape == (8, 21)")
+        desk.until("view.overlay.chances.glyphs.shape == (8, 21)")
         desk.do("mousemove_relative", 1, 1)
         desk.until("'(7, 20) has a' in status")
 

@@ -10,14 +10,11 @@ from gpucomb.grid import GRIDS
 from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
+from gpucomb.gui.zooming import ARROWS, add_look_menu, add_zoom_entries
 from gpucomb.mines.levels import LEVELS
 from gpucomb.mines.params import STARTS
 from gpucomb.session.mines import ClickAction
 
-_ZOOM_STEP = 1.5
-_PAN_STEP = 0.15  # of the viewport's height
-# Each arrow key, the letter that pans the same way, and its step down and to the right.
-_ARROWS = (("Left", "A", 0, -1), ("Right", "D", 0, 1), ("Up", "W", -1, 0), ("Down", "S", 1, 0))
 _CLICK_KEYS = {
     ClickAction.OPEN: ("Space", "Return", "Enter"),
     ClickAction.MARK: ("F",),
@@ -77,21 +74,16 @@ def add_camera_entries(
     menu: QMenu, viewport: MinesViewport, go_to_cell: Callable[[], None]
 ) -> None:
     """Add zooming and panning to the View menu."""
-    add_action(menu, "Zoom &in", partial(viewport.zoom, _ZOOM_STEP), "+", "=", "Ctrl++", "Ctrl+=")
-    add_action(menu, "Zoom &out", partial(viewport.zoom, 1 / _ZOOM_STEP), "-", "Ctrl+-")
-    add_action(menu, "&Fit the board", viewport.fit, "Home", "0", "Ctrl+0")
+    add_zoom_entries(menu, viewport)
     add_action(menu, "&Go to cell...", go_to_cell, "Ctrl+G", "G")
-    look_menu = menu.addMenu("&Look")
-    for arrow, letter, down, right in _ARROWS:
-        pan = partial(viewport.pan, right * _PAN_STEP, down * _PAN_STEP)
-        add_action(look_menu, arrow, pan, letter, f"Shift+{arrow}")
+    add_look_menu(menu, viewport, shift_pans=True)
 
 
 def add_cursor_keys(
     window: QWidget, viewport: MinesViewport, click_at_cursor: Callable[[ClickAction], None]
 ) -> None:
     """Add the keys that move the cursor and play at it. They are in no menu."""
-    for arrow, _, down, right in _ARROWS:
+    for arrow, _, down, right in ARROWS:
         add_action(window, arrow, partial(viewport.move_cursor, down, right), arrow)
     for action, keys in _CLICK_KEYS.items():
         shortcut = add_action(window, action.value, partial(click_at_cursor, action), *keys)

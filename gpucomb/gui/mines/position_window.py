@@ -10,9 +10,10 @@ from gpucomb.errors import sentence
 from gpucomb.formats.text_grid import position_text
 from gpucomb.grid import GRIDS
 from gpucomb.gui.actions import add_action, add_choices
-from gpucomb.gui.dialogs import Control
+from gpucomb.gui.dialogs import Control, show_help
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.mines import dialogs, menus
+from gpucomb.gui.mines.help import neighbours_figure
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
@@ -20,6 +21,7 @@ from gpucomb.mines.game import Game
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.themes import THEMES
+from gpucomb.session.mouse import Click
 from gpucomb.session.overlays import describe_chance, solver_overlay
 from gpucomb.session.position import PositionSession
 from gpucomb.solver.analysis import NO_TOTAL, Analysis, analyse
@@ -51,6 +53,7 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         view = MinesView(session.game, theme, shared.quality, shared.viewport_size)
         super().__init__(shared, session, MinesViewport(view), AutosaveFile(Game))
         self.analysis: Analysis | None = None
+        self.viewport.clicked.connect(self._zoom_in_from_afar)
         self.viewport.hovered.connect(self._describe_cell_at)
         self._add_menus()
         self._finish_set_up()
@@ -111,6 +114,13 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
             self.set_status(self._summary)
             if move := self.analysis.best_move:
                 self.viewport.go_to((move.row, move.column), only_if_needed=True)
+
+    def show_help(self) -> None:
+        show_help(self, self.RULES, self.CONTROLS, neighbours_figure(self.session.game.grid))
+
+    def _zoom_in_from_afar(self, click: Click) -> None:
+        if not click.was_readable:
+            self.viewport.zoom_in(click)
 
     def _describe_cell_at(self, x: float, y: float) -> None:
         if self.analysis is not None:

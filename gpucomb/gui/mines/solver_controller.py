@@ -160,7 +160,7 @@ class SolverController(QObject):
         self._count_help(Unranked.PROBABILITIES)
         view.overlay = solver_overlay(view.game, None, self._probabilities)
         self.status_changed.emit(
-            "The fuller a cell, the likelier a mine. Point at one for its chance."
+            "Each hidden cell shows its chance of a mine. Point at one for the exact figure."
         )
 
     def _describe_cell_at(self, x: float, y: float) -> None:

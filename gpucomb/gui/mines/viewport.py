@@ -1,20 +1,19 @@
 """The part of the window that shows Minesweeper. It takes the pointer, and moves the camera."""
 
-import math
 import time
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QTouchEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent
 
 from gpucomb.grid import Cell
-from gpucomb.gui.viewport import Viewport
+from gpucomb.gui.zooming import ZoomingViewport
 from gpucomb.render.camera import SURFACE_HEIGHT
 from gpucomb.render.mines.scene import MinesScene
-from gpucomb.render.mines.view import Detail, MinesView
+from gpucomb.render.mines.view import MinesView
 from gpucomb.session.mines import ClickAction
-from gpucomb.session.mouse import DRAG_THRESHOLD, Button, Click, Mouse, Pixel
+from gpucomb.session.mouse import DRAG_THRESHOLD, Button, Click, Mouse
 from gpucomb.session.overlays import pressed_overlay
 from gpucomb.session.viewpoint import CLOSE_UP_COLUMNS
 
@@ -29,12 +28,10 @@ _MARKING_KEYS = (
     | Qt.KeyboardModifier.AltModifier
     | Qt.KeyboardModifier.MetaModifier
 )
-_WHEEL_UNITS_A_NOTCH = 120
-_ZOOM_A_NOTCH = 1.3
 
 
-class MinesViewport(Viewport[MinesView]):
-    """Turns Qt's mouse, wheel and touch events into clicks on cells, pans and zooms."""
+class MinesViewport(ZoomingViewport[MinesView]):
+    """Turns Qt's mouse events into clicks on cells, and drags of the board."""
 
     clicked = Signal(object)  # with a Click
     clicked_while_paused = Signal()
@@ -63,29 +60,12 @@ class MinesViewport(Viewport[MinesView]):
         self.view.ripples.add(click.hit.point, time.monotonic())
         self.update()
 
-    def zoom(self, factor: float, about: Pixel | None = None) -> None:
-        """Magnify about a pixel, or about the middle."""
-        self.view.camera.zoom(factor, *(about or self._middle))
-        self.update()
-
-    def pan(self, right: float, down: float) -> None:
-        """Look further right and down, by fractions of the viewport's height."""
-        x, y = self._middle
-        height = self.view.camera.size[1]
-        self.view.camera.drag((x + right * height, y + down * height), (x, y))
-        self.update()
-
-    def fit(self) -> None:
-        """Show the whole board."""
-        self.view.camera.fit()
-        self.update()
-
     def go_to(self, cell: Cell, only_if_needed: bool = False, ripple: bool = True) -> None:
         """Bring a cell to the middle, near enough to play."""
         view = self.view
         camera = view.camera
         x, z = camera.shape.centre(*cell)
-        is_near = view.detail is Detail.BLOCKS
+        is_near = view.is_readable
         is_in_view = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z))) is not None
         if not (is_near and is_in_view and (only_if_needed or camera.fits)):
             old_scale = camera.scale
@@ -137,27 +117,7 @@ class MinesViewport(Viewport[MinesView]):
             self._mouse.release(_BUTTONS[event.button()], self._pixel_at(event.position()))
             self._redraw_if_changed()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        notches = event.angleDelta().y() / _WHEEL_UNITS_A_NOTCH
-        if notches:
-            self.zoom(_ZOOM_A_NOTCH**notches, self._pixel_at(event.position()))
-
-    def touchEvent(self, event: QTouchEvent) -> None:
-        fingers = event.points()
-        if len(fingers) != 2:
-            event.ignore()  # Qt makes a mouse of one finger
-            return
-        self._mouse.forget_all_but(set())
-        before = [self._pixel_at(finger.lastPosition()) for finger in fingers]
-        after = [self._pixel_at(finger.position()) for finger in fingers]
-        self.view.camera.drag(_midpoint(*before), _midpoint(*after))
-        self.zoom(max(math.dist(*after), 1) / max(math.dist(*before), 1), _midpoint(*after))
-
     def event(self, event: QEvent) -> bool:
-        pinch = Qt.NativeGestureType.ZoomNativeGesture
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
-            self.zoom(max(1 + event.value(), 0.1), self._pixel_at(event.position()))
-            return True
         if event.type() == QEvent.Type.Leave:
             self._forget_pointer()
         return super().event(event)
@@ -175,10 +135,8 @@ class MinesViewport(Viewport[MinesView]):
         self._mouse.pointer = None
         self._redraw_if_changed()
 
-    @property
-    def _middle(self) -> Pixel:
-        width, height = self.view.camera.size
-        return width / 2, height / 2
+    def _cancel_press(self) -> None:
+        self._mouse.forget_all_but(set())
 
     def _report_click(self, click: Click) -> None:
         self.clicked.emit(click)
@@ -197,7 +155,3 @@ class MinesViewport(Viewport[MinesView]):
 
 def _held_buttons(event: QMouseEvent) -> set[Button]:
     return {button for code, button in _BUTTONS.items() if event.buttons() & code}
-
-
-def _midpoint(first: Pixel, second: Pixel) -> Pixel:
-    return (first[0] + second[0]) / 2, (first[1] + second[1]) / 2

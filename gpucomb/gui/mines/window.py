@@ -16,6 +16,7 @@ from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
 from gpucomb.gui.mines.help import CONTROLS, RULES, neighbours_figure
 from gpucomb.gui.mines.results_controller import AFTER_THE_END, ResultsController
+from gpucomb.gui.mines.score_controller import ScoreController
 from gpucomb.gui.mines.solver_controller import SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.saved_games_dialog import describe
@@ -58,6 +59,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.autosave.viewpoint = lambda: viewpoint_of(self.view.camera)
         self.solver = SolverController(self, session, self.viewport, self.tasks)
         self.results = ResultsController(self)
+        self.score = ScoreController(self.status_bar)
         self._clock_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
 
         self.viewport.clicked.connect(self.click)
@@ -217,6 +219,8 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
 
     def refresh(self) -> None:
         super().refresh()
+        if not self._is_closing:
+            self.score.update(self.session.game, self.view)
         self._show_clock()
 
     def _show_clock(self) -> None:
@@ -243,6 +247,10 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         super()._save_and_close()
 
     # The view, and files
+
+    def show_game(self) -> None:
+        self.score.forget()
+        super().show_game()
 
     def _make_view(self, old: MinesView | None) -> MinesView:
         theme = THEMES[self.theme_name]

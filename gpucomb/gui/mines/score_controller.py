@@ -1,0 +1,42 @@
+"""A large board's score in the status bar, and the ripple of each sector that is cleared."""
+
+import time
+
+import numpy as np
+
+from gpucomb.gui.status_bar import StatusBar
+from gpucomb.mines.game import Game
+from gpucomb.mines.sectors import Score
+from gpucomb.render.mines.view import MinesView
+
+
+class ScoreController:
+    """Follows the sectors of whichever view a window shows."""
+
+    def __init__(self, status_bar: StatusBar) -> None:
+        self._status_bar = status_bar
+        self._cleared: int | None = None  # the sectors that were cleared at the last update
+
+    def forget(self) -> None:
+        """Start again with another game, whose cleared sectors are no news."""
+        self._cleared = None
+
+    def update(self, game: Game, view: MinesView) -> None:
+        """Show the score as it is now, and start a ripple in the sectors that have just cleared."""
+        if view.sectors is None or not view.sectors.exist:
+            self._status_bar.set_score("")
+            return
+        score = view.sectors.score
+        cleared = score.clean + score.scarred
+        if self._cleared is not None and cleared > self._cleared:
+            for cell in score.fresh:
+                view.ripples.add(np.array(view.camera.shape.centre(*cell)), time.monotonic())
+        self._cleared = cleared
+        self._status_bar.set_score(describe_score(score, game))
+
+
+def describe_score(score: Score, game: Game) -> str:
+    """The clean sectors, and the share of the safe cells that are open."""
+    # Rounded down, so that only a won game says 100%.
+    hundredths = 10_000 * game.revealed // (game.rows * game.columns - game.mines)
+    return f"Clean sectors: {score.clean:,} of {score.total:,}. Cleared: {hundredths / 100:.2f}%."
