@@ -8,9 +8,11 @@ from gpucomb.mines.game import Game
 from gpucomb.mines.openings import openings, three_bv
 from gpucomb.mines.params import Status
 from gpucomb.mines.position import Position
+from gpucomb.pictures.picture import picture
 from gpucomb.solver.hints import Hint, hint
 from gpucomb.solver.play import Report, solve
 from gpucomb.solver.probabilities import probabilities
+from gpucomb.solver.steps import solve_steps
 from gpucomb.symbols import Symbol
 
 __all__ = [
@@ -27,8 +29,10 @@ __all__ = [
     "hint",
     "load",
     "openings",
+    "picture",
     "probabilities",
     "solve",
+    "solve_steps",
     "three_bv",
 ]
 __version__ = "0.1.0"

@@ -16,6 +16,7 @@ from gpucomb.beams.generate import generate
 from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.state import Beam, BeamsState
 from gpucomb.beams.url import read_url, write_url
+from gpucomb.notebook import ShownInNotebooks
 
 _MAX_UNIQUE_CELLS = 1_000_000
 
@@ -24,7 +25,7 @@ _BYTES_A_CELL = 400
 _BYTES_A_CELL_IF_UNIQUE = 1000
 
 
-class Beams:
+class Beams(ShownInNotebooks):
     """A puzzle in which emitters send straight beams, until every other cell is covered.
 
     Args:

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,12 @@ from gpucomb.grid import Cell
 from gpucomb.mines import text
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import position_of
+from gpucomb.pictures.drawing import drawing
+from gpucomb.pictures.picture import DEFAULT_SIZE, framed_view, png_file
 from gpucomb.progress_line import terminal_progress
+from gpucomb.render.themes import DEFAULT_THEME
 from gpucomb.session.options import position_as_asked
+from gpucomb.session.overlays import solver_overlay
 from gpucomb.solver.analysis import NO_TOTAL, Analysis, analyse
 
 SCHEMA = 1
@@ -25,17 +30,27 @@ _CELLS_A_LINE = 8
 
 
 def run_analyse(
-    source: str, mines: int | str | None, grid: str | None, json_target: str | None
+    source: str,
+    mines: int | str | None,
+    grid: str | None,
+    json_target: str | None,
+    png: Path | None,
+    theme: str | None,
 ) -> None:
     """Analyse the position in a file or, for "-", on standard input."""
-    if json_target is None:
+    if json_target is None and png is None:
         require_stdout("the analysis")
-    with JsonOutput(json_target) as output:
+    with JsonOutput(json_target) as output, png_file(png) if png else nullcontext() as save:
         with terminal_progress():
             position = _read(source, mines, grid)
             analysis = analyse(position)
         if json_target is not None:
             output.update(_as_json(position, analysis))
+        if save is not None:
+            view = framed_view(position, DEFAULT_SIZE, theme or DEFAULT_THEME)
+            view.overlay = solver_overlay(position, analysis.best_move, analysis.of_mine)
+            with drawing(view, view.cells.backend) as draw:
+                save(draw(0))
         print_analysis(position, analysis)
 
 

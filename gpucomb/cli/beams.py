@@ -1,18 +1,16 @@
 """`gpucomb beams`: a puzzle in a window, or a picture of one."""
 
 import re
-from contextlib import closing
 from pathlib import Path
 
 from gpucomb import validate
-from gpucomb.atomic_write import atomic_write, is_stream
 from gpucomb.beams.puzzle import Beams
-from gpucomb.cli.render import DEFAULT_SIZE
-from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
 from gpucomb.errors import GraphicsError
 from gpucomb.formats.dispatch import open_as
-from gpucomb.gui.display import offscreen_canvas, window_support
+from gpucomb.gui.display import window_support
+from gpucomb.pictures.drawing import drawing
+from gpucomb.pictures.picture import DEFAULT_SIZE, png_file
 from gpucomb.progress_line import terminal_progress
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.quality import FULL
@@ -41,15 +39,13 @@ def run_beams(
     puzzle = _read_puzzle(source) if source else None
 
     if png:
-        if not is_stream(png):
-            validate.require_png(png)
-        with atomic_write(png) as temp_path:
+        with png_file(png) as save:
             size = size_for(difficulty or DEFAULT_DIFFICULTY, *DEFAULT_SIZE)
             with terminal_progress():
                 puzzle = puzzle or Beams(*size, seed)
-            _draw(
-                puzzle, theme or DEFAULT_THEME, open_backend(backend, make_current=True), temp_path
-            )
+            view = BeamsView(puzzle, THEMES[theme or DEFAULT_THEME], FULL, DEFAULT_SIZE)
+            with drawing(view, open_backend(backend, make_current=True)) as draw:
+                save(draw(0))
         return
 
     try:
@@ -69,15 +65,3 @@ def _read_puzzle(source: str) -> Beams:
     if looks_like_url and not Path(source[:_LONGEST_NAME]).exists():
         return Beams.from_url(source)
     return open_as(Beams, Path(source), open_backend("cpu")).game
-
-
-def _draw(puzzle: Beams, theme: str, backend: Backend, path: Path) -> None:
-    view = BeamsView(puzzle, THEMES[theme], FULL, DEFAULT_SIZE)
-    with offscreen_canvas(backend.device) as canvas:
-        # Only now, since a machine with no OpenGL has just been told so in a sentence.
-        from vispy.io import write_png
-
-        from gpucomb.render.beams.scene import BeamsScene
-
-        with closing(BeamsScene(canvas, view, backend)) as scene:
-            write_png(path, scene.picture(0))

@@ -13,12 +13,13 @@ from gpucomb.cli.bench_options import BenchOptions
 from gpucomb.cli.convert import run_convert
 from gpucomb.cli.info import run_info
 from gpucomb.cli.play import run_play
-from gpucomb.cli.render import DEFAULT_SIZE, Framing, run_render
-from gpucomb.cli.solve import run_solve
+from gpucomb.cli.render import Framing, run_render
+from gpucomb.cli.solve import Video, Workers, run_solve
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import LEVELS
 from gpucomb.mines.params import STARTS
-from gpucomb.render.themes import THEMES
+from gpucomb.pictures.picture import DEFAULT_SIZE
+from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.session import parsing
 from gpucomb.session.options import BoardOptions
 
@@ -105,7 +106,11 @@ def _render_options(parser: ArgumentParser) -> None:
 def _solve_options(parser: ArgumentParser) -> None:
     def run(options: Namespace) -> None:
         board = _board(options)
-        run_solve(board, options.games, options.guess, options.json, options.jobs, options.cluster)
+        workers = Workers(options.jobs, options.cluster)
+        video = Video(options.video, options.theme or DEFAULT_THEME) if options.video else None
+        if options.theme and not video:
+            raise ValueError("--theme is the look of a --video, and there is none")
+        run_solve(board, options.games, options.guess, options.json, workers, video)
 
     add = parser.add_argument
     add("--guess", action="store_true", help="guess where logic can do no more")
@@ -114,19 +119,25 @@ def _solve_options(parser: ArgumentParser) -> None:
     add_workers("--jobs", type=parsing.jobs, metavar="N", help="play in N processes")
     add_workers("--cluster", metavar="ADDRESS", help="play on the Dask cluster at tcp://HOST:PORT")
     add("--json", metavar="FILE", help="write the results here too; - is standard output")
+    add("--video", type=Path, metavar="OUT.gif|mp4", help="film the solver at work on one game")
+    _add_theme(parser)
     _add_board(parser, from_file=True)
     parser.set_defaults(run=run)
 
 
 def _analyse_options(parser: ArgumentParser) -> None:
     def run(options: Namespace) -> None:
-        run_analyse(options.file, options.mines, options.grid, options.json)
+        run_analyse(
+            options.file, options.mines, options.grid, options.json, options.png, options.theme
+        )
 
     add = parser.add_argument
     add("file", metavar="FILE", help="a .mine, a position as text, or a .comb; - is standard input")
     add("--mines", type=parsing.mines, metavar="N", help="the total, for a file that gives none")
     add("--grid", choices=GRIDS, help="of a text that shows none (default: square)")
     add("--json", metavar="FILE", help="write the analysis here too; - is standard output")
+    add("--png", type=Path, metavar="OUT.png", help="draw it too, with no display")
+    _add_theme(parser)
     parser.set_defaults(run=run)
 
 

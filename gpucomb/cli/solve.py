@@ -3,8 +3,9 @@
 import math
 import time
 from functools import partial
+from pathlib import Path
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 from gpucomb.cli.info import versions
 from gpucomb.cli.json_output import JsonOutput
@@ -15,10 +16,26 @@ from gpucomb.experiment.games import Experiment, Tally, play_games
 from gpucomb.experiment.processes import Processes
 from gpucomb.mines.game import state_of
 from gpucomb.mines.params import Status
+from gpucomb.pictures.video import check_video_path, solve_on_video
 from gpucomb.progress_line import terminal_progress
 from gpucomb.session.options import BoardOptions
+from gpucomb.solver.play import solve
 
 SCHEMA = 1
+
+
+class Workers(NamedTuple):
+    """Where else the games are played, if anywhere."""
+
+    jobs: int | None
+    cluster: str | None
+
+
+class Video(NamedTuple):
+    """A video that is asked for."""
+
+    path: Path
+    theme: str
 
 
 def run_solve(
@@ -26,11 +43,16 @@ def run_solve(
     games: int,
     guess: bool,
     json_target: str | None,
-    jobs: int | None = None,
-    cluster: str | None = None,
+    workers: Workers,
+    video: Video | None,
 ) -> None:
     """Play the games, print the results and, given a target, write them as JSON too."""
+    jobs, cluster = workers
     has_workers = jobs is not None or cluster is not None
+    if video is not None:
+        if games > 1 or has_workers:
+            raise ValueError("--video films one game, so it takes no --games, --jobs or --cluster")
+        check_video_path(video.path)
     if board.file and games > 1:
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
     if board.file and has_workers:
@@ -44,7 +66,9 @@ def run_solve(
                 game = board.make_game(board.open_backend())
                 state = state_of(game)
                 experiment = Experiment(state.shape, state.params, games, guess, game.backend)
-                tally = play_games(game, games, guess)
+                tally = play_games(
+                    game, games, guess, partial(solve_on_video, *video) if video else solve
+                )
                 results = _results(experiment, tally, tally.seconds)
         output.update(results)
         if game is not None and games == 1:

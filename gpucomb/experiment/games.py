@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from gpucomb.grid import Shape
 from gpucomb.mines.game import Game, game_of, state_of
 from gpucomb.mines.params import Params, Status
 from gpucomb.mines.state import GameState
-from gpucomb.solver.play import solve
+from gpucomb.solver.play import Report, solve
 
 
 class Experiment(NamedTuple):
@@ -61,7 +62,9 @@ def seed_of(params: Params, number: int) -> int:
     return ((params.seed or 0) + number) % 2**64
 
 
-def play_games(game: Game, games: int, guess: bool) -> Tally:
+def play_games(
+    game: Game, games: int, guess: bool, play: Callable[[Game, bool], Report] = solve
+) -> Tally:
     """Play this game and those of the seeds after it, in its memory. It is left as the last."""
     state = state_of(game)
     first = state.params
@@ -72,7 +75,7 @@ def play_games(game: Game, games: int, guess: bool) -> Tally:
         if number > 0:
             state.reset(seed_of(first, number))
         with progress.part_of("Playing", number, games) if games > 1 else nullcontext():
-            tally.guesses += solve(game, guess).guesses
+            tally.guesses += play(game, guess).guesses
         tally.endings[game.status] += 1
         tally.revealed += game.revealed
     tally.seconds = time.perf_counter() - began

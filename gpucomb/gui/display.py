@@ -59,7 +59,7 @@ def hidden_canvas() -> Iterator["Canvas"]:
     from gpucomb.render.gl.canvas import Canvas
 
     try:
-        with closing(Canvas(lambda: context.makeCurrent(surface))) as canvas:
+        with closing(Canvas(lambda: context.makeCurrent(surface), context.doneCurrent)) as canvas:
             yield canvas
     finally:
         context.doneCurrent()

@@ -60,7 +60,7 @@ class Viewport(QOpenGLWindow, Generic[ViewT]):
             self._canvas.close()
 
     def initializeGL(self) -> None:
-        self._canvas = Canvas(self.makeCurrent)
+        self._canvas = Canvas(self.makeCurrent, self.doneCurrent)
         self._scene = self._make_scene(self._canvas, self.view)
 
     def resizeGL(self, *_: int) -> None:

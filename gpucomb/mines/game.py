@@ -19,6 +19,7 @@ from gpucomb.mines import arguments, pickling, text
 from gpucomb.mines.history import Direction
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
+from gpucomb.notebook import ShownInNotebooks
 from gpucomb.symbols import Symbol
 
 Integer = int | np.integer[Any]
@@ -27,7 +28,7 @@ _ALL = slice(None)
 _Score = pickling.UnversionedScore  # unversioned pickles look for this name in this module
 
 
-class Game:
+class Game(ShownInNotebooks):
     """A game of Minesweeper. Cells are (row, column), from (0, 0) at the top left.
 
     Args:

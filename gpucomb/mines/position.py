@@ -15,13 +15,14 @@ from gpucomb.errors import require_known_version
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, text
 from gpucomb.mines.game import Integer
+from gpucomb.notebook import ShownInNotebooks
 from gpucomb.symbols import Symbol
 
 _PICKLE_VERSION = 1
 _ALL = slice(None)
 
 
-class Position:
+class Position(ShownInNotebooks):
     """What a player sees of a game, which may be played elsewhere. It never changes.
 
     `probabilities` and `hint` take one. Those, and not this, check that its numbers fit together.

@@ -9,14 +9,21 @@ from gpucomb.render.beams.view import BeamsView, Layer
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.buffers import BufferWrite
 from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.scene import Scene
 
 
 class BeamsScene(Scene[BeamsView]):
     """Draws each of a view's layers as one batch of blocks."""
 
-    def __init__(self, canvas: Canvas, view: BeamsView, backend: Backend) -> None:
-        super().__init__(canvas, view, backend)
+    def __init__(
+        self,
+        canvas: Canvas,
+        view: BeamsView,
+        backend: Backend,
+        postprocessor: PostProcessor | None = None,
+    ) -> None:
+        super().__init__(canvas, view, backend, postprocessor)
         self._puzzle_styles = backend.asarray(glyphs.styles(view.theme), STYLE)
         self._lettering_styles = backend.asarray(view.theme.styles(), STYLE)
         # The layers on the backend's side, which are kept while only ripples move.

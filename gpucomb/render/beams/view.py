@@ -18,7 +18,7 @@ from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import cell_of
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.glyphs import LETTER_PITCH, spell
-from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Cell, Shape
+from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, Cell, Shape
 from gpucomb.render.beams import glyphs
 from gpucomb.render.beams.gates import Gates
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
@@ -112,6 +112,12 @@ class BeamsView:
         last = shape.columns - 1, shape.rows - 1
         column, row = (self.camera.focus // _CELL_SIDE - 1).clip(0, last).astype(int).tolist()
         return row, column
+
+    def centre_on(self, cell: Cell, columns: int) -> None:
+        """Put a cell in the middle, with this many columns across the frame."""
+        camera = self.camera
+        camera.centre_on(*cell, columns * _CELL_SIDE / COLUMN_PITCH)
+        camera.look_at((np.array(cell[::-1]) + 1.5) * _CELL_SIDE)
 
     def bring_into_view(self, *cells: Cell, centred: bool = False) -> None:
         """Zoom in if cells are too small to read, and pan until these are in the frame.

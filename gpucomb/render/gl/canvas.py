@@ -11,11 +11,15 @@ from gpucomb.errors import GraphicsError
 
 
 class Canvas(gloo.context.FakeCanvas):  # type: ignore[misc]
-    """A VisPy canvas over an existing context, which `make_current` makes current."""
+    """A VisPy canvas over an existing context, which `make_current` makes current.
 
-    def __init__(self, make_current: Callable[[], object]) -> None:
+    `release` makes it current no longer, so that another thread may take it.
+    """
+
+    def __init__(self, make_current: Callable[[], object], release: Callable[[], object]) -> None:
         gloo.gl.use_gl("gl+")  # instancing needs desktop OpenGL
         self._make_current = make_current
+        self._release = release
         make_current()
         self.renderer = GL.glGetString(GL.GL_RENDERER).decode()
         self.version = GL.glGetString(GL.GL_VERSION).decode()
@@ -26,6 +30,12 @@ class Canvas(gloo.context.FakeCanvas):  # type: ignore[misc]
         """Make this the current context, both for OpenGL and for VisPy."""
         self._make_current()
         gloo.context.set_current_canvas(self)
+
+    def release(self) -> None:
+        """Undo `set_current`, once the commands that VisPy has queued have run."""
+        self.context.flush_commands()
+        gloo.context.forget_canvas(self)
+        self._release()
 
     def gl_handle(self, gloo_object: Any) -> int:
         """Return OpenGL's name for a VisPy object.

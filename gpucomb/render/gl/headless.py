@@ -86,10 +86,17 @@ def headless_canvas(card: int | None = None) -> Iterator[Canvas]:
             break
     else:
         raise GraphicsError("EGL found no device with OpenGL (on Debian: libgl1-mesa-dri)")
+
+    def make_current() -> None:
+        egl("eglBindAPI", _OPENGL_API)  # each thread has its own choice
+        egl("eglMakeCurrent", display, None, None, context)
+
+    def release() -> None:
+        egl("eglMakeCurrent", display, None, None, None)
+
     try:
-        canvas = Canvas(lambda: egl("eglMakeCurrent", display, None, None, context))
-        with closing(canvas):
+        with closing(Canvas(make_current, release)) as canvas:
             yield canvas
     finally:
-        egl("eglMakeCurrent", display, None, None, None)
+        release()
         egl("eglDestroyContext", display, context)

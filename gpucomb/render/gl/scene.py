@@ -27,14 +27,22 @@ class Scene(ABC, Generic[ViewT]):
     """Draws a view of either game in a canvas. Close it before the canvas.
 
     Every `now` is the time in seconds, on the clock that the view's animations were started by.
+    A `postprocessor` that is given must be of the view's theme and quality, and stays its owner's.
     """
 
-    def __init__(self, canvas: Canvas, view: ViewT, backend: Backend) -> None:
+    def __init__(
+        self,
+        canvas: Canvas,
+        view: ViewT,
+        backend: Backend,
+        postprocessor: PostProcessor | None = None,
+    ) -> None:
         canvas.set_current()
         self._canvas = canvas
         self._view = view
         self._backend = backend
-        self._postprocessor = PostProcessor(canvas, view.theme, view.quality)
+        self._owns_postprocessor = postprocessor is None
+        self._postprocessor = postprocessor or PostProcessor(canvas, view.theme, view.quality)
         self._postprocessor.resize(view.camera.size)
         self._blocks = Blocks(backend, view.theme, view.quality)
         self._point_sprites = PointSpriteRenderer(
@@ -80,7 +88,8 @@ class Scene(ABC, Generic[ViewT]):
         """Release the buffers, while the canvas still exists."""
         self._canvas.set_current()
         self._blocks.close()
-        self._postprocessor.close()
+        if self._owns_postprocessor:
+            self._postprocessor.close()
         # VisPy leaves attributes enabled, and some drivers would read on from the deleted buffers.
         for attribute in range(_MAX_ATTRIBUTES):
             GL.glDisableVertexAttribArray(attribute)

@@ -14,6 +14,7 @@ from gpucomb.grid import COLUMN_PITCH
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.buffers import BufferWrite
 from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.scene import Scene
 from gpucomb.render.mines import artwork
 from gpucomb.render.mines.decals import DecalBatch, Decals
@@ -29,9 +30,11 @@ _LEAST_PIXELS_FOR_PERCENTAGES = 17  # across a cell
 class MinesScene(Scene[MinesView]):
     """Draws the board as blocks, sprites or an overview, and all that lies over it."""
 
-    def __init__(self, canvas: Canvas, view: MinesView) -> None:
+    def __init__(
+        self, canvas: Canvas, view: MinesView, postprocessor: PostProcessor | None = None
+    ) -> None:
         backend = view.cells.backend
-        super().__init__(canvas, view, backend)
+        super().__init__(canvas, view, backend, postprocessor)
         self._sprites = Sprites(backend, view.theme, view.quality)
         self._smooth_cells = Decals(canvas, view, artwork.symbol_atlas, is_overlay=False)
         self._chances = Decals(canvas, view, artwork.chance_atlas, is_overlay=True)

@@ -159,6 +159,10 @@ class MinesView:
         hidden = cells - sum(state_of(self.game).counts)
         return hidden <= min(_MAX_LAST_CELLS, cells // 1000)
 
+    def centre_on(self, cell: Cell, columns: int) -> None:
+        """Put a cell in the middle, with this many columns across the frame."""
+        self.camera.centre_on(*cell, columns)
+
     def cache_key(self, now: float) -> object:
         return self.scene_key, self.hovered
 

@@ -1,0 +1,25 @@
+"""How games, puzzles and positions show themselves in Jupyter and IPython."""
+
+from typing import Any
+
+from gpucomb.errors import GraphicsError
+
+_SIZE = 800, 450
+
+
+class ShownInNotebooks:
+    """A base class whose instances appear as a picture or, with no OpenGL, as text."""
+
+    def _repr_png_(self) -> bytes | None:
+        """Return a picture as a PNG file's bytes, or None if none can be drawn."""
+        from gpucomb.pictures.picture import as_png, picture  # which imports the subclasses
+
+        itself: Any = self
+        try:
+            return as_png(picture(itself, size=_SIZE))
+        except (GraphicsError, ValueError):  # the second is for a puzzle too large to draw
+            return None
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """Print the description and, if there is one as text, the board."""
+        printer.text("\n".join(dict.fromkeys((repr(self), str(self)))))

@@ -1,0 +1,138 @@
+"""A picture of a game, a puzzle or a position, as an array or as a PNG file."""
+
+# This keeps NDArray as one word in help(), where it would fill a line.
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucomb import validate
+from gpucomb.atomic_write import atomic_write, is_stream
+from gpucomb.beams.puzzle import Beams
+from gpucomb.compute.cpu.backend import CpuBackend
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.position import Position
+from gpucomb.pictures.drawing import Image, drawing
+from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.mines.view import MinesView
+from gpucomb.render.quality import FULL
+from gpucomb.render.themes import DEFAULT_THEME, THEMES
+from gpucomb.session.overlays import solver_overlay
+from gpucomb.solver.probabilities import probabilities as probabilities_of
+from gpucomb.solver.steps import is_being_solved
+
+DEFAULT_SIZE = 1280, 720
+_CLOSE_UP_COLUMNS = 21
+
+
+def picture(
+    game: Game | Beams | Position,
+    *,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    theme: str = DEFAULT_THEME,
+    center: tuple[int, int] | None = None,
+    cells: int | None = None,
+    probabilities: bool = False,
+) -> NDArray[np.uint8]:
+    """Draw the frame that `gpucomb render` would, with no display.
+
+    Its OpenGL context is kept for the next picture. The caller's own stays current.
+
+    Args:
+        game: A Game, Beams or Position, which is not changed.
+        size: The width and the height, in pixels.
+        theme: "neon", "minecomb", "flat" or "classic".
+        center: The (row, column) to put in the middle. With neither this nor `cells`, the whole
+            board is shown.
+        cells: How many columns to show; 21 by default.
+        probabilities: Whether each hidden cell shows its chance of a mine.
+
+    Returns:
+        RGB, as uint8 of shape (height, width, 3).
+
+    Raises:
+        RuntimeError: If there is no OpenGL, or as `probabilities` does.
+    """
+    shows_chances = validate.boolean("probabilities", probabilities)
+    if isinstance(game, Beams):
+        if shows_chances:
+            raise ValueError("probabilities are for Minesweeper, and this is a Beams puzzle")
+        puzzle_view = BeamsView(game, THEMES[_theme(theme)], FULL, _size(size))
+        _frame(puzzle_view, center, cells)
+        with drawing(puzzle_view, CpuBackend()) as draw:
+            return draw(0)
+    if not isinstance(game, Game | Position):
+        raise TypeError(validate.error_text("game", "a Game, Beams or Position", game))
+    view = framed_view(game, size, theme, center, cells)
+    with state_of(game).lock if isinstance(game, Game) else nullcontext():
+        view.show_frontier = is_being_solved(game)
+        if shows_chances:
+            view.overlay = solver_overlay(game, None, probabilities_of(game))
+        with drawing(view, view.cells.backend) as draw:
+            return draw(0)
+
+
+def framed_view(
+    game: Game | Position, size: object, theme: object, center: object = None, cells: object = None
+) -> MinesView:
+    """Check the arguments of a picture, and return its view."""
+    view = MinesView(game, THEMES[_theme(theme)], FULL, _size(size))
+    _frame(view, center, cells)
+    return view
+
+
+def as_png(image: Image) -> bytes:
+    """Encode a picture."""
+    from vispy.io.image import _make_png  # its public write_png takes only a file's name
+
+    return bytes(_make_png(image).tobytes())
+
+
+@contextmanager
+def png_file(path: Path) -> Iterator[Callable[[Image], object]]:
+    """Yield a function that saves a picture. A path that cannot take one is refused at once."""
+    if not is_stream(path):
+        validate.require_png(path)
+    with atomic_write(path) as draft:
+        yield lambda image: draft.write_bytes(as_png(image))
+
+
+def _frame(view: MinesView | BeamsView, center: object, cells: object) -> None:
+    """Close in on a part of the board, if one is asked for."""
+    if center is None and cells is None:
+        return
+    shape = view.camera.shape
+    cell = shape.rows // 2, shape.columns // 2
+    if center is not None:
+        cell = validate.cell(shape, *_pair("center", center, "a (row, column)"))
+    columns = _CLOSE_UP_COLUMNS
+    if cells is not None:
+        columns = validate.integer("cells", cells, "a number of columns, 1 or more", 1, 2**63)
+    view.centre_on(cell, columns)
+
+
+def _theme(name: object) -> str:
+    return validate.choice("theme", name, tuple(THEMES))
+
+
+def _size(size: object) -> tuple[int, int]:
+    accepts = "a (width, height) in pixels, each 1 or more"
+    width, height = _pair("size", size, accepts)
+    if min(width, height) < 1:
+        raise ValueError(validate.error_text("size", accepts, size))
+    return width, height
+
+
+def _pair(name: str, value: object, accepts: str) -> tuple[int, int]:
+    is_listed = isinstance(value, tuple | list) or (
+        isinstance(value, np.ndarray) and value.ndim == 1
+    )
+    numbers: Any = value
+    if not (is_listed and len(numbers) == 2 and all(map(validate.is_integer, numbers))):
+        raise TypeError(validate.error_text(name, accepts, value))
+    return int(numbers[0]), int(numbers[1])

@@ -1,0 +1,217 @@
+"""Pictures from Python, in notebooks, and videos."""
+
+import copy
+import io
+import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import imageio.v2 as imageio
+import numpy as np
+import pytest
+from PIL import Image
+
+from gpucomb import Beams, Game, Position, picture, solve, solve_steps
+from gpucomb.cli import main
+from gpucomb.errors import GraphicsError
+from gpucomb.mines.game import state_of
+from gpucomb.pictures import drawing, video
+from tests.hardware import run
+from tests.spies import count_calls
+
+SIZE = 192, 108
+POSITION = "5x3x2\n001HH\n0012H\n0001H\n"
+
+
+def played(backend="cpu"):
+    game = Game(seed=3, backend=backend)
+    game.reveal(3, 4)
+    return game
+
+
+def read(source):
+    with Image.open(source) as image:
+        return np.asarray(image)
+
+
+@pytest.mark.filterwarnings("ignore:CUDA cannot write to OpenGL")  # on a card that cannot draw
+def test_a_picture_is_the_frame_that_render_draws(backend, tmp_path):
+    words = "--seed 3 --reveal 3,4 --size 192x108 --center 2,5 --cells 9 --theme flat --backend"
+    assert main(["render", str(tmp_path / "a.png"), *words.split(), backend]) == 0
+    drawn = picture(played(backend), size=SIZE, theme="flat", center=(2, 5), cells=9)
+    assert (drawn.shape, drawn.dtype) == ((108, 192, 3), np.uint8)
+    assert (drawn == read(tmp_path / "a.png")).all()
+    assert drawn.std() > 10
+
+
+def test_the_context_is_kept_but_not_the_game_and_any_thread_may_draw(monkeypatch):
+    game = played()
+    first = picture(game, size=SIZE)
+    contexts = count_calls(monkeypatch, drawing, "offscreen_canvas")
+    assert (picture(Game(backend="cpu"), size=(90, 60), theme="classic") > 150).mean() > 0.5
+    with ThreadPoolExecutor(2) as pool:
+        for other in pool.map(lambda each: picture(each, size=SIZE), [game] * 3):
+            assert (other == first).all()
+    assert contexts == []
+    state = weakref.ref(state_of(game))
+    del game
+    assert state() is None
+
+
+def test_positions_probabilities_and_puzzles_are_drawn():
+    game = played()
+    position = Position(game.symbols(), game.mines, grid=game.grid)
+    with_chances = picture(game, size=SIZE, probabilities=True)
+    assert (picture(position, size=SIZE, probabilities=True) == with_chances).all()
+    assert (picture(position, size=SIZE) != with_chances).mean() > 0.1
+    puzzle = Beams(6, 9, seed=1)
+    close_up = picture(puzzle, size=SIZE, center=(0, 0), cells=3)
+    assert (close_up != picture(puzzle, size=SIZE)).mean() > 0.1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ({"game": "expert"}, TypeError, "a Game, Beams or Position"),
+        ({"size": (0, 5)}, ValueError, "size must be"),
+        ({"size": 500}, TypeError, "size must be"),
+        ({"size": (99_999, 5)}, RuntimeError, "too large"),
+        ({"theme": "dark"}, ValueError, "theme must be"),
+        ({"center": (8, 0)}, IndexError, "off the board"),
+        ({"cells": 0}, ValueError, "cells must be"),
+        ({"game": Beams(3, 3), "probabilities": True}, ValueError, "Beams puzzle"),
+    ],
+)
+def test_a_mistake_is_named_and_the_next_picture_is_sound(arguments, error, words):
+    before = picture(played(), size=SIZE)
+    with pytest.raises(error, match=words):
+        picture(**{"game": played(), "size": SIZE} | arguments)
+    assert (picture(played(), size=SIZE) == before).all()
+
+
+def test_the_callers_egl_context_and_canvas_stay_current(canvas):
+    from OpenGL import GL
+    from vispy import gloo
+
+    GL.glClearColor(0.25, 0.5, 0.75, 1)
+    assert picture(played(), size=SIZE).std() > 10
+    assert GL.glGetFloatv(GL.GL_COLOR_CLEAR_VALUE).tolist() == [0.25, 0.5, 0.75, 1]
+    assert gloo.get_current_canvas() is canvas
+
+
+@pytest.mark.needs_display
+def test_so_does_a_context_of_a_window_system(display):
+    code = """
+import sys, gpucomb
+assert not {"vispy", "OpenGL", "PySide6", "cupy"} & set(sys.modules)
+from gpucomb.gui.display import hidden_canvas
+with hidden_canvas():
+    from OpenGL import GL
+    GL.glClearColor(0.25, 0.5, 0.75, 1)
+    print(gpucomb.picture(gpucomb.Game(backend="cpu"), size=(64, 36)).std() > 10)
+    print(*GL.glGetFloatv(GL.GL_COLOR_CLEAR_VALUE))
+"""
+    done = run(sys.executable, "-c", code, DISPLAY=display)
+    assert (done.stdout, done.stderr) == ("True\n0.25 0.5 0.75 1.0\n", "")
+
+
+class Printer(io.StringIO):
+    text = io.StringIO.write
+
+
+def test_a_notebook_gets_a_picture_or_else_the_board_as_text(monkeypatch):
+    def no_opengl(_):
+        raise GraphicsError("there is no OpenGL")
+
+    shown = played(), Beams(3, 4, seed=1), Position.from_text(POSITION)
+    for each in shown:
+        assert read(io.BytesIO(each._repr_png_())).shape == (450, 800, 3)
+    monkeypatch.setattr(drawing, "_contexts", {})
+    monkeypatch.setattr(drawing, "offscreen_canvas", no_opengl)
+    for each in shown:
+        assert each._repr_png_() is None
+        printer = Printer()
+        each._repr_pretty_(printer, False)
+        assert printer.getvalue().startswith(repr(each))
+        assert printer.getvalue().endswith(str(each))
+
+
+@pytest.mark.parametrize("guess", [False, True])
+def test_the_steps_end_where_solve_does(backend, guess):
+    game = Game(level="intermediate", seed=4, backend=backend)
+    whole = copy.copy(game)
+    solve(whole, guess)
+    decided = [step.revealed - step.mines_left for step in solve_steps(game, guess)]
+    assert len(set(decided)) > 8
+    assert decided == sorted(decided)
+    assert str(game) == str(whole)
+    assert game.undo()
+    assert game.status == "ready"
+
+
+def test_the_front_glows_between_steps_and_a_player_may_move_there():
+    game = Game(level="intermediate", start="no-guess", seed=4, backend="cpu")
+    steps = solve_steps(game)
+    next(steps)
+    assert (picture(game, size=SIZE) != picture(copy.copy(game), size=SIZE)).any()
+    game.mark(*np.argwhere(~game.mine_mask() & (game.symbols() == 9))[0])
+    assert [step.status for step in steps][-1] == "won"
+    assert (picture(game, size=SIZE) == picture(copy.copy(game), size=SIZE)).all()
+    with pytest.raises(TypeError, match="game must be a Game"):
+        solve_steps("expert")
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".mp4"])
+def test_a_video_films_the_game_that_solve_plays(suffix, tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(video._SIZES, suffix, (160, 96))
+    words = ["solve", "--level", "beginner", "--seed", "2", "--guess", "--backend", "cpu"]
+    printed = []
+    for more in ([], ["--video", str(tmp_path / f"a{suffix}"), "--theme", "classic"]):
+        assert main(words + more) == 0
+        printed.append(capsys.readouterr().out.rpartition(",")[0])
+    assert printed[0] == printed[1]
+    frames = imageio.mimread(tmp_path / f"a{suffix}")
+    assert len(frames) > 4
+    assert frames[-1][..., :3].mean() > frames[0][..., :3].mean() + 5  # open cells are lighter
+    assert [path.name for path in tmp_path.iterdir()] == [f"a{suffix}"]
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("solve --video a.avi", "must end in .gif or .mp4"),
+        ("solve --video a.gif --games 2", "films one game"),
+        ("solve --video nowhere/a.gif", "No such file"),
+        ("solve --theme flat", "the look of a --video"),
+        ("analyse p.mine --png a.jpg", "must end in .png"),
+        ("render a.png p.mine --reveal 0,0", "needs a layout"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(words, complaint, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "p.mine").write_text(POSITION)
+    assert main(words.split()) == 1
+    assert complaint in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["p.mine"]
+
+
+def test_a_missing_imageio_is_named_with_its_extra(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "imageio.v2", None)
+    assert main(["solve", "--video", "a.gif"]) == 1
+    assert 'pip install ".[video]"' in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("default:--time")
+def test_a_time_with_no_reveal_warns_and_still_draws(tmp_path, capsys):
+    words = ["render", str(tmp_path / "a.png"), "--time", "0.3", "--size", "64x36"]
+    assert main([*words, "--backend", "cpu"]) == 0
+    assert "gpucomb: --time is the time since the last --reveal" in capsys.readouterr().err
+    assert read(tmp_path / "a.png").shape == (36, 64, 3)
+
+
+def test_analyse_draws_the_percentages_and_the_best_move(tmp_path):
+    (tmp_path / "p.mine").write_text(POSITION)
+    assert main(["analyse", str(tmp_path / "p.mine"), "--png", str(tmp_path / "a.png")]) == 0
+    red, green, _ = read(tmp_path / "a.png").reshape(-1, 3).T.astype(int)
+    assert (green > red + 100).sum() > 5000  # the safe cell
+    assert (red > green + 100).sum() > 5000  # the sure mine
