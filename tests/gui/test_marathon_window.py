@@ -88,7 +88,7 @@ def test_choices_are_remembered_and_shared_by_windows_that_fit_the_screen(displa
 def test_clearing_a_sector_scores_and_ripples_but_another_view_of_it_does_not(display, tmp_path):
     mines = np.zeros((112, 112), bool)
     mines[16, :18] = mines[:17, 17] = True  # a wall around the first sector
-    game = Game.from_mines(mines, backend="cpu")
+    game = Game.from_mines(mines, grid="square", backend="cpu")
     game.save(tmp_path / "walled.comb")
     score = "window.status_bar.score_label.text()"
     with Desktop(display, tmp_path / "walled.comb", "--backend", "cpu") as desk:

@@ -164,7 +164,7 @@ def test_hints_probabilities_and_autoplay(display):
         assert ((green > 200) & (red < 150)).mean() > 0.05
 
         desk.do("key", "o", "mousemove", *desk.ask("cell(7, 20)"))
-        desk.until("view.overlay.chances.glyphs.shape == (8, 21)")
+        desk.until("view.overlay and view.overlay.chances")
         desk.do("mousemove_relative", 1, 1)
         desk.until("'(7, 20) has a' in status")
 
