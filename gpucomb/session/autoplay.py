@@ -6,12 +6,8 @@ import time
 from gpucomb.mines.game import Game
 from gpucomb.render.mines.view import MinesView
 from gpucomb.solver.play import Solver
+from gpucomb.solver.steps import MAX_FRAMES_A_SECOND, STEPS_A_ROUND, steps_a_second
 
-# A step takes the frontier about one cell on. At speed 1 it crosses the view in this long.
-_SECONDS_TO_CROSS = 8
-_FEWEST_STEPS_A_SECOND = 5
-_MAX_TICKS_A_SECOND = 25
-_STEPS_A_ROUND = 30
 _LONGEST_TICK_SECONDS = 0.1
 
 
@@ -29,7 +25,7 @@ class Autoplay:
     @property
     def interval(self) -> float:
         """The seconds from one tick to the next."""
-        return 1 / min(self._steps_a_second, _MAX_TICKS_A_SECOND)
+        return 1 / min(self._steps_a_second, MAX_FRAMES_A_SECOND)
 
     def forget(self) -> None:
         """Let go of the game, which may be huge."""
@@ -46,8 +42,8 @@ class Autoplay:
         solver.may_guess = self.guesses
 
         steps = max(1, round(self._steps_a_second * self.interval))
-        rounds = min(math.ceil(steps / _STEPS_A_ROUND), self._most_rounds)
-        has_more = solver.advance(rounds, min(steps, _STEPS_A_ROUND))
+        rounds = min(math.ceil(steps / STEPS_A_ROUND), self._most_rounds)
+        has_more = solver.advance(rounds, min(steps, STEPS_A_ROUND))
 
         was_quick = time.monotonic() - began < _LONGEST_TICK_SECONDS
         self._most_rounds = 2 * rounds if was_quick else max(1, rounds // 2)
@@ -57,4 +53,4 @@ class Autoplay:
 
     @property
     def _steps_a_second(self) -> float:
-        return self.speed * max(_FEWEST_STEPS_A_SECOND, self._cells_across / _SECONDS_TO_CROSS)
+        return self.speed * steps_a_second(self._cells_across)

@@ -2,13 +2,14 @@
 
 import copy
 import io
+import subprocess
 import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
-import imageio.v2 as imageio
 import numpy as np
 import pytest
+from imageio_ffmpeg import get_ffmpeg_exe
 from PIL import Image
 
 from gpucomb import Beams, Game, Position, picture, solve, solve_steps
@@ -170,9 +171,19 @@ def test_a_video_films_the_game_that_solve_plays(suffix, tmp_path, capsys, monke
         assert main(words + more) == 0
         printed.append(capsys.readouterr().out.rpartition(",")[0])
     assert printed[0] == printed[1]
-    frames = imageio.mimread(tmp_path / f"a{suffix}")
+    decode = [
+        get_ffmpeg_exe(),
+        "-i",
+        tmp_path / f"a{suffix}",
+        "-pix_fmt",
+        "rgb24",
+        "-f",
+        "rawvideo",
+    ]
+    decoded = subprocess.run([*decode, "-"], capture_output=True, check=True).stdout
+    frames = np.frombuffer(decoded, np.uint8).reshape(-1, 96, 160, 3)
     assert len(frames) > 4
-    assert frames[-1][..., :3].mean() > frames[0][..., :3].mean() + 5  # open cells are lighter
+    assert frames[-1].mean() > frames[0].mean() + 5  # open cells are lighter
     assert [path.name for path in tmp_path.iterdir()] == [f"a{suffix}"]
 
 
