@@ -1,5 +1,6 @@
-"""Reading a puzzle's clues from an array. Each step checks its size before it does its work."""
+"""Reading a puzzle's clues from an array. Its size is checked before any of it is read."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from gpucomb.beams.state import require_sum
 from gpucomb.grid import Cell
 
 _ACCEPTS = "clues must be a 2-D array of integers, with -1 where there is no emitter"
-_BYTES_AN_EMITTER = 200  # as Python objects
+# Each cell takes this much as Python objects: an emitter at once, and any other when it is covered.
+_BYTES_A_CELL = 200
 
 
 def read_clues(clues: ArrayLike) -> tuple[int, int, dict[Cell, int]]:
@@ -24,32 +26,40 @@ def read_clues(clues: ArrayLike) -> tuple[int, int, dict[Cell, int]]:
         raise ValueError(f"{_ACCEPTS}, not of shape {array.shape} and type {array.dtype}")
     rows, columns = array.shape
     # A view, such as a broadcast or a mapped file, can be far larger than memory.
-    memory.require_on_host(array.size, _purpose(rows, columns))
+    _require_memory(rows, columns)
     if array.min() < -1:
         raise ValueError(f"{_ACCEPTS}, but it holds {array.min()}")
 
     is_emitter = array >= 0
-    count = int(np.count_nonzero(is_emitter))
-    memory.require_on_host(_BYTES_AN_EMITTER * count, _purpose(rows, columns))
     energies = array[is_emitter].tolist()  # Python's integers, whose sum cannot overflow
-    require_sum(sum(energies), other_cells=array.size - count)
+    require_sum(sum(energies), other_cells=array.size - len(energies))
     emitter_rows, emitter_columns = (indices.tolist() for indices in is_emitter.nonzero())
     emitters = zip(emitter_rows, emitter_columns, strict=True)
     return rows, columns, dict(zip(emitters, energies, strict=True))
 
 
 def _check_sequence(clues: object) -> None:
-    """Refuse a flat or a vast sequence, which NumPy would first go through item by item."""
+    """Refuse a sequence by its shape, since NumPy would first go through it item by item."""
     if not isinstance(clues, list | tuple | range) or not clues:
         return
-    first_row: Any = clues[0]
-    if validate.is_integer(first_row):
+    if validate.is_integer(clues[0]):
         raise ValueError(f"{_ACCEPTS}, not a flat sequence")
-    if isinstance(first_row, list | tuple | range) or np.ndim(first_row) > 0:
-        rows, columns = len(clues), len(first_row)
-        item_bytes = first_row.itemsize if isinstance(first_row, np.ndarray) else 8
-        memory.require_on_host(item_bytes * rows * columns, _purpose(rows, columns))
+    columns = _length(clues[0])
+    _require_memory(len(clues), columns)
+    for row in clues:
+        if _length(row) != columns:
+            raise ValueError(f"{_ACCEPTS}, but its rows differ in length")
+        if columns and isinstance(row, Sequence | np.ndarray) and _length(row[0]):
+            raise ValueError(f"{_ACCEPTS}, but its rows hold sequences")
 
 
-def _purpose(rows: int, columns: int) -> str:
-    return f"a puzzle of {rows:,} x {columns:,} cells"
+def _length(item: Any) -> int:
+    """How many items NumPy would find in this one: 0 if it is a number or a text."""
+    if isinstance(item, list | tuple | range):
+        return len(item)
+    return len(item) if np.ndim(item) > 0 else 0
+
+
+def _require_memory(rows: int, columns: int) -> None:
+    purpose = f"a puzzle of {rows:,} x {columns:,} cells"
+    memory.require_on_host(_BYTES_A_CELL * rows * columns, purpose)

@@ -3,20 +3,19 @@
 The generator fills a board with beams, and the puzzle is the energies of its emitters. That puzzle
 is always solvable, but rarely unique.
 
-For a unique puzzle, it then repairs the board by local search. An emitter is faulty if the bounds
-of logic.py leave one of its beams undecided, or if it clutters the board. Each round changes some
-faulty emitters a little, and the board stays solved throughout. Once no emitter is faulty, the
-bounds alone solve the puzzle, which proves that its solution is unique.
+For a unique puzzle, it then takes the board's tiles in reading order. It repairs the emitters of a
+tile until the bounds of logic.py decide all their beams, on two terms: the emitters of earlier
+tiles are unsolved, and those of later tiles are solved, so that their cells are mere obstacles.
+An earlier emitter that a repair changes is counted with this tile from then on.
 
-To keep the cost in proportion to the cells, the search takes one tile of the board at a time, in
-reading order. A round narrows only the bounds near that tile, and takes the earlier tiles as
-solved. A repair can spoil an earlier tile, so the proof is a check of the whole board afterwards,
-and the tiles that fail it are repaired again.
+So the bounds solve the finished puzzle backwards, which proves that its solution is unique: they
+decide the last tile, and each tile once those after it are decided. A tile's proof uses no clue
+of a later tile, so no later repair can spoil it, and an emitter that leaves for a later tile is
+only one more obstacle. No check needs the whole board, and each tile costs about the same.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise, product
-from typing import NamedTuple
 
 from gpucomb import progress
 from gpucomb.beams.logic import Area, Logic
@@ -24,32 +23,15 @@ from gpucomb.beams.solved_board import MAX_ENERGY, SolvedBoard, along
 from gpucomb.grid import Cell
 
 # A tile is about this many cells a side.
-_TILE_SIDE = 36
-# A tile is repaired together with this much of the earlier tiles, which its repairs often change.
-_OVERLAP = 2
-# Its bounds are narrowed together with those of the emitters up to this far away.
+_TILE_SIDE = 18
+# Its bounds are narrowed together with those of the earlier emitters up to this far away.
 _MARGIN = 6
 
-# Emitters are crowded if they are over this fraction of the cells that they and their beams take.
-# The weak ones are then faulty.
+# A board is crowded if over this fraction of its cells are emitters. Weak ones are then repaired.
 _MAX_EMITTER_FRACTION = 0.245
 _MAX_WEAK_ENERGY = 3
 # A narrower board may be unable to meet that limit, and is not held to it.
 _MIN_SIDE_FOR_LIMIT = 6
-
-# A round that adds more faults than this is rejected, but only so many times in a row.
-_MAX_NEW_FAULTS = 6
-_MAX_REJECTIONS = 4
-# A fault may be beyond mending from inside one tile, so the search leaves it after this many.
-_MAX_ROUNDS = 100
-
-
-class _Faults(NamedTuple):
-    """What a check found."""
-
-    # Each faulty emitter, with the directions of its undecided beams. Clutter has none listed.
-    emitters: dict[Cell, list[int]]
-    is_clutter: bool
 
 
 def generate(rows: int, columns: int, seed: int, unique: bool) -> dict[Cell, int]:
@@ -62,15 +44,21 @@ def generate(rows: int, columns: int, seed: int, unique: bool) -> dict[Cell, int
 
 
 def _make_unique(board: SolvedBoard) -> None:
-    """Repair a board, tile after tile, until no emitter is faulty."""
-    all_tiles = [Area(*spans) for spans in product(_spans(board.rows), _spans(board.columns))]
-    tiles = all_tiles
-    while tiles:
-        for done, tile in enumerate(tiles):
-            with progress.part_of("Making the puzzle unique", done, len(tiles)):
-                _repair_tile(board, tile)
-        faulty = _check_board(board).emitters
-        tiles = [tile for tile in all_tiles if any(cell in faulty for cell in tile.cells())]
+    """Repair a board, tile after tile, until the bounds alone solve it."""
+    tiles = [Area(*spans) for spans in product(_spans(board.rows), _spans(board.columns))]
+    later = set(product(range(board.rows), range(board.columns)))  # the cells of later tiles
+    for done, tile in enumerate(tiles):
+        later.difference_update(tile.cells())
+        emitters = {cell for cell in tile.cells() if cell in board.lengths}
+        while emitters:
+            progress.report("Making the puzzle unique", done, len(tiles))
+            if clutter := _clutter(board, emitters):
+                changed = board.regrow_with_neighbours(clutter)
+            elif undecided := _undecided(board, emitters, later):
+                changed = board.regrow_each(undecided)
+            else:
+                break
+            emitters = {cell for cell in emitters | changed if cell in board.lengths} - later
 
 
 def _spans(size: int) -> list[range]:
@@ -80,98 +68,46 @@ def _spans(size: int) -> list[range]:
     return [range(start, stop) for start, stop in pairwise(edges)]
 
 
-def _repair_tile(board: SolvedBoard, tile: Area) -> None:
-    """Repair a tile, round after round, until no emitter is faulty or the rounds run out."""
-    faults = _check_tile(board, tile)
-    rejections = 0
-    for done in range(_MAX_ROUNDS):
-        if not faults.emitters:
-            return
-        progress.report("Repairing a tile", done, _MAX_ROUNDS)
-        board.repair(faults.emitters)
-        new_faults = _check_tile(board, tile)
-        # One bad change can leave half the tile undecided, so such a round is tried again.
-        # Accepting it in the end keeps the search out of a dead end.
-        is_much_worse = not faults.is_clutter and (
-            len(new_faults.emitters) > len(faults.emitters) + _MAX_NEW_FAULTS
-        )
-        if is_much_worse and rejections < _MAX_REJECTIONS:
-            board.undo_repair()
-            rejections += 1
-        else:
-            faults = new_faults
-            rejections = 0
+def _clutter(board: SolvedBoard, emitters: set[Cell]) -> set[Cell]:
+    """Those of these emitters that are 0 or, if the board is crowded, weak."""
+    has_limit = min(board.rows, board.columns) >= _MIN_SIDE_FOR_LIMIT
+    fraction = len(board.lengths) / (board.rows * board.columns)
+    most = _MAX_WEAK_ENERGY if has_limit and fraction > _MAX_EMITTER_FRACTION else 0
+    return {emitter for emitter in emitters if sum(board.lengths[emitter]) <= most}
 
 
-def _check_board(board: SolvedBoard) -> _Faults:
-    """Find the emitters that clutter the board or, if none do, those with undecided beams."""
-    energies = board.energies
-    clutter = _zeros(energies) or _crowding(board, energies)
-    if clutter:
-        return _Faults({emitter: [] for emitter in clutter}, is_clutter=True)
-    logic = Logic.of_board(board.rows, board.columns, energies)
-    return _Faults(_undecided(logic), is_clutter=False)
-
-
-def _check_tile(board: SolvedBoard, tile: Area) -> _Faults:
-    """Do the same for a tile and its overlap, as if the rest of the earlier tiles were solved.
-
-    Given those tiles, this decides no more than `_check_board` does. So the first tile that fails
-    that check fails this one too, and gets repaired.
-    """
-    checked = _widened(board, tile, before=_OVERLAP, after=0)
-    energies = _energies_in(board, checked)
-    clutter = _zeros(energies) or _crowding(board, _energies_in(board, tile))
-    if clutter:
-        return _Faults({emitter: [] for emitter in clutter}, is_clutter=True)
-
-    def is_solved(emitter: Cell) -> bool:
-        row, column = emitter
-        is_earlier = row < tile.rows.start or (row in tile.rows and column < tile.columns.start)
-        return is_earlier and emitter not in energies
+def _undecided(board: SolvedBoard, emitters: set[Cell], later: set[Cell]) -> set[Cell]:
+    """Those of a tile's emitters that the bounds leave undecided, if later tiles are solved."""
 
     def is_obstacle(cell: Cell) -> bool:
         owner = board.owners.get(cell)  # which an emitter, or a cell off the board, lacks
-        return owner is None or is_solved(owner[0])
+        return owner is None or owner[0] in later
 
-    area = _widened(board, checked, before=_MARGIN, after=_MARGIN)
-    nearby = _energies_in(board, area) | dict(_emitters_reaching_into(board, area))
-    clues = {emitter: energy for emitter, energy in nearby.items() if not is_solved(emitter)}
-    undecided = _undecided(Logic(area, clues, is_obstacle))
-    faulty = {emitter: undecided[emitter] for emitter in energies if emitter in undecided}
-    return _Faults(faulty, is_clutter=False)
-
-
-def _zeros(energies: Mapping[Cell, int]) -> list[Cell]:
-    return [emitter for emitter, energy in energies.items() if energy == 0]
-
-
-def _crowding(board: SolvedBoard, energies: Mapping[Cell, int]) -> list[Cell]:
-    """List the weak ones among these emitters, if they are crowded."""
-    has_limit = min(board.rows, board.columns) >= _MIN_SIDE_FOR_LIMIT
-    cells = len(energies) + sum(energies.values())
-    if has_limit and len(energies) > _MAX_EMITTER_FRACTION * cells:
-        return [emitter for emitter, energy in energies.items() if energy <= _MAX_WEAK_ENERGY]
-    return []
-
-
-def _undecided(logic: Logic) -> dict[Cell, list[int]]:
-    """Narrow the bounds, and return the directions of the undecided beams, by emitter."""
+    area = _area_around(board, emitters)
+    nearby = [cell for cell in area.cells() if cell in board.lengths]
+    nearby += _emitters_reaching_into(board, area)
+    clues = {cell: sum(board.lengths[cell]) for cell in nearby if cell not in later}
+    logic = Logic(area, clues, is_obstacle)
     bounds = logic.narrowed()
     assert bounds is not None, "the board itself is a solution"
-    undecided: dict[Cell, list[int]] = {}
-    for beam, (low, high) in enumerate(zip(*bounds, strict=True)):
-        if low < high:
-            undecided.setdefault(logic.emitters[beam // 4], []).append(beam % 4)
-    return undecided
+    return emitters & {
+        logic.emitters[beam // 4]
+        for beam, (low, high) in enumerate(zip(*bounds, strict=True))
+        if low < high
+    }
 
 
-def _energies_in(board: SolvedBoard, area: Area) -> dict[Cell, int]:
-    return {cell: sum(board.lengths[cell]) for cell in area.cells() if cell in board.lengths}
+def _area_around(board: SolvedBoard, emitters: set[Cell]) -> Area:
+    """The rectangle that holds these emitters and a margin, as far as the board goes."""
+    rows, columns = zip(*emitters, strict=True)
+    return Area(
+        range(max(0, min(rows) - _MARGIN), min(board.rows, max(rows) + 1 + _MARGIN)),
+        range(max(0, min(columns) - _MARGIN), min(board.columns, max(columns) + 1 + _MARGIN)),
+    )
 
 
-def _emitters_reaching_into(board: SolvedBoard, area: Area) -> Iterator[tuple[Cell, int]]:
-    """The emitters outside an area that could send a beam into it, with their energies."""
+def _emitters_reaching_into(board: SolvedBoard, area: Area) -> Iterator[Cell]:
+    """The emitters outside an area that could send a beam into it."""
     rows, columns = area
     sides = (  # in the order of the directions that lead out of them
         product(rows[:1], columns),
@@ -184,16 +120,6 @@ def _emitters_reaching_into(board: SolvedBoard, area: Area) -> Iterator[tuple[Ce
             for distance in range(1, MAX_ENERGY + 1):
                 cell = along(start, direction, distance)
                 if cell not in board.owners:
-                    energy = sum(board.lengths.get(cell, ()))
-                    if energy >= distance:
-                        yield cell, energy
+                    if sum(board.lengths.get(cell, ())) >= distance:
+                        yield cell
                     break
-
-
-def _widened(board: SolvedBoard, area: Area, before: int, after: int) -> Area:
-    """Add rows and columns at an area's top and left, and at its bottom and right, if they fit."""
-    rows, columns = area
-    return Area(
-        range(max(0, rows.start - before), min(board.rows, rows.stop + after)),
-        range(max(0, columns.start - before), min(board.columns, columns.stop + after)),
-    )

@@ -218,6 +218,8 @@ class _Narrowing:
         for index in indices:
             if not path[index]:  # the cell is outside the area
                 continue
+            if low[beam] <= index < high[beam] and len(path[index]) > 1:
+                continue  # the cell is checked when one of its beams takes it or gives it up
             able = [(other, length) for other, length in path[index] if high[other] >= length]
             if not able:
                 return False

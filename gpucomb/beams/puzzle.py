@@ -17,7 +17,9 @@ from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.state import Beam, BeamsState
 from gpucomb.beams.url import read_url, write_url
 
-_MAX_UNIQUE_CELLS = 1_000_000
+_MAX_UNIQUE_CELLS = 2_000_000
+# A narrower board needs few repairs, and is limited only by memory.
+_MIN_SIDE_FOR_LIMIT = 6
 
 # While a puzzle is made.
 _BYTES_A_CELL = 400
@@ -30,8 +32,8 @@ class Beams:
     Args:
         rows, columns: The board's size.
         seed: From 0 to 2**64 - 1; None draws one.
-        unique: Whether there must be exactly one solution. That takes up to a millisecond or so
-            for each cell, and allows 1,000,000 cells at most.
+        unique: Whether there must be exactly one solution. That takes about 0.2 ms for each cell,
+            and allows 2,000,000 cells at most, unless the board is under 6 cells wide.
 
     No move is ever half made, and threads that share a puzzle take turns.
     """
@@ -44,7 +46,8 @@ class Beams:
         shape = validate.shape("square", rows, columns)
         seed = validate.seed(seed)
         unique = validate.boolean("unique", unique)
-        if unique and shape.cells > _MAX_UNIQUE_CELLS:
+        has_limit = unique and min(shape.rows, shape.columns) >= _MIN_SIDE_FOR_LIMIT
+        if has_limit and shape.cells > _MAX_UNIQUE_CELLS:
             raise ValueError(
                 f"a puzzle with a unique solution can have up to {_MAX_UNIQUE_CELLS:,} cells, and "
                 f"{rows:,} x {columns:,} is more; unique=False has no such limit"

@@ -1,15 +1,14 @@
 """A board that beams cover, as the generator fills it and changes it.
 
 Filling visits the cells in random order. Each that is still empty becomes an emitter, and grows
-four beams of random lengths into the empty cells around it. A repair changes an emitter a little:
-it gives the tip of a beam to another beam, or it erases the emitter and fills its cells again.
+four beams of random lengths into the empty cells around it. A repair erases some emitters,
+and fills their cells again.
 
 A seed's puzzle depends on the order of every random draw here, so reordering them changes it.
 """
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from gpucomb import progress
@@ -24,20 +23,19 @@ _CELLS_PER_REPORT = 4096
 # The rest of these constants apply only to unique puzzles.
 
 # The longest that a beam is first grown.
-_MAX_NEW_LENGTH = 8
-# A new beam's length is the best of this many draws, since longer beams mean fewer emitters.
-_LENGTH_DRAWS = 3
+_MAX_NEW_LENGTH = 9
+# A new beam's length is the best of this many draws, since longer beams mean fewer emitters
+# and fewer repairs.
+_LENGTH_DRAWS = 16
 # The largest number that one glyph can show.
 MAX_ENERGY = 19
 
-# How often a repair regrows an emitter without first trying the smaller change of moving a tip.
-_REGROW_PROBABILITY = 0.25
-# Repairs in one round have a square of this side between them, or they would make new faults.
-_REPAIR_SPACING = 3
+# How often a repair erases a neighbour too. Some shapes have no good filling of their own.
+_NEIGHBOUR_PROBABILITY = 0.1
 
 
 class SolvedBoard:
-    """Emitters and their beams. After `fill` or `repair`, they cover every cell."""
+    """Emitters and their beams. After `fill` or a repair, they cover every cell."""
 
     def __init__(self, rows: int, columns: int, seed: int, unique: bool) -> None:
         self.rows = rows
@@ -47,8 +45,7 @@ class SolvedBoard:
         self._random = random.Random(seed).random
         self.lengths: dict[Cell, list[int]] = {}  # of each emitter's four beams
         self.owners: dict[Cell, Beam] = {}  # the beam that covers each cell
-        # The lengths that the emitters had before the last repair changed them. None: it is new.
-        self._before_repair: dict[Cell, list[int] | None] = {}
+        self._changed: set[Cell] = set()  # the emitters placed or changed by the last repair
 
     @property
     def energies(self) -> dict[Cell, int]:
@@ -67,7 +64,7 @@ class SolvedBoard:
                 self._place_emitter(cell)
 
     def _place_emitter(self, cell: Cell) -> None:
-        self._remember(cell)
+        self._changed.add(cell)
         self.lengths[cell] = [0] * 4
         for direction in self._shuffled(range(4)):
             for _ in range(self._random_length(cell, direction)):
@@ -106,58 +103,24 @@ class SolvedBoard:
 
     # Repairing
 
-    def repair(self, faulty: Mapping[Cell, Sequence[int]]) -> None:
-        """Change some of these emitters, at most one in each neighbourhood.
-
-        Each comes with the directions of its beams that may lose their tips.
-        """
-        self._before_repair = {}
-        blocked_squares: set[Cell] = set()
-        for emitter in self._shuffled(faulty):
-            row = emitter[0] // _REPAIR_SPACING
-            column = emitter[1] // _REPAIR_SPACING
-            if (row, column) in blocked_squares or emitter not in self.lengths:
+    def regrow_each(self, emitters: set[Cell]) -> set[Cell]:
+        """Regrow these emitters one by one. Return the cells of all those placed or changed."""
+        self._changed = set()
+        for emitter in self._shuffled(sorted(emitters)):
+            if emitter not in self.lengths:  # it was erased as a neighbour
                 continue
-            blocked_squares.update(product(range(row - 1, row + 2), range(column - 1, column + 2)))
-            if sum(self.lengths[emitter]) == 0:  # it is boxed in, so a neighbour must make room
+            if self._random() < _NEIGHBOUR_PROBABILITY:
                 neighbours = self._shuffled(self._neighbouring_emitters(emitter))
                 self._regrow([emitter, *neighbours[:1]])
             else:
-                must_regrow = self._random() < _REGROW_PROBABILITY
-                if must_regrow or not self._give_away_a_tip(emitter, faulty[emitter]):
-                    self._regrow([emitter])
+                self._regrow([emitter])
+        return self._changed
 
-    def undo_repair(self) -> None:
-        """Take back the last repair, but not its random draws, so that the next one differs."""
-        changed = dict(self._before_repair)
-        for emitter in changed:
-            if emitter in self.lengths:
-                self._erase(emitter)
-        for emitter, lengths in changed.items():
-            if lengths is not None:
-                self.lengths[emitter] = [0] * 4
-                for direction, length in enumerate(lengths):
-                    for _ in range(length):
-                        self._grow(emitter, direction)
-
-    def _remember(self, emitter: Cell) -> None:
-        """Note the lengths of an emitter that is about to change, for `undo_repair`."""
-        if self._unique and emitter not in self._before_repair:
-            lengths = self.lengths.get(emitter)
-            self._before_repair[emitter] = None if lengths is None else list(lengths)
-
-    def _give_away_a_tip(self, emitter: Cell, directions: Sequence[int]) -> bool:
-        """Give the last cell of one of these beams to another beam. Tell whether one took it."""
-        for direction in self._shuffled(directions):
-            length = self.lengths[emitter][direction]
-            if length == 0:
-                continue
-            tip = along(emitter, direction, length)
-            beams = self._shuffled(self._beams_able_to_enter(tip))
-            if beams and self._release_tip(tip):
-                self._grow(*beams[0])
-                return True
-        return False
+    def regrow_with_neighbours(self, emitters: set[Cell]) -> set[Cell]:
+        """Do the same for them and their neighbours at once, to make room for long beams."""
+        self._changed = set()
+        self._regrow(sorted(emitters.union(*map(self._neighbouring_emitters, emitters))))
+        return self._changed
 
     def _regrow(self, emitters: Sequence[Cell]) -> None:
         """Erase these emitters and their beams, and fill their cells again."""
@@ -168,7 +131,6 @@ class SolvedBoard:
 
     def _erase(self, emitter: Cell) -> list[Cell]:
         """Remove an emitter, and return the cells that its beams covered."""
-        self._remember(emitter)
         cells = [
             along(emitter, direction, distance)
             for direction, length in enumerate(self.lengths.pop(emitter))
@@ -180,15 +142,13 @@ class SolvedBoard:
 
     # Single cells
 
-    def _neighbouring_emitters(self, cell: Cell) -> Iterator[Cell]:
-        """For each of a cell's four neighbours, the emitter that is in it or covers it."""
+    def _neighbouring_emitters(self, emitter: Cell) -> Iterator[Cell]:
+        """The other emitters that are in, or cover, one of the four cells next to an emitter."""
         for direction in range(4):
-            neighbour = along(cell, direction, 1)
-            if neighbour in self.owners:
-                emitter, _ = self.owners[neighbour]
-                yield emitter
-            elif neighbour in self.lengths:
-                yield neighbour
+            cell = along(emitter, direction, 1)
+            other = self.owners[cell][0] if cell in self.owners else cell
+            if other in self.lengths and other != emitter:
+                yield other
 
     def _beams_able_to_enter(self, cell: Cell) -> Iterator[Beam]:
         """The beams, of length 0 or more, that point at a cell and end just before it."""
@@ -211,14 +171,14 @@ class SolvedBoard:
         lengths = self.lengths[emitter]
         if along(emitter, direction, lengths[direction]) != cell or sum(lengths) == 1:
             return False
-        self._remember(emitter)
+        self._changed.add(emitter)
         lengths[direction] -= 1
         del self.owners[cell]
         return True
 
     def _grow(self, emitter: Cell, direction: int) -> None:
         """Lengthen a beam by one cell."""
-        self._remember(emitter)
+        self._changed.add(emitter)
         self.lengths[emitter][direction] += 1
         tip = along(emitter, direction, self.lengths[emitter][direction])
         self.owners[tip] = emitter, direction

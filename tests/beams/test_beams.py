@@ -12,6 +12,7 @@ from scipy import optimize, sparse
 from gpucomb import Beams, FormatError, load
 from gpucomb.beams import generate
 from gpucomb.beams.hints import beam_hint
+from gpucomb.beams.logic import Logic
 from gpucomb.cli import main
 from gpucomb.compute.select import open_backend
 from gpucomb.formats import comb
@@ -124,10 +125,18 @@ def test_a_puzzle_made_in_many_tiles_has_one_solution_and_no_clutter(shape, monk
             assert (clues >= 0).mean() < 0.25
 
 
+@pytest.mark.parametrize("tile_side", [4, 9])
+def test_the_bounds_solve_a_whole_board_though_only_its_tiles_were_checked(tile_side, monkeypatch):
+    monkeypatch.setattr(generate, "_TILE_SIDE", tile_side)
+    for seed in range(2):
+        low, high = Logic.of_board(24, 27, generate.generate(24, 27, seed, unique=True)).narrowed()
+        assert low == high
+
+
 def test_the_plain_generator_is_solvable_but_rarely_unique_and_seeds_repeat():
     for seed in range(3):
         assert len(solutions(Beams(20, 20, seed, unique=False).clues, 2)) == 2
-    assert Beams(5, 6, 1).url == "https://puzz.link/p?walllogic/6/5/1g2h1j11g8l4i1h2h"
+    assert Beams(5, 6, 1).url == "https://puzz.link/p?walllogic/6/5/h2h2k5i4h1g11g1k4"
     assert Beams(1, 1).solved
 
 

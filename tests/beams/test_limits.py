@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from gpucomb import Beams, progress
-from gpucomb.beams import generate
 from gpucomb.beams.logic import Logic
 
 
-def test_a_longer_board_takes_no_more_narrowing_for_each_cell(monkeypatch):
+def test_no_narrowing_grows_with_the_board(monkeypatch):
     narrowed = Logic.narrowed
     emitter_counts = []
 
@@ -22,18 +21,21 @@ def test_a_longer_board_takes_no_more_narrowing_for_each_cell(monkeypatch):
         return sum(emitter_counts) / (6 * columns)
 
     monkeypatch.setattr(Logic, "narrowed", counted)
-    monkeypatch.setattr(generate, "_TILE_SIDE", 12)
-    assert work_a_cell(480) < 1.5 * work_a_cell(120)
-    # Only the few proofs at the end look at the whole board.
-    work_a_cell(240)
-    assert 1 <= sum(count > 100 for count in emitter_counts) <= 4
+    assert work_a_cell(180) * 1.5 > work_a_cell(720)
+    assert max(emitter_counts) < 100  # of about 900 on the board
 
 
-def test_only_a_unique_puzzle_has_a_limit(monkeypatch):
-    monkeypatch.setattr("gpucomb.beams.puzzle.generate", lambda *_: {(0, 0): 1_000_000})
-    with pytest.raises(ValueError, match="up to 1,000,000 cells"):
-        Beams(1, 1_000_001)
-    assert Beams(1, 1_000_001, unique=False).clues.shape == (1, 1_000_001)
+def test_only_a_unique_puzzle_that_is_not_narrow_has_a_limit(monkeypatch):
+    def one_emitter(rows, columns, *_):
+        return {(0, 0): rows * columns - 1}
+
+    monkeypatch.setattr("gpucomb.beams.puzzle.generate", one_emitter)
+    monkeypatch.setattr("gpucomb.memory.free_on_host", lambda: 10**10)
+    with pytest.raises(ValueError, match="up to 2,000,000 cells"):
+        Beams(6, 333_334)
+    assert Beams(1000, 2000).clues.shape == (1000, 2000)
+    assert Beams(6, 333_334, unique=False).clues.shape == (6, 333_334)
+    assert Beams(400_001, 5).clues.shape == (400_001, 5)
 
 
 def test_the_search_reports_its_tiles_and_can_be_stopped():
@@ -45,7 +47,7 @@ def test_the_search_reports_its_tiles_and_can_be_stopped():
             raise KeyboardInterrupt
 
     with progress.watched_by(stop_at_the_second_tile), pytest.raises(KeyboardInterrupt):
-        Beams(8, 108, seed=1)
+        Beams(8, 54, seed=1)
     assert reports.count(("Making the puzzle unique", 0, 3)) > 1  # once for every round
     assert reports[-1] == ("Making the puzzle unique", 1, 3)
 
@@ -71,10 +73,27 @@ def test_vast_clues_are_refused_unread(clues):
         Beams.from_clues(clues)
 
 
-def test_too_many_emitters_are_refused_before_they_are_listed(monkeypatch):
+@pytest.mark.parametrize("clue", [-2, -1, 0])
+def test_clues_that_fit_in_memory_only_as_an_array_are_refused_unread(clue, monkeypatch):
     monkeypatch.setattr("gpucomb.memory.free_on_host", lambda: 10**8)
-    with pytest.raises(MemoryError, match="a puzzle of 1,000 x 1,000"):
-        Beams.from_clues(np.broadcast_to(0, (1000, 1000)))
+    for clues in (np.broadcast_to(clue, (1000, 1000)), [[clue] * 1000] * 1000):
+        with pytest.raises(MemoryError, match="a puzzle of 1,000 x 1,000"):
+            Beams.from_clues(clues)
+
+
+@pytest.mark.parametrize(
+    ("clues", "cause"),
+    [
+        ([[0], range(10**12)], "differ in length"),
+        ([[], range(10**12)], "differ in length"),
+        ([[range(10**12)]], "hold sequences"),
+        ([np.broadcast_to(0, (1, 10**12))], "hold sequences"),
+    ],
+    ids=["later row", "empty row", "nested range", "nested view"],
+)
+def test_a_vast_part_of_a_small_sequence_is_refused_unread(clues, cause):
+    with pytest.raises(ValueError, match=cause):
+        Beams.from_clues(clues)
 
 
 def test_a_vast_flat_sequence_is_refused_unread():
