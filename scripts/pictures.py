@@ -1,49 +1,68 @@
-"""Makes the documentation's pictures: `python -m scripts.pictures [NAME ...]`."""
+"""Makes the documentation's pictures: `python -m scripts.pictures [NAME ...]`.
+
+It uses only gpucomb's public names, so it is an example of them too.
+"""
 
 import re
 import subprocess
 import sys
-from contextlib import closing
+import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from PIL import Image
 
-from gpucomb import Beams, Game, Status, Symbol, solve
-from gpucomb.beams.hints import beam_hint
-from gpucomb.beams.logic import DIRECTIONS
-from gpucomb.compute.cpu.backend import CpuBackend
-from gpucomb.render.beams.scene import BeamsScene
-from gpucomb.render.beams.view import BeamsView
-from gpucomb.render.gl.headless import headless_canvas
-from gpucomb.render.mines.scene import MinesScene
-from gpucomb.render.mines.view import MinesView
-from gpucomb.render.quality import FULL
-from gpucomb.render.themes import NEON
-from gpucomb.solver.play import Solver
+from gpucomb import Beams, Game, Status, Symbol, picture, solve, solve_steps
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
+STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+
+Cell = tuple[int, int]
 
 
-def save(view: MinesView, name: str) -> None:
-    """Draw a view of Minesweeper, and save it among the documentation's images."""
-    with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
-        Image.fromarray(scene.picture(0)).save(FOLDER / name, optimize=True)
+def save(image: NDArray[np.uint8], name: str) -> None:
+    """Save a picture among the documentation's images."""
+    Image.fromarray(image).save(FOLDER / name, optimize=True)
 
 
 def board() -> None:
-    """Draw the default board, half played, with one ripple."""
+    """Draw the default board, half played. Only the command line draws a ripple."""
     game = Game(mines=40, seed=137)
     game.reveal(4, 5)
     mines = game.mine_mask()[:, :13]
     rows, columns = np.nonzero(mines)
     game.mark(rows, columns, Symbol.FLAG)
     game.reveal(*np.nonzero(~mines))
-    game.mark(5, 14, Symbol.UNSURE)
-    view = MinesView(game, NEON, FULL, (1280, 720))
-    view.ripples.add(np.array(view.camera.shape.centre(3, 17)), -0.4)
-    save(view, "board.png")
+    game.mark(6, 16, Symbol.UNSURE)
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "board.comb")
+        game.save(saved)
+        render = [sys.executable, "-m", "gpucomb", "render", str(FOLDER / "board.png"), str(saved)]
+        subprocess.run([*render, "--reveal", "3,17", "--time", "0.4"], check=True)
+
+
+def marathon() -> None:
+    """Draw a marathon that a script has partly cleared, from afar and from near its front."""
+    game = Game(level="marathon", seed=1)
+    game.reveal(512, 512)
+    mines = game.mine_mask()
+    down, across = np.mgrid[-512:512, -512:512]
+    angle = np.arctan2(down, across)
+    front = 290 + 70 * np.sin(3 * angle) + 40 * np.sin(7 * angle + 1)
+    is_played = np.hypot(down, 0.8 * across) < front
+    game.reveal(*np.nonzero(is_played & ~mines))
+    slips = np.random.default_rng(0).choice(np.argwhere(is_played & mines), 90, replace=False)
+    game.reveal(slips[:, 0], slips[:, 1])
+    rows, columns = np.nonzero(is_played & mines & (game.symbols() == Symbol.HIDDEN))
+    game.mark(rows, columns, Symbol.FLAG)
+
+    slip_at_front = slips[slips[:, 1].argmax()].tolist()
+    whole = picture(game, size=(560, 720))
+    near = picture(game, size=(720, 720), center=slip_at_front, cells=36)
+    save(np.hstack([whole, near]), "marathon.png")
 
 
 def flood() -> None:
@@ -51,39 +70,39 @@ def flood() -> None:
     game = Game(23_717, 42_164, "11.555%", seed=4)
     game.reveal(11_858, 21_082)
     print(repr(game))
-    save(MinesView(game, NEON, FULL, (1280, 720)), "flood.png")
+    save(picture(game), "flood.png")
 
 
 def solver() -> None:
     """Animate the solver's frontier as it spreads over a board."""
     game = Game(54, 126, "17%", seed=2)
-    view = MinesView(game, NEON, FULL, (800, 450))
-    view.show_frontier = True
-    player = Solver(game, guess=False)
-    frames = []
-    with headless_canvas() as canvas, closing(MinesScene(canvas, view)) as scene:
-        more = True
-        while more:
-            more = player.advance(rounds=1, steps=4)
-            frames.append(Image.fromarray(scene.picture(0)))
+    steps = (step for index, step in enumerate(solve_steps(game)) if index % 3 == 0)
+    frames = [Image.fromarray(picture(step, size=(800, 450))) for step in steps]
+    frames.append(Image.fromarray(picture(game, size=(800, 450))))
     # One palette for all frames, and no dithering, keep the GIF small.
-    palette = frames[len(frames) // 2].quantize(96)
+    palette = frames[len(frames) // 2].quantize(128, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     pauses = [80] * len(rest) + [1500]  # in milliseconds
     first.save(FOLDER / "solver.gif", save_all=True, append_images=rest, duration=pauses, loop=0)
 
 
 def beams() -> None:
-    """Draw a Beams puzzle that is partly solved."""
+    """Draw a Beams puzzle, with a beam to each cell that only one emitter can reach."""
     puzzle = Beams(8, 14, seed=3)
-    for _ in range(58):
-        hint = beam_hint(puzzle)
-        if hint:
-            emitter, direction = hint.beam
-            puzzle.stretch(*emitter, DIRECTIONS[direction], hint.length)
-    view = BeamsView(puzzle, NEON, FULL, (1280, 720))
-    with headless_canvas() as canvas, closing(BeamsScene(canvas, view, CpuBackend())) as scene:
-        Image.fromarray(scene.picture(0)).save(FOLDER / "beams.png", optimize=True)
+    clues = puzzle.clues
+    ways: dict[Cell, list[tuple[int, int, str, int]]] = defaultdict(list)
+    for row, column in np.argwhere(clues >= 0).tolist():
+        for direction, (down, right) in STEPS.items():
+            for length in range(1, clues[row, column] + 1):
+                cell = row + length * down, column + length * right
+                is_on_board = 0 <= cell[0] < clues.shape[0] and 0 <= cell[1] < clues.shape[1]
+                if not is_on_board or clues[cell] >= 0:
+                    break
+                ways[cell].append((row, column, direction, length))
+    for (row, column, direction, length), *others in ways.values():
+        if not others and length > puzzle.length(row, column, direction):
+            puzzle.stretch(row, column, direction, length)
+    save(picture(puzzle), "beams.png")
 
 
 def training() -> None:
@@ -109,6 +128,6 @@ def training() -> None:
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (board, flood, solver, beams, training)}
+    makers = {maker.__name__: maker for maker in (board, marathon, flood, solver, beams, training)}
     for name in sys.argv[1:] or makers:
         makers[name]()
