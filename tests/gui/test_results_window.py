@@ -20,7 +20,7 @@ def test_results_a_retry_a_safe_place_and_statistics(display):
         # The overlay does not unrank a game before its mines are laid.
         seed = desk.ask("game.seed")
         desk.do("key", "o", "F2")
-        desk.until(f"game.seed != {seed} and 'likelier' in status")
+        desk.until(f"game.seed != {seed} and 'chance of a mine' in status")
         desk.do("key", "o")
         desk.click(3, 4)
         desk.until("game.revealed")
