@@ -1,12 +1,14 @@
 """Where a view of Minesweeper looks: near enough to play, or where it did when it was saved."""
 
 import math
+from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 
-from gpucomb.grid import Cell
-from gpucomb.render.camera import Camera
-from gpucomb.render.mines.view import MinesView
+from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Cell
+from gpucomb.render.camera import SURFACE_HEIGHT, Camera
+from gpucomb.render.mines.view import Box, MinesView
 
 CLOSE_UP_COLUMNS = 25
 
@@ -17,6 +19,23 @@ def show_close_up(view: MinesView, cell: Cell) -> None:
         view.camera.centre_on(*cell, columns)
         if view.is_readable:
             return
+
+
+def can_be_read(view: MinesView, cells: Iterable[Cell]) -> bool:
+    """Whether these cells are large enough, and whole: clear of the edges, counter and minimap."""
+    if not view.is_readable:
+        return False
+    camera = view.camera
+    if camera.fits:
+        return True
+    picture = Box(0, view.header_height, *camera.size)
+    minimap = view.minimap
+    for cell, across, down in product(cells, (0, CELL_WIDTH), (0, CELL_DEPTH)):
+        x, z = camera.shape.corner(*cell)
+        pixel = camera.pixel_of(camera.to_world(x + across, SURFACE_HEIGHT, z + down))
+        if not picture.contains(*pixel) or (minimap and minimap.contains(*pixel)):
+            return False
+    return True
 
 
 def viewpoint_of(camera: Camera) -> list[float]:

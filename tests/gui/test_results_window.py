@@ -20,8 +20,9 @@ def test_results_a_retry_a_safe_place_and_statistics(display):
         # The overlay does not unrank a game before its mines are laid.
         seed = desk.ask("game.seed")
         desk.do("key", "o", "F2")
-        desk.until(f"game.seed != {seed} and 'likelier' in status")
+        desk.until(f"game.seed != {seed} and 'shows its chance' in status")
         desk.do("key", "o")
+        desk.until("'probabilities are hidden' in status")
         desk.click(3, 4)
         desk.until("game.revealed")
         desk.do("key", "p", "h")

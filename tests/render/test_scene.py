@@ -273,6 +273,17 @@ def test_the_pointer_marks_a_cell_and_its_neighbours_also_while_only_ripples_mov
     assert marked == {(4, 3), *view.game.neighbours(4, 3)}
 
 
+def test_the_classic_cursor_leaves_its_number_in_sight(canvas, grid):
+    view = MinesView(lost_game(grid=grid), CLASSIC, LIGHT, SIZE)
+    before = picture(canvas, view)
+    view.cursor = 3, 8
+    changed = abs(picture(canvas, view) - before).sum(axis=-1) > 6
+    left, top = map(int, pixel_of(view, view.cursor, across=1.3, down=1.2))
+    right, bottom = map(int, pixel_of(view, view.cursor, across=3.7, down=5.8))
+    assert changed.sum() > 50
+    assert not changed[top:bottom, left:right].any()
+
+
 def test_the_overview_shows_the_last_few_cells_and_the_mines_after_a_loss(canvas):
     mines = np.zeros((3000, 3000), bool)
     mines[700, 900] = mines[2000, 2000:2002] = True

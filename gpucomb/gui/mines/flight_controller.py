@@ -33,14 +33,18 @@ class FlightController(QObject):
         """Bring a cell into view, off the middle. With reduced motion, that takes no time."""
         view = self._viewport.view
         self._flight = Flight(view.camera, cell)
-        if view.ripples.disabled:
-            self._flight.move_camera(1)
-            self._viewport.update()
-            self._stop()
-            return
         self._began = time.monotonic()
         self._left_at = self._place()
         self._timer.start()
+        if view.ripples.disabled:
+            self.finish()
+
+    def finish(self) -> None:
+        """Arrive at once, if a flight is under way and the player has not taken over."""
+        if self._flight is not None and self._place() == self._left_at:
+            self._flight.move_camera(1)
+            self._viewport.update()
+        self._stop()
 
     def _step(self) -> None:
         # The board must hold still under a click, and a pan or a zoom is not to be fought.

@@ -2,15 +2,22 @@
 
 from itertools import product
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
-from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Shape
+from gpucomb.compute.tiling import SECTOR_SIDE
+from gpucomb.grid import Shape
 from gpucomb.gui.dialogs import UNDO_CONTROL, Control, Figure
+from gpucomb.render.mines.view import MinesView
 
 RULES = (
     "Open every cell that has no mine. A number tells how many of a cell's neighbours are mines. "
     "A chord opens the rest of them, once that many are flagged."
+)
+SECTORS = (
+    f"This board is divided into <b>sectors</b> of {SECTOR_SIDE} x {SECTOR_SIDE}. Once all its "
+    "safe cells are open, a sector turns gold if it is clean, or is striped if a mine has exploded "
+    "in it. The clean sectors are your score. N flies to the nearest place with a safe cell."
 )
 CONTROLS = (
     Control("Reveal, or chord on a number", "Left button", "Space or Enter"),
@@ -22,7 +29,7 @@ CONTROLS = (
     Control("Fit the board; go to a cell", "", "Home; G"),
     Control("New game; the same board", "Click a cell after the end", "F2; F3"),
     Control("Retry from before the losing move", "", "R"),
-    Control("Custom board; games in progress", "", "F4; Ctrl+L"),
+    Control("Custom board", "", "F4"),
     Control("Best times; statistics", "", "F8; F9"),
     Control("Export the layout; play Beams", "", "Ctrl+E; Ctrl+B"),
     Control("Pause", "Minimise", "P"),
@@ -38,24 +45,36 @@ _NEIGHBOURS = {
     "beside it, and the four at its corners.",
 }
 _PIXELS_A_BLOCK = 4
+_GAP_PIXELS = 3
 
 
-def neighbours_figure(grid: str) -> Figure:
-    """A few cells as they lie on the board, with the neighbours of the middle one numbered."""
+def neighbours_figure(view: MinesView) -> Figure:
+    """A few cells as they lie in a view, with the neighbours of the middle one numbered."""
+    grid = view.cells.shape.grid
     shape = Shape(grid, 3, 5)
     middle = 1, 2
     neighbours = sorted(shape.neighbours(*middle))
-    width, depth = (_PIXELS_A_BLOCK * side for side in shape.extent)
-    image = QImage(width, depth, QImage.Format.Format_ARGB32)
+    polygons = {}
+    whole = QRectF()
+    for cell in product(range(shape.rows), range(shape.columns)):
+        x, z = shape.centre(*cell)
+        centre = QPointF(x * view.outline.stretch, z)
+        corners = [centre + QPointF(*corner) for corner in view.outline.corners]
+        polygons[cell] = QPolygonF([corner * _PIXELS_A_BLOCK for corner in corners])
+        whole = whole.united(polygons[cell].boundingRect())
+
+    image = QImage(whole.size().toSize(), QImage.Format.Format_ARGB32)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
-        painter.setPen(QColor("#11141f"))
-        for cell in product(range(shape.rows), range(shape.columns)):
-            blocks = *shape.corner(*cell), CELL_WIDTH, CELL_DEPTH
-            box = QRect(*(_PIXELS_A_BLOCK * length for length in blocks))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(-whole.topLeft())
+        painter.setPen(QPen(QColor("#11141f"), _GAP_PIXELS))
+        for cell, polygon in polygons.items():
             if cell in neighbours:
-                painter.fillRect(box, QColor("#2fd8ff"))
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, str(neighbours.index(cell) + 1))
+                colour, label = "#2fd8ff", str(neighbours.index(cell) + 1)
             else:
-                painter.fillRect(box, QColor("#ffd83d" if cell == middle else "#343d58"))
+                colour, label = "#ffd83d" if cell == middle else "#343d58", ""
+            painter.setBrush(QColor(colour))
+            painter.drawPolygon(polygon)
+            painter.drawText(polygon.boundingRect(), Qt.AlignmentFlag.AlignCenter, label)
     return Figure(image, f"{_NEIGHBOURS[grid]} Point at a cell of the board to see its neighbours.")

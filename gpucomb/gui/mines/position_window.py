@@ -113,10 +113,10 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         if self.analysis is not None:
             self.set_status(self._summary)
             if move := self.analysis.best_move:
-                self.viewport.go_to((move.row, move.column), only_if_needed=True)
+                self.viewport.go_to_hint(move)
 
     def show_help(self) -> None:
-        show_help(self, self.RULES, self.CONTROLS, neighbours_figure(self.session.game.grid))
+        show_help(self, self.RULES, self.CONTROLS, neighbours_figure(self.view))
 
     def _zoom_in_from_afar(self, click: Click) -> None:
         if not click.was_readable:

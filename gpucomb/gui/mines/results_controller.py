@@ -13,10 +13,10 @@ from gpucomb.gui.mines.results_panel import Report, ResultsPanel
 from gpucomb.gui.mines.statistics_dialog import show_statistics
 from gpucomb.mines.openings import three_bv_done
 from gpucomb.mines.params import Status
-from gpucomb.render.camera import SURFACE_HEIGHT
 from gpucomb.session.figures import describe_record, describe_time, game_figures
 from gpucomb.session.overlays import solver_overlay
 from gpucomb.session.ranking import describe_reasons
+from gpucomb.session.viewpoint import can_be_read
 from gpucomb.solver.verdict import judge_loss
 from gpucomb.storage import best_times
 from gpucomb.storage.best_times import Result
@@ -120,16 +120,9 @@ class ResultsController(QObject):
         if verdict.better is not None:
             window.view.overlay = solver_overlay(session.game, verdict.better, None)
             cell = verdict.better.row, verdict.better.column
-            if not self._is_in_view(cell):
+            if not can_be_read(window.view, [cell, *verdict.better.clues]):
                 window.solver.flights.fly_near(cell)
         return verdict.text
-
-    def _is_in_view(self, cell: Cell) -> bool:
-        view = self._window.view
-        camera = view.camera
-        x, z = camera.shape.centre(*cell)
-        hit = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z)))
-        return hit is not None and view.is_readable
 
     def _update_panel(self) -> None:
         if self.report is None and self.panel.isVisible():

@@ -26,6 +26,10 @@ from gpucomb.symbols import Symbol
 
 _SLOWEST = 1 / 8
 _FASTEST = 256
+WITH_PROBABILITIES = (
+    "Each hidden cell shows its chance of a mine. Point at one for the exact figure."
+)
+_WITHOUT_PROBABILITIES = "The probabilities are hidden. O shows them again."
 _GAME_IS_OVER = "The game is over. F2 starts a new one."
 _GAME_IS_PAUSED = "No help while the game is paused. Click, or press P, to go on."
 
@@ -83,13 +87,14 @@ class SolverController(QObject):
         self.pause()
         if self._refuses_help():
             return
+        self.flights.finish()  # the hint is for where it leads
         view = self._viewport.view
         hint = hint_near(view.game, self._middle_cell, to_win=True)
         assert hint is not None  # a game that is not over has a safe cell left
         self._count_help(Unranked.HINT)
         view.show_frontier = False
         view.overlay = solver_overlay(view.game, hint, self._probabilities)
-        self._viewport.go_to((hint.row, hint.column), only_if_needed=True)
+        self._viewport.go_to_hint(hint)
         self.status_changed.emit(hint.reason)
 
     def fly_to_safe_place(self) -> None:
@@ -101,6 +106,7 @@ class SolverController(QObject):
         if session.game.status == Status.READY and session.state.no_guess_start is None:
             self.status_changed.emit("There are no numbers to go by yet. Open any cell.")
             return
+        self.flights.finish()
         cell, is_certain = find_safe_cell(session.game, self._middle_cell)
         self._count_help(Unranked.SAFE_PLACE)
         if cell is not None:
@@ -139,9 +145,16 @@ class SolverController(QObject):
             self.status_changed.emit(_GAME_IS_PAUSED)
             return
         self.shows_probabilities = not self.shows_probabilities
-        self._tasks.add(self._update_probabilities)
+        self._tasks.add(self._announce_and_update_probabilities)
+
+    def _announce_and_update_probabilities(self) -> None:
+        if not (self._session.is_over or self._session.paused):
+            is_on = self.shows_probabilities
+            self.status_changed.emit(WITH_PROBABILITIES if is_on else _WITHOUT_PROBABILITIES)
+        self._update_probabilities()
 
     def _update_probabilities(self) -> None:
+        """It says nothing unless it fails, since the status line may have news of the move."""
         view = self._viewport.view
         self._probabilities = None
         if self._session.is_over:  # the overlay is the verdict's now
@@ -159,9 +172,6 @@ class SolverController(QObject):
             return
         self._count_help(Unranked.PROBABILITIES)
         view.overlay = solver_overlay(view.game, None, self._probabilities)
-        self.status_changed.emit(
-            "Each hidden cell shows its chance of a mine. Point at one for the exact figure."
-        )
 
     def _describe_cell_at(self, x: float, y: float) -> None:
         if self._probabilities is None or self._session.paused:

@@ -9,13 +9,13 @@ from PySide6.QtGui import QMouseEvent
 
 from gpucomb.grid import Cell
 from gpucomb.gui.zooming import ZoomingViewport
-from gpucomb.render.camera import SURFACE_HEIGHT
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import MinesView
 from gpucomb.session.mines import ClickAction
 from gpucomb.session.mouse import DRAG_THRESHOLD, Button, Click, Mouse
 from gpucomb.session.overlays import pressed_overlay
-from gpucomb.session.viewpoint import CLOSE_UP_COLUMNS
+from gpucomb.session.viewpoint import CLOSE_UP_COLUMNS, can_be_read
+from gpucomb.solver.hints import Hint
 
 _BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
@@ -66,14 +66,17 @@ class MinesViewport(ZoomingViewport[MinesView]):
         camera = view.camera
         x, z = camera.shape.centre(*cell)
         is_near = view.is_readable
-        is_in_view = view.pick(*camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z))) is not None
-        if not (is_near and is_in_view and (only_if_needed or camera.fits)):
+        if not (can_be_read(view, [cell]) and (only_if_needed or camera.fits)):
             old_scale = camera.scale
             camera.centre_on(*cell, CLOSE_UP_COLUMNS)
             camera.scale = old_scale if is_near else max(old_scale, camera.scale)
         if ripple:
             view.ripples.add(np.array((x, z)), time.monotonic())
         self.update()
+
+    def go_to_hint(self, hint: Hint) -> None:
+        """Bring a hint's cell to the middle, unless it and its clues can be read already."""
+        self.go_to((hint.row, hint.column), only_if_needed=can_be_read(self.view, hint.clues))
 
     def move_cursor(self, down: int, right: int) -> None:
         """Move the keyboard's cursor, or show it in the middle if it is not yet shown.

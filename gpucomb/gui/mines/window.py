@@ -14,10 +14,10 @@ from gpucomb.gui.dialogs import choose, show_help
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
-from gpucomb.gui.mines.help import CONTROLS, RULES, neighbours_figure
+from gpucomb.gui.mines.help import CONTROLS, RULES, SECTORS, neighbours_figure
 from gpucomb.gui.mines.results_controller import AFTER_THE_END, ResultsController
 from gpucomb.gui.mines.score_controller import ScoreController
-from gpucomb.gui.mines.solver_controller import SolverController
+from gpucomb.gui.mines.solver_controller import WITH_PROBABILITIES, SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.saved_games_dialog import describe
 from gpucomb.gui.view_menu import add_setting, add_view_entries
@@ -117,9 +117,14 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
             self.click(Click(action, Hit(cursor, centre), time.monotonic(), self.view.is_readable))
 
     def after_move(self) -> None:
-        self.set_status(AFTER_THE_END if self.session.is_over else _WHILE_PLAYING)
+        self.set_status(AFTER_THE_END if self.session.is_over else self._advice)
         self.solver.after_move()
         self.results.after_move()
+
+    @property
+    def _advice(self) -> str:
+        """What the status line says during play, while there is no news."""
+        return WITH_PROBABILITIES if self.solver.shows_probabilities else _WHILE_PLAYING
 
     def _cancel(self) -> None:
         self.solver.pause()
@@ -214,7 +219,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.solver.pause()
         self.session.set_paused(paused)
         if not self.session.is_over:
-            self.set_status(_PAUSED if self.session.paused else _WHILE_PLAYING)
+            self.set_status(_PAUSED if self.session.paused else self._advice)
         self.refresh()
 
     def refresh(self) -> None:
@@ -267,7 +272,9 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.session.start_after_marathon = self.settings["start"]
 
     def show_help(self) -> None:
-        show_help(self, self.RULES, self.CONTROLS, neighbours_figure(self.session.game.grid))
+        sectors = self.view.sectors
+        rules = f"{self.RULES} {SECTORS}" if sectors and sectors.exist else self.RULES
+        show_help(self, rules, self.CONTROLS, neighbours_figure(self.view))
 
     def _export(self) -> None:
         self._write_file("Export", _EXPORT_SUFFIXES, self.session.save)

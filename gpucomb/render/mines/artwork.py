@@ -31,6 +31,7 @@ class Marker(IntEnum):
     CLUE = 3
     SAFE = 4
     GUESS = 5
+    CURSOR = 6  # only in a smooth theme: the others make theirs of blocks
 
 
 # The pictures of probabilities. Number 0 is empty, and 1 to 99 are percentages.
@@ -140,8 +141,11 @@ def marker_atlas(theme: Theme, grid: str) -> Atlas:
 
     hover = theme.hover
     sheet.paint(pictures[Marker.HOVERED], cell, hover, alpha=0.2)
-    sheet.paint(pictures[Marker.HOVERED], ring(0.55), hover)
     sheet.paint(pictures[Marker.NEIGHBOUR], cell, hover, alpha=0.12)
+    if theme.is_smooth:  # its dark rings alone would be lost on the probabilities
+        sheet.paint(pictures[Marker.HOVERED], ring(0.85), _WHITE)
+        sheet.paint(pictures[Marker.NEIGHBOUR], ring(0.5), _WHITE)
+    sheet.paint(pictures[Marker.HOVERED], ring(0.55), hover)
     sheet.paint(pictures[Marker.NEIGHBOUR], ring(0.28), hover, alpha=0.85)
 
     clue = (1, 0.35, 0) if theme.is_smooth else (1, 0.8, 0.15)
@@ -156,6 +160,13 @@ def marker_atlas(theme: Theme, grid: str) -> Atlas:
     dashes = np.sin(8 * np.arctan2(sheet.y, sheet.x) - math.pi / 2) / 3
     sheet.paint(pictures[Marker.GUESS], ring(0.9), _BLACK)
     sheet.paint(pictures[Marker.GUESS], np.maximum(ring(0.9), dashes - 0.1), (1, 0.75, 0.02))
+
+    # A bracket in each corner, which leaves the cell's symbol in sight.
+    reach = 0.35 * math.dist(*outline.corners[:2])
+    near_corners = np.min([sheet.disc(corner, reach) for corner in outline.corners], axis=0)
+    brackets = np.maximum(ring(1), near_corners)
+    sheet.paint(pictures[Marker.CURSOR], brackets, _BLACK)
+    sheet.paint(pictures[Marker.CURSOR], brackets + 0.15, theme.cursor)
     return outline.atlas(pictures)
 
 

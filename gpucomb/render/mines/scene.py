@@ -88,7 +88,7 @@ class MinesScene(Scene[MinesView]):
         writes += self._markers.plan_writes(self._marker_batches(now) if shows_cells else [])
         if view.minimap and (minimap_write := self._minimap.plan_write()):
             writes.append(minimap_write)
-        if view.cursor is not None and not view.paused:
+        if view.cursor is not None and not view.paused and not view.theme.is_smooth:
             batches.append(self._cursor_batch(*view.cursor, now))
         batches.append(self._counter_batch())
         return [*writes, self._blocks.plan_write(batches)]
@@ -202,7 +202,20 @@ class MinesScene(Scene[MinesView]):
         hover_key = view.hovered, view.cells.revision
         hover = self._keep("hover overlay", hover_key, self._hover_overlay)
         hint = view.overlay and view.overlay.markers
-        return self._decal_batches("hover", hover, now) + self._decal_batches("hint", hint, now)
+        cursor_key = view.cursor, view.cells.revision
+        cursor = self._keep("cursor overlay", cursor_key, self._cursor_overlay)
+        return [
+            *self._decal_batches("hover", hover, now),
+            *self._decal_batches("hint", hint, now),
+            *self._decal_batches("cursor", cursor, now),
+        ]
+
+    def _cursor_overlay(self) -> Overlay | None:
+        """The keyboard's cursor, in a smooth theme."""
+        view = self._view
+        if view.cursor is None or not view.theme.is_smooth:
+            return None
+        return Overlay.of({view.cursor: artwork.Marker.CURSOR}, view.cells.revision)
 
     def _hover_overlay(self) -> Overlay | None:
         """Markers for the cell under the pointer, and for its neighbours."""
