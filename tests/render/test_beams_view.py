@@ -115,3 +115,13 @@ def test_the_gates_of_a_solved_puzzle_open_stay_open_in_another_theme_and_close_
     assert is_covered(other, 14)
     puzzle.undo()
     assert not is_covered(other, 14)
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_long_number_stands_out_from_its_emitter(canvas, theme):
+    view = BeamsView(Beams.from_clues([[23] + [-1] * 23]), THEMES[theme], LIGHT, (640, 360))
+    with closing(BeamsScene(canvas, view, open_backend("cpu"))) as scene:
+        brightness = scene.picture(0).mean(axis=-1)
+    left, top = map(int, pixel_of(view, 0.15, 0.15, height=0.9))
+    right, bottom = map(int, pixel_of(view, 0.85, 0.85, height=0.9))
+    assert np.ptp(brightness[top:bottom, left:right]) > 80

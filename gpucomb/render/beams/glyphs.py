@@ -29,6 +29,7 @@ HINTED = 6
 WRONG = 7
 _FLOOR_COLOUR = np.array((0.012, 0.016, 0.03))
 _GATE_EDGE_COLOUR = (0.05, 0.5, 1)
+_LIGHT_LETTERING = (1, 1, 1)
 
 LARGEST_NUMBER = 19  # that fits on an emitter's own glyph
 GATE_FRAMES = 3  # in the animation of the small gate that closes over a spent emitter
@@ -94,6 +95,15 @@ def emitter(colour: int, energy: int, gate_frame: int) -> int:
     if gate_frame == 0:
         return first + min(energy, LARGEST_NUMBER + 1)
     return first + len(_NUMBERS) + gate_frame - 1
+
+
+def lettering_styles(theme: Theme) -> NDArray[np.void]:
+    """Return the styles of long numbers and of the word on the gates.
+
+    The puzzle is dark in every theme, so a light theme's dark lettering would be lost on it.
+    """
+    is_dark = max(theme.lettering) < max(theme.background)
+    return theme.styles(_LIGHT_LETTERING if is_dark else theme.lettering)
 
 
 def styles(theme: Theme) -> NDArray[np.void]:

@@ -25,7 +25,7 @@ class BeamsScene(Scene[BeamsView]):
     ) -> None:
         super().__init__(canvas, view, backend, postprocessor)
         self._puzzle_styles = backend.asarray(glyphs.styles(view.theme), STYLE)
-        self._lettering_styles = backend.asarray(view.theme.styles(), STYLE)
+        self._lettering_styles = backend.asarray(glyphs.lettering_styles(view.theme), STYLE)
         # The layers on the backend's side, which are kept while only ripples move.
         self._batches: list[GlyphBatch] = []
         self._batches_key: object = None
