@@ -125,3 +125,15 @@ def test_a_long_number_stands_out_from_its_emitter(canvas, theme):
     left, top = map(int, pixel_of(view, 0.15, 0.15, height=0.9))
     right, bottom = map(int, pixel_of(view, 0.85, 0.85, height=0.9))
     assert np.ptp(brightness[top:bottom, left:right]) > 80
+
+
+@pytest.mark.parametrize("height", [201, 258, 267])
+def test_no_side_of_a_block_shows_through_the_level_tops_of_the_frame(canvas, height):
+    puzzle = Beams.from_clues(np.array([[4, -1, -1, -1, -1]] * 3))
+    view = BeamsView(puzzle, THEMES["flat"], LIGHT, (400, height))
+    with closing(BeamsScene(canvas, view, open_backend("cpu"))) as scene:
+        image = scene.picture(0)
+    rows, columns = np.nonzero((image != image[0, 0]).any(axis=2))
+    frame = image[rows.min() + 3 : rows.max() - 3, columns.min() + 3 : columns.max() - 3]
+    outer_edge = np.concatenate([frame[0], frame[-1], frame[:, 0], frame[:, -1]]).astype(int)
+    assert np.ptp(outer_edge, axis=0).max() <= 4

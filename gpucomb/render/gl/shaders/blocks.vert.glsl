@@ -14,6 +14,8 @@ uniform vec3 to_sun;
 uniform float ambient;
 uniform float sun;
 
+const float SIDE_DEPTH_BIAS = 0.03;  // as a fraction of an edge
+
 varying vec3 light;
 varying vec2 face;
 
@@ -24,5 +26,9 @@ void main() {
   float glowing = 0.06 + 0.94 * facing.y;  // dim sides keep a symbol's outline crisp
   light = colour.rgb * mix(lit, glowing, colour.a);
   face = on_face;
-  gl_Position = world_to_clip * vec4(position.xyz + corner * mirror * position.w, 1.0);
+  vec3 vertex = position.xyz + corner * mirror * position.w;
+  // A side's upper edge ties in depth with a neighbour's top, and would show through it as a line.
+  // Moving the side away from the eye settles that, and leaves it on the same pixels.
+  vertex += normalize(vertex - eye) * SIDE_DEPTH_BIAS * position.w * (1.0 - normal.y);
+  gl_Position = world_to_clip * vec4(vertex, 1.0);
 }
