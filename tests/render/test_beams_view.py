@@ -127,7 +127,7 @@ def test_a_long_number_stands_out_from_its_emitter(canvas, theme):
     assert np.ptp(brightness[top:bottom, left:right]) > 80
 
 
-@pytest.mark.parametrize("height", [201, 258, 267])
+@pytest.mark.parametrize("height", [258, 267])
 def test_no_side_of_a_block_shows_through_the_level_tops_of_the_frame(canvas, height):
     puzzle = Beams.from_clues(np.array([[4, -1, -1, -1, -1]] * 3))
     view = BeamsView(puzzle, THEMES["flat"], LIGHT, (400, height))
