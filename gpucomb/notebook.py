@@ -20,6 +20,9 @@ class ShownInNotebooks:
         except (GraphicsError, ValueError):  # the second is for a puzzle too large to draw
             return None
 
-    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
-        """Print the description and, if there is one as text, the board."""
-        printer.text("\n".join(dict.fromkeys((repr(self), str(self)))))
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """Return the description and, if there is one as text, the board.
+
+        IPython would pass over a `_repr_pretty_` here, in favour of a subclass's `__repr__`.
+        """
+        return {"text/plain": "\n".join(dict.fromkeys((repr(self), str(self))))}

@@ -127,6 +127,8 @@ def _solve_options(parser: ArgumentParser) -> None:
 
 def _analyse_options(parser: ArgumentParser) -> None:
     def run(options: Namespace) -> None:
+        if options.theme and not options.png:
+            raise ValueError("--theme is the look of a --png, and there is none")
         run_analyse(
             options.file, options.mines, options.grid, options.json, options.png, options.theme
         )

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucomb import progress
 from gpucomb.compute.protocols import Backend
+from gpucomb.errors import GraphicsError
 from gpucomb.gui.display import offscreen_canvas
 from gpucomb.pictures.foreign_context import set_aside
 from gpucomb.render.beams.view import BeamsView
@@ -17,7 +19,9 @@ from gpucomb.render.mines.view import MinesView
 from gpucomb.render.styles import Theme
 
 if TYPE_CHECKING:
+    from gpucomb.render.beams.scene import BeamsScene
     from gpucomb.render.gl.postprocess import PostProcessor
+    from gpucomb.render.mines.scene import MinesScene
 
 Image = NDArray[np.uint8]
 
@@ -43,7 +47,7 @@ class _Context:
         return self._postprocessor[1]
 
 
-# By process, since a forked child cannot use its parent's, and by card.
+# By process and by card. A forked child inherits its parent's, and must leave them alone.
 _contexts: dict[tuple[int, int | None], _Context] = {}
 
 
@@ -52,9 +56,39 @@ def drawing(view: MinesView | BeamsView, backend: Backend) -> Iterator[Callable[
     """Yield a function that draws a view as it is then, at a time. Threads take turns.
 
     GraphicsError comes at once if there is no OpenGL, so a caller can learn that before long work.
+    Ctrl+C waits for the end of a frame, since VisPy would lose commands that the context needs.
     """
+    _refuse_forked_child()
+    cleanup = ExitStack()
+
+    def draw(now: float) -> Image:
+        with progress.uninterrupted():
+            return scene.picture(now).copy()
+
+    with _lock:
+        try:
+            with progress.uninterrupted():
+                scene = cleanup.enter_context(_scene_of(view, backend))
+            yield draw
+        finally:
+            with progress.uninterrupted():
+                cleanup.close()
+
+
+def _refuse_forked_child() -> None:
+    """The driver's threads do not survive a fork, so even a new context would wait for ever."""
+    if any(process != os.getpid() for process, _ in tuple(_contexts)):
+        raise GraphicsError(
+            "OpenGL does not work in a process that was forked after a picture was drawn: "
+            'start it with multiprocessing.get_context("spawn")'
+        )
+
+
+@contextmanager
+def _scene_of(view: MinesView | BeamsView, backend: Backend) -> Iterator["MinesScene | BeamsScene"]:
+    """Make our context current in place of the caller's, and yield a scene in it."""
     key = os.getpid(), backend.device
-    with _lock, set_aside():
+    with set_aside():
         if key not in _contexts:
             _contexts[key] = _Context(backend.device)
         context = _contexts[key]
@@ -72,6 +106,6 @@ def drawing(view: MinesView | BeamsView, backend: Backend) -> Iterator[Callable[
             else:
                 scene = BeamsScene(canvas, view, backend, postprocessor)
             with closing(scene):
-                yield lambda now: np.ascontiguousarray(scene.picture(now))
+                yield scene
         finally:
             canvas.release()

@@ -56,7 +56,8 @@ def picture(
         RGB, as uint8 of shape (height, width, 3).
 
     Raises:
-        RuntimeError: If there is no OpenGL, or as `probabilities` does.
+        RuntimeError: If there is no OpenGL, if this process was forked from one that had drawn,
+            or as `probabilities` does.
     """
     shows_chances = validate.boolean("probabilities", probabilities)
     if isinstance(game, Beams):

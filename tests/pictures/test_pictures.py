@@ -2,6 +2,8 @@
 
 import copy
 import io
+import os
+import signal
 import subprocess
 import sys
 import weakref
@@ -12,7 +14,7 @@ import pytest
 from imageio_ffmpeg import get_ffmpeg_exe
 from PIL import Image
 
-from gpucomb import Beams, Game, Position, picture, solve, solve_steps
+from gpucomb import Beams, Game, Position, picture, progress, solve, solve_steps
 from gpucomb.cli import main
 from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import state_of
@@ -116,8 +118,35 @@ with hidden_canvas():
     assert (done.stdout, done.stderr) == ("True\n0.25 0.5 0.75 1.0\n", "")
 
 
-class Printer(io.StringIO):
-    text = io.StringIO.write
+def test_ctrl_c_waits_for_the_frame_and_the_next_picture_is_sound(monkeypatch):
+    from vispy.gloo.glir import GlirParser
+
+    before = picture(played(), size=SIZE)
+    parse = GlirParser.parse
+    batches = []
+
+    def interrupted_parse(parser, commands):
+        batches.append("begun")
+        signal.raise_signal(signal.SIGINT)
+        parse(parser, commands)
+        batches[-1] = "done"
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr(GlirParser, "parse", interrupted_parse)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            picture(played(), size=(90, 60), theme="flat")
+    finally:
+        monkeypatch.undo()
+        signal.signal(signal.SIGINT, handler)
+    assert set(batches) == {"done"}
+    assert (picture(played(), size=SIZE) == before).all()
+
+
+def test_a_forked_child_is_refused_where_it_would_hang(monkeypatch):
+    monkeypatch.setattr(drawing, "_contexts", {(os.getppid(), None): "the parent's context"})
+    with pytest.raises(RuntimeError, match=r"forked.*spawn"):
+        picture(played(), size=SIZE)
 
 
 def test_a_notebook_gets_a_picture_or_else_the_board_as_text(monkeypatch):
@@ -131,10 +160,9 @@ def test_a_notebook_gets_a_picture_or_else_the_board_as_text(monkeypatch):
     monkeypatch.setattr(drawing, "offscreen_canvas", no_opengl)
     for each in shown:
         assert each._repr_png_() is None
-        printer = Printer()
-        each._repr_pretty_(printer, False)
-        assert printer.getvalue().startswith(repr(each))
-        assert printer.getvalue().endswith(str(each))
+        text = each._repr_mimebundle_(include=None, exclude=None)["text/plain"]
+        assert text.startswith(repr(each))
+        assert text.endswith(str(each))
 
 
 @pytest.mark.parametrize("guess", [False, True])
@@ -187,6 +215,24 @@ def test_a_video_films_the_game_that_solve_plays(suffix, tmp_path, capsys, monke
     assert [path.name for path in tmp_path.iterdir()] == [f"a{suffix}"]
 
 
+def test_filming_reports_the_share_cleared_and_stops_without_encoding(tmp_path, monkeypatch):
+    monkeypatch.setitem(video._SIZES, ".gif", (64, 36))
+    encodings = count_calls(monkeypatch, Image.Image, "save")
+    tasks = set()
+
+    def stop_half_way(task, done, total):
+        tasks.add(task)
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    game = Game(level="beginner", start="no-guess", seed=2, backend="cpu")
+    with progress.watched_by(stop_half_way), pytest.raises(KeyboardInterrupt):
+        video.solve_on_video(tmp_path / "a.gif", "flat", game, guess=False)
+    assert tasks == {"Filming the solver"}
+    assert encodings == []
+    assert list(tmp_path.iterdir()) == []
+
+
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
@@ -194,6 +240,7 @@ def test_a_video_films_the_game_that_solve_plays(suffix, tmp_path, capsys, monke
         ("solve --video a.gif --games 2", "films one game"),
         ("solve --video nowhere/a.gif", "No such file"),
         ("solve --theme flat", "the look of a --video"),
+        ("analyse p.mine --theme flat", "the look of a --png"),
         ("analyse p.mine --png a.jpg", "must end in .png"),
         ("render a.png p.mine --reveal 0,0", "needs a layout"),
     ],
