@@ -284,7 +284,7 @@ def test_an_array_that_cupy_cannot_take_is_refused(monkeypatch):
     array = Foreign(cupy.empty((2, 2), "f4"))
     monkeypatch.setitem(sys.modules, "cupy", None)
     set_data(image(), noise((2, 2)))
-    with pytest.raises(ImportError, match=r"pip install \"gpucomb\[cuda13\]"):
+    with pytest.raises(ImportError, match=r"pip install \"\.\[cuda13\]"):
         set_data(image(), array)
     array.__dlpack_device__ = lambda: (10, 0)
     with pytest.raises(TypeError, match="device type 10"):

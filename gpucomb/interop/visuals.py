@@ -76,6 +76,7 @@ def _import_cupy() -> Any:
         import cupy
     except ImportError as error:
         raise ImportError(
-            'an array on a card needs CuPy: pip install "gpucomb[cuda13]", or "gpucomb[cuda12]"'
+            'an array on a card needs CuPy: `pip install ".[cuda13]"` in the checkout, '
+            "or cuda12 for an older driver or card"
         ) from error
     return cupy
