@@ -28,6 +28,7 @@ from gpucomb.solver.steps import is_being_solved
 
 DEFAULT_SIZE = 1280, 720
 _CLOSE_UP_COLUMNS = 21
+_MAX_SIDE = 2**31 - 1  # what OpenGL can be told; its own limit is checked when it is known
 
 
 def picture(
@@ -122,9 +123,9 @@ def _theme(name: object) -> str:
 
 
 def _size(size: object) -> tuple[int, int]:
-    accepts = "a (width, height) in pixels, each 1 or more"
+    accepts = f"a (width, height) in pixels, each from 1 to {_MAX_SIDE:,}"
     width, height = _pair("size", size, accepts)
-    if min(width, height) < 1:
+    if min(width, height) < 1 or max(width, height) > _MAX_SIDE:
         raise ValueError(validate.error_text("size", accepts, size))
     return width, height
 

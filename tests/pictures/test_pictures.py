@@ -77,6 +77,7 @@ def test_positions_probabilities_and_puzzles_are_drawn():
     [
         ({"game": "expert"}, TypeError, "a Game, Beams or Position"),
         ({"size": (0, 5)}, ValueError, "size must be"),
+        ({"size": (10**400, 5)}, ValueError, "size must be"),
         ({"size": 500}, TypeError, "size must be"),
         ({"size": (99_999, 5)}, RuntimeError, "too large"),
         ({"theme": "dark"}, ValueError, "theme must be"),

@@ -1,5 +1,7 @@
 """The near level of detail: a glyph becomes 5 x 7 cubes."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,7 +40,9 @@ def blocks(
 ) -> None:
     """Write 35 cubes for each glyph: copy them from a table, and then add the ripples."""
     by_cell = instances.view(np.float32).reshape(glyphs.size, GLYPH_BLOCKS, 8)
-    at_rest, tints = _glyph_tables(styles, grid)
+    # The tables depend only on the grid's height and scale, so they outlast a pan.
+    level = GlyphGrid(0, 0, (0, 0), (0, 0), (0, float(grid.origin[_Y]), 0), grid.scale)
+    at_rest, tints = _glyph_tables(styles.tobytes(), styles.dtype, level)
     corner_x, corner_z = cell_corners(grid)
     for start in range(0, glyphs.size, _BATCH_CELLS):
         batch = slice(start, start + _BATCH_CELLS)
@@ -68,9 +72,12 @@ def _add_ripples(instances: Floats, wave: Floats, tints: Floats, scale: float) -
         instances[..., _RED + channel] = shaded
 
 
-def _glyph_tables(styles: NDArray[np.void], grid: GlyphGrid) -> tuple[Floats, Floats]:
+@lru_cache(maxsize=4)  # a frame has the board's tables, and the lettering's
+def _glyph_tables(
+    styles: bytes, dtype: np.dtype[np.void], grid: GlyphGrid
+) -> tuple[Floats, Floats]:
     """Tabulate every glyph's instances at rest, without x and z, and each block's ripple tint."""
-    style = styles[:, None]
+    style = np.frombuffer(styles, dtype)[:, None]
     raised = ((style["bitmap"] >> np.arange(GLYPH_BLOCKS, dtype=np.uint64)) & 1).astype(bool)
     table = np.zeros((*raised.shape, 8), np.float32)
     table[..., _Y] = to_world(grid, _Y, style["height"] + np.where(raised, 0.5, 0))
