@@ -1,5 +1,6 @@
 """Drawing views into arrays, in OpenGL contexts that are kept from one picture to the next."""
 
+import atexit
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -32,8 +33,8 @@ class _Context:
     """A context on one card, and the render targets of the theme that it last drew."""
 
     def __init__(self, card: int | None) -> None:
-        self._never_closed = ExitStack()
-        self.canvas = self._never_closed.enter_context(offscreen_canvas(card))
+        self._cleanup = ExitStack()
+        self.canvas = self._cleanup.enter_context(offscreen_canvas(card))
         self._postprocessor: tuple[Theme, PostProcessor] | None = None
 
     def postprocessor_for(self, view: MinesView | BeamsView) -> "PostProcessor":
@@ -45,6 +46,11 @@ class _Context:
                 self._postprocessor[1].close()
             self._postprocessor = view.theme, PostProcessor(self.canvas, view.theme, view.quality)
         return self._postprocessor[1]
+
+    def close(self) -> None:
+        """Destroy the context, and with it the render targets."""
+        self.canvas.set_current()
+        self._cleanup.close()
 
 
 # By process and by card. A forked child inherits its parent's, and must leave them alone.
@@ -75,6 +81,17 @@ def drawing(view: MinesView | BeamsView, backend: Backend) -> Iterator[Callable[
                 cleanup.close()
 
 
+def _close_context(key: tuple[int, int | None]) -> None:
+    """Left to the garbage collector, it would be closed after the modules that it needs."""
+    process, _ = key
+    if process == os.getpid() and _lock.acquire(blocking=False):  # a daemon thread may be drawing
+        try:
+            with set_aside():
+                _contexts.pop(key).close()
+        finally:
+            _lock.release()
+
+
 def _refuse_forked_child() -> None:
     """The driver's threads do not survive a fork, so even a new context would wait for ever."""
     if any(process != os.getpid() for process, _ in tuple(_contexts)):
@@ -91,6 +108,7 @@ def _scene_of(view: MinesView | BeamsView, backend: Backend) -> Iterator["MinesS
     with set_aside():
         if key not in _contexts:
             _contexts[key] = _Context(backend.device)
+            atexit.register(_close_context, key)
         context = _contexts[key]
         canvas = context.canvas
         # Only now, since a machine with no OpenGL has just been told so in a sentence.

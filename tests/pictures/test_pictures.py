@@ -119,6 +119,18 @@ with hidden_canvas():
     assert (done.stdout, done.stderr) == ("True\n0.25 0.5 0.75 1.0\n", "")
 
 
+def test_the_kept_context_is_closed_before_python_tears_its_modules_down():
+    code = """
+import atexit, gpucomb
+from gpucomb.pictures import drawing
+atexit.register(lambda: print(len(drawing._contexts)))
+gpucomb.picture(gpucomb.Game(backend="cpu"), size=(64, 36))
+print(len(drawing._contexts))
+"""
+    done = run(sys.executable, "-c", code)
+    assert (done.stdout, done.stderr) == ("1\n0\n", "")
+
+
 def test_ctrl_c_waits_for_the_frame_and_the_next_picture_is_sound(monkeypatch):
     from vispy.gloo.glir import GlirParser
 
