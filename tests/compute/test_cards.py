@@ -79,6 +79,26 @@ def test_arrays_come_from_either_side_and_through_dlpack(backend):
         assert game.revealed == 16
 
 
+@pytest.mark.parametrize("module", [np, cupy], ids=["host", "card"])
+@pytest.mark.parametrize("shape", [(), (1,), (2, 3)])
+def test_a_backend_takes_an_array_in_its_own_shape(backend, module, shape):
+    taken = select.open_backend(backend).asarray(module.zeros(shape, np.int32), np.int64)
+    assert (taken.shape, taken.dtype) == (shape, np.int64)
+
+
+@pytest.mark.parametrize("module", [np, cupy], ids=["host", "card"])
+def test_an_index_may_be_an_array_of_no_dimensions(backend, module):
+    """That is what CuPy and PyTorch give for one item of an array, or for its argmax."""
+    game = Game.from_mines(np.eye(5), "square", backend=backend)
+    first, last = module.array(0), module.array(4)
+    game.mark(first, first, Symbol.FLAG)
+    assert game.symbols()[0, 0] == Symbol.FLAG
+    assert game.reveal(first, last) == 8
+    assert game.reveal(last, 0) == 8
+    with pytest.raises(IndexError, match=r"\(5, 4\) is off the board"):
+        game.reveal(module.array(5), last)
+
+
 @stand_in_only
 @pytest.mark.parametrize("side", [20, 700])
 def test_a_move_sends_under_4_kb_a_launch(monkeypatch, unchecked, side):
