@@ -1,5 +1,6 @@
 """Workers of a Dask cluster. Its scheduler gives a dead worker's calls to the others."""
 
+import asyncio
 import hashlib
 import logging
 import math
@@ -8,7 +9,7 @@ import re
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -48,8 +49,6 @@ def open_cluster(address: str) -> Iterator[Workers]:
                 f"workers died {error.allowed_failures + 1} times over the same games, the last at "
                 f"{error.last_worker.address}; they may be running out of memory, so see their logs"
             ) from error
-        except CancelledError as error:
-            raise _lost_connection(address) from error
         finally:
             client.close()  # on which the scheduler forgets our calls
 
@@ -65,12 +64,15 @@ def exact_version() -> str:
 
 
 class _Cluster(Workers):
-    """Dask's Executor, with a check of the worker's gpucomb before each call."""
+    """An Executor on a Dask client, with a check of the worker's gpucomb before each call.
+
+    Dask's own Executor will not do. If a worker is lost just as its result is being fetched, that
+    one's future ends in a TypeError or never ends.
+    """
 
     def __init__(self, client: Any, address: str) -> None:
         self._client = client
         self._address = address
-        self._executor = client.get_executor(pure=False)
         self._threads = 0
         self._counted_at = -math.inf
         self._had_workers_at: float | None = None
@@ -79,8 +81,8 @@ class _Cluster(Workers):
         # Pickled apart, so that nothing imports gpucomb before the check, the scheduler included.
         call = pickle.dumps(partial(fn, *args, **kwargs))
         self._require_connection()
-        future: Future[_Result] = self._executor.submit(_checked_caller(), exact_version(), call)
-        return future
+        remote = self._client.submit(_checked_caller(), exact_version(), call, pure=False)
+        return asyncio.run_coroutine_threadsafe(self._fetch(remote), self._client.loop.asyncio_loop)
 
     def count(self) -> int:
         """The workers' threads. It raises RuntimeError once all have been gone for too long."""
@@ -106,6 +108,15 @@ class _Cluster(Workers):
         self._threads = threads
         self._counted_at = now
         return threads
+
+    async def _fetch(self, remote: Any) -> Any:
+        """The result of a Dask future, however often its call has to be run again."""
+        try:
+            return await remote
+        except Exception as error:
+            if remote.status == "error":  # the call raised, or killed too many workers
+                raise
+            raise _lost_connection(self._address) from error
 
     def _require_connection(self) -> None:
         if self._client.status != "running":

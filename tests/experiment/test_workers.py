@@ -14,7 +14,7 @@ from logging.handlers import BufferingHandler
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 
 from gpucomb import progress
 from gpucomb.cli import main
@@ -24,6 +24,7 @@ from gpucomb.experiment.games import Device, Experiment, play_chunk
 from gpucomb.experiment.processes import Processes
 from gpucomb.session.options import BoardOptions
 from tests.experiment import sabotage
+from tests.experiment.clusters import local_cluster
 from tests.hardware import ROOT
 
 pytestmark = pytest.mark.filterwarnings("default:.*worker")
@@ -32,19 +33,6 @@ pytestmark = pytest.mark.filterwarnings("default:.*worker")
 BOARD = BoardOptions(level="beginner", start="safe", seed=2**64 - 10)
 EXPERIMENT = Experiment(BOARD.shape, BOARD.params(), games=30, guess=True, backend="cpu")
 COMMAND = f"solve --level beginner --start safe --seed {BOARD.seed} --guess --backend cpu".split()
-
-
-def local_cluster(workers, processes):
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        processes=processes,
-        protocol="tcp://",
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",  # where the scheduler answers HTTP even with no dashboard
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.CRITICAL,
-    )
 
 
 @pytest.fixture(scope="module")
