@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import subprocess
 
 import pytest
@@ -57,6 +58,14 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
     return folder / "gpucomb"
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_enabled():
+    """A job that a shell starts in the background ignores SIGINT, and so would its children."""
+    outer = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, outer)
 
 
 @pytest.fixture

@@ -56,16 +56,6 @@ def count_lines(move, game, package=""):
     return next(lines)
 
 
-@contextmanager
-def ctrl_c_enabled():
-    """A job that a shell starts in the background ignores SIGINT."""
-    outer = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, outer)
-
-
 def press_ctrl_c():
     signal.raise_signal(signal.SIGINT)
 
@@ -74,11 +64,7 @@ def interrupted_at_each_line(make, move, package):
     """Yield a new game for each line of a move, after Ctrl+C was pressed on that line."""
     for number in count():
         game = make()
-        with (
-            ctrl_c_enabled(),
-            suppress(KeyboardInterrupt),
-            at_line(number, press_ctrl_c, package) as reached,
-        ):
+        with suppress(KeyboardInterrupt), at_line(number, press_ctrl_c, package) as reached:
             move(game)
         if not reached:
             assert number > 10, "the move was never traced"

@@ -19,7 +19,6 @@ from gpucomb.grid import Shape
 from gpucomb.mines import transaction
 from gpucomb.mines.game import state_of
 from gpucomb.session.options import BoardOptions
-from tests.faults import ctrl_c_enabled
 from tests.hardware import ROOT, stand_in_only
 from tests.simt import machine
 from tests.simt.machine import Traffic
@@ -132,7 +131,7 @@ def test_a_run_that_is_cut_short_never_passes(tmp_path, how):
     command = [sys.executable, "-m", "gpucomb", "bench", "--backend", "cpu", *SMALL.split()]
     command += ["--duration", "20s", "--json", path if how != "SIGTERM" else "-"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with ctrl_c_enabled(), subprocess.Popen(command, cwd=ROOT, **pipes) as process:
+    with subprocess.Popen(command, cwd=ROOT, **pipes) as process:
         text = process.stderr if how == "SIGTERM" else process.stdout
         assert any("rounds" in line for line in text)
         if how == "closed pipe":

@@ -11,7 +11,7 @@ import pytest
 from gpucomb import Game, Symbol, progress, solve
 from gpucomb.mines import history
 from gpucomb.mines.game import state_of
-from tests.faults import ctrl_c_enabled, eager_thread_switching, interrupted_at_each_line
+from tests.faults import eager_thread_switching, interrupted_at_each_line
 
 
 def state(game):
@@ -216,6 +216,6 @@ def test_ctrl_c_waits_for_a_step_that_must_not_be_cut():
             signal.raise_signal(signal.SIGINT)
             steps.append("finished")
 
-    with ctrl_c_enabled(), pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt):
         work()
     assert steps == ["finished"]

@@ -26,7 +26,7 @@ from gpucomb import Game, Symbol, load, solve
 from gpucomb.mines import history
 from gpucomb.mines.game import state_of
 from gpucomb.mines.history import Direction
-from tests.faults import at_line, count_lines, ctrl_c_enabled, press_ctrl_c
+from tests.faults import at_line, count_lines, press_ctrl_c
 from tests.reference import EXPLODED, FLAG, Reference
 
 # Around the edges of words and tiles, and thin.
@@ -71,7 +71,6 @@ def injected(faults, move, game):
                     stack.enter_context(mock.patch.object(history, "MAX_BYTES", 0))
                 case ("ctrl+c", fraction):
                     line = int(fraction * count_lines(move, copy.copy(game)))
-                    stack.enter_context(ctrl_c_enabled())
                     stack.enter_context(at_line(line, press_ctrl_c))
                 case ("memory, once", fraction):
                     line = int(fraction * count_lines(move, copy.copy(game), "compute"))

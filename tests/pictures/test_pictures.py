@@ -144,14 +144,10 @@ def test_ctrl_c_waits_for_the_frame_and_the_next_picture_is_sound(monkeypatch):
         parse(parser, commands)
         batches[-1] = "done"
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    monkeypatch.setattr(GlirParser, "parse", interrupted_parse)
-    try:
+    with monkeypatch.context() as patch:
+        patch.setattr(GlirParser, "parse", interrupted_parse)
         with pytest.raises(KeyboardInterrupt):
             picture(played(), size=(90, 60), theme="flat")
-    finally:
-        monkeypatch.undo()
-        signal.signal(signal.SIGINT, handler)
     assert set(batches) == {"done"}
     assert (picture(played(), size=SIZE) == before).all()
 
