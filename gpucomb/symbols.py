@@ -28,8 +28,8 @@ class Symbol(IntEnum):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         """Make `symbols == Symbol.HIDDEN` work on a CuPy array, which takes no subclass of int.
 
-        CuPy's operators go through NumPy, which then asks the other operand. A symbol becomes the
-        int64 that NumPy would make of it anyway.
+        With the array on the left, CuPy's operators go through NumPy, which then asks the other
+        operand. A symbol becomes the int64 that NumPy would make of it anyway.
         """
         plain = (np.int64(each.value) if isinstance(each, Symbol) else each for each in inputs)
         return getattr(ufunc, method)(*plain, **options)

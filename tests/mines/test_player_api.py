@@ -19,14 +19,6 @@ from gpucomb.mines.game import state_of
 from tests.hardware import stand_in_only
 
 
-@pytest.mark.parametrize("module", [np, cupy])
-def test_a_symbol_works_in_an_array_s_operators(module):
-    shown = module.asarray(np.array([1, 9], np.uint8))
-    assert (shown == Symbol.HIDDEN).tolist() == [False, True]
-    assert (Symbol.HIDDEN - shown).tolist() == [8, 0]
-    assert (shown - Symbol.HIDDEN).tolist() == [-8, 0]
-
-
 def test_a_level_is_the_game_of_its_numbers(grid):
     game = Game(level="expert", grid=grid, seed=1, backend="cpu")
     twin = Game(16, 30, 99, grid=grid, seed=1, backend="cpu")

@@ -276,7 +276,10 @@ def _index(part):
 
 
 def _operator(function):
-    """Make an operator's method. As in CuPy, an enum works only if it has `__array_ufunc__`."""
+    """Make an operator's method. As in CuPy, an enum works only if it has `__array_ufunc__`.
+
+    CuPy's reflected and in-place operators never ask for that, so they refuse every enum.
+    """
     call = on_card(function)
 
     def as_number(value):
@@ -303,5 +306,5 @@ for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs", "invert"):
     setattr(ndarray, f"__{_name}__", _operator(getattr(operator, _name)))
 for _name in "add sub mul truediv floordiv mod pow and or xor lshift rshift".split():  # noqa: SIM905
     setattr(ndarray, f"__{_name}__", _operator(getattr(np.ndarray, f"__{_name}__")))
-    setattr(ndarray, f"__r{_name}__", _operator(getattr(np.ndarray, f"__r{_name}__")))
+    setattr(ndarray, f"__r{_name}__", on_card(getattr(np.ndarray, f"__r{_name}__")))
     setattr(ndarray, f"__i{_name}__", _in_place(f"__i{_name}__"))
