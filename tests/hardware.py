@@ -23,9 +23,10 @@ stand_in_only = pytest.mark.skipif(not EMULATED, reason="looks inside the stand-
 
 
 def environment(**changes):
-    """This process's, with no display."""
+    """This process's, with no display, and in UTF-8: Qt prints a warning in any other locale."""
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    return {name: value for name, value in os.environ.items() if name not in hidden} | changes
+    inherited = {name: value for name, value in os.environ.items() if name not in hidden}
+    return inherited | {"LC_ALL": "C.UTF-8"} | changes
 
 
 def run(*command, typed="", cwd=ROOT, **variables):
