@@ -24,6 +24,12 @@ _BOARDS = {
     "10 x 10": (Shape("square", 10, 10), 10, 100),
     "Expert": (Shape("square", 16, 30), 99, 500),
 }
+# Steps a second, by the board and the number of games: an H100's, with a tenth to spare.
+_CARD_TARGETS = {
+    ("10 x 10", 1 << 20): 3.8e9,
+    ("Expert", 1 << 20): 1.7e9,
+    ("10 x 10", 4096): 4096 / 34e-6,
+}
 _RANDOM_STEPS = 40
 _RECORDED_FOR_A_CARD = 512
 _PLAIN_STEPS = 20_000
@@ -43,7 +49,7 @@ def rows(backend_name: str, count: int, steps: int | None = None) -> Iterator[Ro
             recording = record(params, steps or usual_steps, avoids_mines)
             timing = time_recording(backend, recording, count // recorded)
             ours = timing.median / len(recording.moves)
-            target = 1e9 if count >= MOST_GAMES["cuda"] and shape.cells == 100 else 0
+            target = _CARD_TARGETS.get((board, count), 0) if backend.is_cuda else 0
             yield Row(f"{name}: steps/s", (ours,), count / ours, at_least=target)
             if backend.is_cuda:
                 continue

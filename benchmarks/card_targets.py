@@ -14,24 +14,41 @@ from benchmarks.baselines import Case, cupyx_label
 from benchmarks.compare import time_fill
 from benchmarks.flood_policy import time_policies
 from benchmarks.scoring import Row, ratio, report
-from benchmarks.shapes import SHAPES, SPARSE, make_board
-from gpucomb import Game
+from benchmarks.shapes import CORRIDORS, NEAR_PERCOLATION, SPARSE, make_board
+from gpucomb import Batch, Game
+from gpucomb.bench.bandwidth import time_blocks, time_copy
 from gpucomb.bench.board import BoardBenchmark
-from gpucomb.bench.timing import stopwatch
+from gpucomb.bench.timing import measure, stopwatch
+from gpucomb.compute.select import open_backend
 from gpucomb.mines.game import state_of
 
 _CLICKS = 200
+# A target is what an H100 has been seen to do, with a tenth to spare.
+_FLOOD_MS = {SPARSE: 19.3, NEAR_PERCOLATION: 26.7} | dict.fromkeys(CORRIDORS, 6.4)
+_PROVING_MS = 1.17
+_BLOCKS_SHARE = 0.86
 
 
 def rows(side: int = 100_000) -> Iterator[Row]:
-    """Measure every target. The comparison with CuPy has a tenth of the cells."""
+    """Measure every target but those of small games' steps, which benchmarks/batch.py has.
+
+    The targets are for the default side. A smaller one scales all the work down, for a rehearsal.
+    """
+
+    def scaled(size: int, power: int = 1, least: int = 64) -> int:
+        return max(least, size * side**power // 100_000**power)
+
     yield _click(side)
     laying = BoardBenchmark(Game(side, side, "5%", seed=1, backend="cuda")).time_laying()
     yield Row("Laying, cells/s", (laying.median,), side**2 / laying.median, at_least=1e12)
-    yield _against_cupy(round(side / 10**0.5))
-    for shape in SHAPES:
-        (seconds,) = time_policies(*make_board(shape, "hex", side, "cuda"), [None])
-        yield Row(f"Flood, {shape}, cells/s", (seconds,), side**2 / seconds, at_least=3e11)
+    yield _against_cupy(scaled(1024), at_least=2)
+    yield _against_cupy(scaled(31_623), at_least=25)
+    for shape, target in _FLOOD_MS.items():
+        length = scaled(32_768) if shape in CORRIDORS else side
+        (seconds,) = time_policies(*make_board(shape, "hex", length, "cuda"), [None])
+        yield Row(f"Flood of {length:,}², {shape}, ms", (seconds,), 1000 * seconds, at_most=target)
+    yield _proving(scaled(1 << 20, power=2, least=4))
+    yield _blocks(scaled(10**8, power=2))
 
 
 def _click(side: int) -> Row:
@@ -46,13 +63,41 @@ def _click(side: int) -> Row:
     return Row("A click, ms", (median,), 1000 * median, at_most=0.1)
 
 
-def _against_cupy(side: int) -> Row:
+def _against_cupy(side: int, at_least: float) -> Row:
     """Compare on the square grid, where both have the same cells. A sheared hex image has more."""
     game, first = make_board(SPARSE, "square", side, "cuda")
     (ours,) = time_policies(game, first, [None])
     zeros = int(np.count_nonzero(game.symbols() == 0))
     peer = time_fill(state_of(game).backend, cupyx_label(Case.of(game, first)), zeros)
-    return ratio("Flood at 5%: cupyx.scipy.ndimage.label / ours", (peer, ours), at_least=30)
+    name = f"Flood of {side:,}² at 5%: cupyx.scipy.ndimage.label / ours"
+    return ratio(name, (peer, ours), at_least=at_least)
+
+
+def _proving(games: int) -> Row:
+    """Time `proved_safe` after the first reveal of expert games, and check some of them."""
+    batch, twin = (
+        Batch(count, level="expert", grid="square", seed=1, backend=name)
+        for count, name in ((games, "cuda"), (min(games, 1024), "cpu"))
+    )
+    for each in (batch, twin):
+        each.reveal(np.full(len(each), 8 * 30 + 15))
+
+    def check() -> None:
+        assert np.array_equal(batch.proved_safe()[: len(twin)].get(), twin.proved_safe())
+
+    seconds = statistics.median(measure(open_backend("cuda"), batch.proved_safe, check))
+    return Row(
+        f"proved_safe, {games:,} expert games, ms", (seconds,), 1000 * seconds, at_most=_PROVING_MS
+    )
+
+
+def _blocks(count: int) -> Row:
+    backend = open_backend("cuda")
+    blocks = time_blocks(backend, count, backend.free_bytes())
+    copy = time_copy(backend, 100 * count, backend.free_bytes())
+    share = (blocks.bytes_per_second or 0) / (copy.bytes_per_second or 1)
+    name = f"{count:,} blocks, as a share of a copy"
+    return Row(name, (blocks.median,), share, at_least=_BLOCKS_SHARE)
 
 
 if __name__ == "__main__":

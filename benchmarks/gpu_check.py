@@ -36,6 +36,7 @@ _SANITIZER_TOOLS = {
     # The test copies whole snapshots to the host, with their unwritten rows below the board.
     "initcheck": ["--check-api-memory-access", "no"],
     "synccheck": [],
+    "racecheck": [],
 }
 
 # A picture alone proves nothing, since the copy through the host draws the same one.
@@ -70,10 +71,10 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     engine = "tests/mines tests/compute -k not(cpu)"
     engine += f" --ignore tests/compute/test_compilation.py --ignore {random_play}"
     chosen = sized(engine, "tests/compute/test_cards.py -k auto")
-    yield _pytest_step("Tests of the engine", 65, chosen, needs=("scipy",))
+    yield _pytest_step("Tests of the engine", 45, chosen, needs=("scipy",))
 
     board = sized("--rows 1e5 --columns 1e5", "--rows 70 --columns 70")
-    yield Step("Benchmark", 55, [*bench, str(out / "bench.json"), *board])
+    yield Step("Benchmark", 30, [*bench, str(out / "bench.json"), *board])
 
     size = sized("--size 1280x720", "--size 160x90")
     render = [*gpucomb, "render", str(out / "frame.png"), *cuda, *size]
@@ -82,18 +83,23 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     yield Step("Zero-copy interop", 5, [*python, "-c", _ZERO_COPY_SCRIPT], _GRAPHICS)
     drawing = "tests/test_interop.py tests/test_interop_texture.py tests/render/test_scene.py"
     chosen = sized(drawing, "tests/test_interop.py -k drawn")
-    yield _pytest_step("Tests of interop", 35, chosen, needs=(*_GRAPHICS, "PIL"))
+    yield _pytest_step("Tests of interop", 25, chosen, needs=(*_GRAPHICS, "PIL"))
     bridge = [*python, "-m", "benchmarks.bridge", *sized("", "--side 64 --no-target")]
     yield Step("An image from the card", 10, bridge, _GRAPHICS)
 
     fill = sized("--fill 95%", "--fill 0.0001% --duration 0.1s")
-    yield Step("A board that fills the card", 65, [*bench, str(out / "fill.json"), *fill])
+    yield Step("A board that fills the card", 50, [*bench, str(out / "fill.json"), *fill])
 
     every_card = [*gpucomb, "bench", "--backend", "cuda:all", "--json", str(out / "cards.json")]
     burn_in = sized("--fill 20% --duration 5s", "--rows 70 --columns 70 --duration 0.1s")
     yield Step("A burn-in of every card", 15, [*every_card, *burn_in])
 
     yield from _sanitizer_steps(emulated)
+
+    for library, name in (("torch", "PyTorch"), ("jax", "JAX")):
+        if find_spec(library) and not emulated:  # a machine without it has no such arrays
+            chosen = ["tests/test_other_libraries.py", "-k", library]
+            yield _pytest_step(f"Reusing the arrays of {name}", 15, chosen, needs=())
 
     on_the_card = sized("-k not(cpu)", "--collect-only")
     chosen = [random_play, *on_the_card]
@@ -110,7 +116,12 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     yield Step("Both floods, and when to switch", 20, [*policies, *small])
 
     small_games = [*python, "-m", "benchmarks.batch", *cuda, *sized("", "--games 8 --steps 3")]
-    yield Step("Small games", 15, small_games)
+    yield Step("Small games", 10, small_games)
+    if not emulated:
+        yield Step("A small batch", 5, [*small_games, "--games", "4096"])
+
+    if not emulated:
+        yield Step("The card's targets", 20, [*python, "-m", "benchmarks.card_targets"], ("scipy",))
 
     compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
     yield Step("Baselines", 30, [*compare, *sized("1024 31623", "32")])
@@ -133,8 +144,10 @@ def _sanitizer_steps(emulated: bool) -> Iterator[Step]:
         sanitizer = ["compute-sanitizer", "--tool", tool, *options, "--error-exitcode", "1"]
         # The tests' only child process asks whether there is a card, and launches nothing.
         sanitizer += ["--target-processes", "application-only"]
-        needs = ("compute-sanitizer", "pytest")
-        yield Step(f"compute-sanitizer, {tool}", 15, [*sanitizer, *every_kernel], needs)
+        # kernels/segments.cuh says why its volatile accesses may race.
+        declared = ["--volatile-as-atomic"] if tool == "racecheck" else []
+        command = [*sanitizer, *every_kernel, *declared]
+        yield Step(f"compute-sanitizer, {tool}", 15, command, ("compute-sanitizer", "pytest"))
 
 
 def check(out: Path, kit: Path, emulated: bool) -> str:

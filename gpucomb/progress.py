@@ -8,7 +8,7 @@ work by raising.
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 # Takes the name of a task, how much of it is done, and how much there is at most.
@@ -73,6 +73,27 @@ def part_of(task: str, done: int, total: int) -> Iterator[None]:
     watcher()
     with watched_by(watcher):
         yield
+
+
+class Gauge:
+    """The progress of a task whose steps each report on a scale of their own. It never falls."""
+
+    def __init__(self, task: str, total: int) -> None:
+        self.done = 0
+        self._task = task
+        self._total = total
+        self._outer = _watcher.get()
+
+    def report(self, done: int) -> None:
+        """Tell the watcher that this much is done, unless more already was."""
+        self.done = max(self.done, done)
+        if self._outer is not None:
+            self._outer(self._task, self.done, self._total)
+
+    def rising_to(self, end: int) -> AbstractContextManager[None]:
+        """Scale the reports inside a `with`, so that they run from what is done now to `end`."""
+        start = self.done
+        return watched_by(lambda _, done, total: self.report(start + (end - start) * done // total))
 
 
 @contextmanager

@@ -20,6 +20,8 @@ from gpucomb.grid import GRIDS, Cell, Shape
 
 def is_integer(value: object) -> bool:
     """Whether a value is a Python or NumPy integer, and not a bool or a time, which pass as one."""
+    if type(value) is int:  # every click asks, and the tests below are slow
+        return True
     return isinstance(value, int | np.integer) and not isinstance(value, bool | np.timedelta64)
 
 
@@ -96,12 +98,14 @@ def shape(grid: object, rows: object, columns: object) -> Shape:
 
 def cell(board: Shape, row: Any, column: Any, accepts: str = "an integer") -> Cell:
     """Check a cell. One that is off the board raises IndexError."""
-    for name, value in (("row", row), ("column", column)):
-        if not is_integer(value):
-            raise TypeError(error_text(name, accepts, value))
-    if (int(row), int(column)) not in board:
+    if not is_integer(row):
+        raise TypeError(error_text("row", accepts, row))
+    if not is_integer(column):
+        raise TypeError(error_text("column", accepts, column))
+    checked = int(row), int(column)
+    if checked not in board:
         raise off_board(board, row, column)
-    return int(row), int(column)
+    return checked
 
 
 def slice_to_range(name: str, value: object, size: int) -> range:

@@ -1,20 +1,18 @@
 // A move on one cell that changes only that cell's tile, as nearly every click does.
 //
-// The general way takes ten launches, because the host must learn how many tiles to copy before it
+// The general way takes many launches, because the host must learn how many tiles to copy before it
 // commits. Here it is known: `snapshot_tile` copies the one tile, and a second launch makes the
 // whole move in one warp's registers, with no pending plane and no worklist.
 #include "flood.cuh"
+#include "halo.cuh"
 #include "history.cuh"
+#include "totals.cuh"
 #include "worklist.cuh"
 
-// The host reads these two entries of a board's `totals` along with its counts. See finish.cu.
-constexpr int CLICK_OUTCOME = 4;
-constexpr int CLICK_MARK = 5;
-
-enum Outcome : u8 { OUTCOME_LEAVES_TILE, OUTCOME_UNCHANGED, OUTCOME_CHANGED };
-
-// Copies a cell's tile into a snapshot of one tile.
-extern "C" __global__ void snapshot_tile(Board board, Cell cell, Snapshot saved) {
+// Copies a cell's tile into the two arrays of a snapshot of one tile. They come apart, since the
+// host takes far longer to pass a struct.
+extern "C" __global__ void snapshot_tile(Board board, Cell cell, i64* tiles, u64* words) {
+  const Snapshot saved = {tiles, words, 1, min(board.rows, i64(TILE_ROWS))};
   const i64 tile = tile_of(board, strip_of(cell), cell.row);
   if (thread_index() == 0) saved.tiles[0] = tile;
   save_rows(board, saved, [&](i64) { return tile; });
@@ -33,7 +31,7 @@ __device__ inline void add_to_counts(const Board& board, Cell cell, u64* totals,
 }
 
 // Reveals a cell or chords on it, with its flood; or changes nothing, if that would leave its tile.
-extern "C" __global__ void open_in_tile(Board board, Cell cell, bool is_chord, u64* totals) {
+extern "C" __global__ void open_in_tile(Board board, u64* totals, bool is_chord, Cell cell) {
   if (warp_index() != 0) return;
   const i64 strip = strip_of(cell);
   const i64 row = cell.row / TILE_ROWS * TILE_ROWS + 2 * lane();
@@ -56,7 +54,7 @@ extern "C" __global__ void open_in_tile(Board board, Cell cell, bool is_chord, u
     outside |= cells & openable(board, strip + i % 3 - 1, halo.rows[i / 3]);
   }
   if (__any_sync(ALL_LANES, outside != 0)) {
-    if (lane() == 0) totals[CLICK_OUTCOME] = OUTCOME_LEAVES_TILE;
+    if (lane() == 0) totals[OUTCOME] = OUTCOME_LEAVES_TILE;
     return;
   }
 
@@ -78,27 +76,27 @@ extern "C" __global__ void open_in_tile(Board board, Cell cell, bool is_chord, u
   exploded = warp_sum(exploded);
   if (lane() == 0) {
     add_to_counts(board, cell, totals, safe, exploded, 0);
-    totals[CLICK_OUTCOME] = safe + exploded != 0 ? OUTCOME_CHANGED : OUTCOME_UNCHANGED;
+    totals[OUTCOME] = safe + exploded != 0 ? OUTCOME_CHANGED : OUTCOME_UNCHANGED;
   }
 }
 
 // Sets a cell's mark `to` HIDDEN, FLAG or UNSURE or, given 0, to the next of those. It reports the
 // mark that the cell then has, or 0 if it is open.
-extern "C" __global__ void mark_cell(Board board, Cell cell, u8 to, u64* totals) {
+extern "C" __global__ void mark_cell(Board board, u64* totals, u8 to, Cell cell) {
   if (thread_index() != 0) return;
   const bool flag = is_set(board, board.flag, cell);
   const bool unsure = is_set(board, board.unsure, cell);
-  totals[CLICK_OUTCOME] = OUTCOME_UNCHANGED;
-  totals[CLICK_MARK] = 0;
+  totals[OUTCOME] = OUTCOME_UNCHANGED;
+  totals[NEW_MARK] = 0;
   if (flag && unsure) return;
 
   const u8 old_mark = flag ? FLAG : unsure ? UNSURE : HIDDEN;
   const u8 next_mark = flag ? UNSURE : unsure ? HIDDEN : FLAG;
   const u8 mark = to != 0 ? to : next_mark;
-  totals[CLICK_MARK] = mark;
+  totals[NEW_MARK] = mark;
   if (mark == old_mark) return;
   if (flag != (mark == FLAG)) board.flag[word_of(board, cell)] ^= bit_of(cell);
   if (unsure != (mark == UNSURE)) board.unsure[word_of(board, cell)] ^= bit_of(cell);
   add_to_counts(board, cell, totals, 0, 0, int(mark == FLAG) - int(flag));
-  totals[CLICK_OUTCOME] = OUTCOME_CHANGED;
+  totals[OUTCOME] = OUTCOME_CHANGED;
 }

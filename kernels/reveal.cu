@@ -1,4 +1,5 @@
-// Checking and staging a reveal. Cells come as two arrays of one length: rows and columns.
+// Checking and staging a reveal or a chord. A list of cells is two arrays: rows and columns.
+#include "counts.cuh"
 #include "worklist.cuh"
 
 // Finds the first listed cell that is off the board, and the first that may open. Each goes into
@@ -23,4 +24,14 @@ extern "C" __global__ void reveal(Board board, Worklist work, const i64* rows, c
                                   i64 count) {
   for (i64 i = thread_index(); i < count; i += thread_count())
     start_at(board, work, {rows[i], columns[i]});
+}
+
+// Does the same for one cell or, for a chord, for its neighbours. A chord needs an open number that
+// equals the flags and exploded mines around it. That is nine cells at most, so one thread does it.
+extern "C" __global__ void reveal_cell(Board board, Worklist work, Cell cell, bool is_chord) {
+  if (thread_index() != 0) return;
+  if (!is_chord)
+    start_at(board, work, cell);
+  else if (is_accounted_for(board, cell))
+    for_neighbours(board, cell, [&](Cell near) { start_at(board, work, near); });
 }

@@ -25,7 +25,7 @@ FOLDER = _ROOT / "build" / "gpu-kit"
 _MAX_BYTES = 30 * 10**6
 
 # These bring their own dependencies, such as hsluv and freetype-py for VisPy.
-_PYTHON_PACKAGES = ("vispy", "PyOpenGL", "hypothesis")
+_PYTHON_PACKAGES = ("vispy", "PyOpenGL", "zstandard", "gymnasium", "hypothesis")
 _PLATFORMS = ("manylinux_2_28_x86_64", "manylinux2014_x86_64")
 # The loaders of EGL and OpenGL, and fontconfig, without which `import vispy` fails.
 _DEBIAN_PACKAGES = ("libegl1", "libopengl0", "libgl1", "libfontconfig1")
@@ -56,7 +56,8 @@ def pack(kit: Path, python: str) -> int:
 def _download_wheels(folder: Path, python: str) -> None:
     """Download the Python packages, in the versions that pyproject.toml allows."""
     project = tomllib.loads((_ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = [*project["dependencies"], *project["optional-dependencies"]["test"]]
+    extras = project["optional-dependencies"]
+    declared = [*project["dependencies"], *extras["gym"], *extras["test"]]
     by_name = {re.split(r"[^\w-]", requirement)[0]: requirement for requirement in declared}
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"]
     command += ["--dest", str(folder), "--only-binary", ":all:", "--python-version", python]

@@ -17,6 +17,8 @@ if EMULATED:
 def pytest_addoption(parser):
     why = "CuPy's pool pads and reuses allocations, which hides mistakes from compute-sanitizer"
     parser.addoption("--no-memory-pool", action="store_true", help=why)
+    why = "racecheck then passes the races that the kernels declare, and still reports any other"
+    parser.addoption("--volatile-as-atomic", action="store_true", help=why)
 
 
 def pytest_configure(config):
@@ -24,6 +26,12 @@ def pytest_configure(config):
         import cupy
 
         cupy.cuda.set_allocator(None)
+    if config.getoption("--volatile-as-atomic"):
+        from gpucomb.compute.cuda import backend
+        from tests.compute.probe import with_atomics_for_volatiles
+
+        source = with_atomics_for_volatiles(backend.kernel_source())
+        backend.kernel_source = lambda: source
 
 
 def pytest_collection_finish():

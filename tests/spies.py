@@ -1,5 +1,6 @@
 """Watching what the code under test calls."""
 
+from gpucomb.compute.select import open_backend
 from tests.simt import machine
 
 
@@ -14,6 +15,20 @@ def count_calls(monkeypatch, owner, name):
 
     monkeypatch.setattr(owner, name, counted)
     return calls
+
+
+def record_launches(monkeypatch):
+    """Return a list that gains the name and the number of threads of each launch on card 0."""
+    launches = []
+    functions = open_backend("cuda").launcher.functions
+    for name, function in list(functions.items()):
+
+        def recorded(grid, block, arguments, name=name, function=function):
+            launches.append((name, grid[0] * block[0]))
+            function(grid, block, arguments)
+
+        monkeypatch.setitem(functions, name, recorded)
+    return launches
 
 
 def assert_only_launches(count):

@@ -17,6 +17,7 @@ from gpucomb import interop
 from gpucomb.interop import set_data
 from tests.hardware import EMULATED, stand_in_only
 from tests.simt import driver, machine
+from tests.simt.foreign import OWNERS
 from tests.simt.machine import Traffic
 from tests.test_interop import REGISTER, falling_back_at, refusing
 
@@ -299,6 +300,18 @@ def test_it_recovers_from_an_image_that_opengl_has_no_room_for(canvas):
         set_data(visual, cupy.empty((1, 70000), "f4"))
     set_data(visual, cupy.asarray(noise((9, 7))))
     assert_alike(canvas, visual, image(noise((9, 7)), clim=(0, 1)))
+
+
+@stand_in_only
+@KINDS
+@pytest.mark.parametrize("owner", OWNERS.values(), ids=OWNERS)
+def test_an_array_may_be_reused_as_soon_as_the_call_returns(canvas, build, make_data, owner):
+    visual = build()
+    for seed in range(2):
+        array = owner(make_data(seed))
+        set_data(visual, array)
+        array.reuse()
+        assert_alike(canvas, visual, build(make_data(seed)))
 
 
 @KINDS

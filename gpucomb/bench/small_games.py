@@ -1,4 +1,4 @@
-"""Timing many small games: steps with their resets and an observation, as a trainer takes them.
+"""Timing many small games: the step of the vector environment, with its resets and observation.
 
 The moves are chosen beforehand, by playing on NumPy, so that no player's time is counted. A larger
 batch repeats those games, and so every one of its results has a known answer.
@@ -18,6 +18,7 @@ from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import ceil_div
 from gpucomb.compute.types import Array
 from gpucomb.grid import Shape
+from gpucomb.mines.batch_state import BatchState
 from gpucomb.mines.game import Game
 from gpucomb.mines.params import Status
 
@@ -34,7 +35,7 @@ class Recording(NamedTuple):
 
     params: GamesParams
     moves: NDArray[np.int64]  # of shape (steps, games)
-    opened: NDArray[np.int64]  # the same
+    rewards: NDArray[np.float64]  # the same
     symbols: NDArray[np.uint8]  # after the last step
 
 
@@ -44,14 +45,14 @@ def record(params: GamesParams, steps: int, avoids_mines: bool = False) -> Recor
     games.seed_games(0)
     rng = np.random.default_rng(0)
     moves = np.empty((steps, params.count), np.int64)
-    opened = np.empty_like(moves)
+    rewards = np.empty(moves.shape)
     for step in range(steps):
         choices = games.observe_games().mask.view(bool)
         if avoids_mines:
             choices &= ~games.unpack_games().reshape(choices.shape)
         moves[step] = (rng.integers(1, 2**16, choices.shape, np.uint16) * choices).argmax(axis=1)
-        opened[step] = games.step_games(moves[step], PASS, reset_ended=True).opened
-    return Recording(params, moves, opened, games.symbols())
+        rewards[step] = games.step_games(moves[step], PASS, reset_ended=True).rewards
+    return Recording(params, moves, rewards, games.symbols())
 
 
 def time_small_games(backend: Backend, grid: str, cells: int, room: int) -> Timing:
@@ -75,22 +76,23 @@ def time_recording(backend: Backend, recording: Recording, repeats: int = 1) -> 
 
     count = recording.params.count
     params = replace(recording.params, count=count * repeats)
-    games = backend.new_games(params)
+    state = BatchState(backend, params)
     seeds = repeated(np.arange(count, dtype=np.uint64))
     moves = [repeated(cells) for cells in recording.moves]
-    answers = [repeated(answer) for answer in (*recording.opened, recording.symbols)]
+    answers = [repeated(answer) for answer in (*recording.rewards, recording.symbols)]
     results: list[Array] = []
 
     def prepare() -> None:
         results.clear()
-        games.seed_games(0)
-        backend.copyto(games.seeds, seeds)
+        with state.changing() as games:
+            games.seed_games(0)
+            backend.copyto(games.seeds, seeds)
 
     def work() -> None:
         for cells in moves:
-            results.append(games.step_games(cells, PASS, reset_ended=True).opened)
-            observation = games.observe_games()
-        results.append(observation.symbols)
+            step = state.step_and_observe(cells, reset_ended=True)
+            results.append(step.rewards)
+        results.append(step.symbols)
 
     def check() -> None:
         for result, answer in zip(results, answers, strict=True):

@@ -5,35 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from gpucomb import memory
+from gpucomb import dlpack, memory
 from gpucomb.compute.types import Array
-from gpucomb.errors import BackendError
 
-# DLPack's codes for memory on a CUDA card: plain, and managed.
-_DLPACK_CUDA = (2, 13)
 _MAX_DIMENSIONS = 64  # NumPy's
 
 
 def as_array(value: Any) -> Array:
-    """Return a NumPy array if the data is on the host, and a CuPy array if it is on a card."""
+    """Return a CuPy array as it is, and anything else as a NumPy array.
+
+    Another library's array on a card must have come through `dlpack.borrowed`.
+    """
     if isinstance(value, np.ndarray | np.generic):
         return np.asarray(value)
     if isinstance(value, list | tuple | range):
         # A range, or a list that repeats one row, can stand for far more than the memory it takes.
         memory.require_on_host(8 * math.prod(shape_of(value)), "an array of so many items")
         return _from_sequence(value)
-    if hasattr(value, "__dlpack_device__"):
-        kind, device = value.__dlpack_device__()
-        if kind not in _DLPACK_CUDA:
-            return np.from_dlpack(value)
-        cupy = _import_cupy()
-        if isinstance(value, cupy.ndarray):
-            return value
-        with cupy.cuda.Device(device):
-            return cupy.from_dlpack(value)
-    if hasattr(value, "__cuda_array_interface__"):
-        return _import_cupy().asarray(value)
-    return np.asarray(value)
+    if dlpack.is_cupy(value):
+        return value
+    return np.from_dlpack(value) if hasattr(value, "__dlpack__") else np.asarray(value)
 
 
 def shape_of(value: object) -> tuple[int, ...]:
@@ -58,7 +49,7 @@ def without_repeats(array: Array) -> Array:
 
 def broadcast_to(array: Array, shape: tuple[int, ...]) -> Array:
     """Broadcast a NumPy or a CuPy array to a shape, as a view."""
-    module = np if isinstance(array, np.ndarray) else _import_cupy()
+    module = np if isinstance(array, np.ndarray) else dlpack.import_cupy()
     return array if array.shape == shape else module.broadcast_to(array, shape)
 
 
@@ -70,14 +61,3 @@ def _from_sequence(value: Any) -> Array:
     elif value and isinstance(value[0], range):
         return np.asarray([as_array(row) for row in value])
     return np.asarray(value)
-
-
-def _import_cupy() -> Any:
-    try:
-        import cupy
-    except ImportError as error:
-        raise BackendError(
-            "an array on a card can only be read with CuPy; "
-            "install gpucomb's cuda13 or cuda12 extra, or pass a NumPy array"
-        ) from error
-    return cupy

@@ -1,7 +1,7 @@
 """The values that the drawing kernels take. Each mirrors a struct in kernels/."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,8 +53,10 @@ class Ripples:
     rings: NDArray[np.float32] = field(default_factory=lambda: np.zeros((MAX_RIPPLES, 4), "f4"))
 
 
-@dataclass(frozen=True)
-class Palette:
+NO_RIPPLES = Ripples()
+
+
+class Palette(NamedTuple):
     """The colours of the overview. See kernels/overview.cu."""
 
     open: Colour

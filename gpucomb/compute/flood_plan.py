@@ -14,6 +14,9 @@ the tiles so far have paid for:
 
 Regions grow geometrically, so all of them together cost little more than the last. And that one
 is within a constant factor of the work that the queue has already done.
+
+On a card the first rounds are launched whether or not they have work. So a board that can be
+labelled in their time is labelled at once, which spares the host a wait.
 """
 
 import math
@@ -81,6 +84,7 @@ class FloodPolicy(NamedTuple):
     first_rounds: int  # before the first check; most clicks end within them
     tiles_per_round: int  # how many can be labelled in the time that one round takes
     growth: int = 16  # how many may be labelled for each that the flood has touched
+    small_board: int = 0  # a board of up to this many tiles is labelled with no rounds first
 
 
 # The flood without labelling: a second algorithm, for tests and benchmarks to check against.
@@ -95,7 +99,7 @@ class FloodProgress(NamedTuple):
 
 
 class Flooder(Protocol):
-    """The two steps that a backend supplies."""
+    """The two steps that a backend supplies. Each may report progress on its own scale."""
 
     def run_rounds(self, rounds: int) -> FloodProgress | None:
         """Run up to this many rounds of the queue. None means that it is empty."""
@@ -108,29 +112,37 @@ class Flooder(Protocol):
 
 
 def run_flood(flooder: Flooder, tiling: Tiling, policy: FloodPolicy) -> None:
-    """Extend the pending cells through zeros, as far as they reach."""
+    """Extend the pending cells through zeros, as far as they reach.
+
+    Progress is in tiles, out of the board's: those that are touched, or that labelling has covered.
+    """
     board = Region.whole(tiling)
+    if board.tiles <= policy.small_board:
+        flooder.fill_region(board)
+        return
+    gauge = progress.Gauge(TASK, board.tiles)
     rounds = policy.first_rounds
     rounds_so_far = 0
     last_area = 0
-    while True:
-        state = flooder.run_rounds(rounds)
+    while last_area < board.tiles:
+        with gauge.rising_to(gauge.done):
+            state = flooder.run_rounds(rounds)
         if state is None:
             return
-        progress.report(TASK, state.touched, board.tiles)
+        gauge.report(state.touched)
         rounds_so_far += rounds
         budget = policy.tiles_per_round * rounds_so_far + policy.growth * state.touched
-        # A region of over half the board would soon be followed by all of it.
-        if 2 * budget >= board.tiles:
-            flooder.fill_region(board)
-            return
-        if budget >= _LEAST_REGION_GROWTH * max(state.bounds.tiles, last_area):
+        if 2 * budget >= board.tiles:  # a region of half the board would soon be followed by all
+            region = board
+        elif budget >= _LEAST_REGION_GROWTH * max(state.bounds.tiles, last_area):
             region = _grown(state.bounds, budget, board)
-            flooder.fill_region(region)
-            last_area = region.tiles
-            rounds = policy.first_rounds
         else:
             rounds = min(2 * rounds, MAX_ROUNDS_BETWEEN_CHECKS)
+            continue
+        with gauge.rising_to(region.tiles):
+            flooder.fill_region(region)
+        last_area = region.tiles
+        rounds = policy.first_rounds
 
 
 def _grown(bounds: Region, area: int, board: Region) -> Region:

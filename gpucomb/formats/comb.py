@@ -9,37 +9,41 @@ import json
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any, BinaryIO, NoReturn
 
 from gpucomb import progress
 from gpucomb.errors import FormatError, require_known_version
+from gpucomb.formats import compression
 
 MAGIC = b"\x89COMB\r\n\x1a"
-VERSION = 1
+VERSION = 2
 # Before compression. It is part of the format, since a reader works out each chunk's size from it.
 CHUNK_BYTES = 1 << 22
 
 _UINT32 = struct.Struct("<I")
 _MAX_HEADER_BYTES = 1 << 16
-# The fastest level, since a board may take gigabytes.
-_ZLIB_LEVEL = 1
+# How to decompress a chunk, by each version that can be read. They differ in nothing else here.
+_DECOMPRESSORS = {1: compression.inflate, 2: compression.decompress}
 
 
-def write(file: BinaryIO, header: dict[str, Any], chunks: Iterable[bytes]) -> None:
-    """Write a whole .comb, with only one chunk in memory at a time."""
+def write(file: BinaryIO, header: dict[str, Any], chunks: Iterable[bytes | memoryview]) -> None:
+    """Write a whole .comb, with only a few chunks in memory at a time."""
     start = MAGIC + _UINT32.pack(VERSION)
     file.write(start)
     header_bytes = json.dumps(header, sort_keys=True).encode()
     checksum = _write_record(file, header_bytes, zlib.crc32(start))
-    for chunk in chunks:
-        checksum = _write_record(file, zlib.compress(chunk, _ZLIB_LEVEL), checksum)
+    for frame in compression.in_threads(partial(compression.compress, chunk) for chunk in chunks):
+        checksum = _write_record(file, frame, checksum)
 
 
 def _write_record(file: BinaryIO, data: bytes, checksum: int) -> int:
     """Write one record, and return the running checksum after it."""
-    record = _UINT32.pack(len(data)) + data
-    checksum = zlib.crc32(record, checksum)
-    file.write(record + _UINT32.pack(checksum))
+    length = _UINT32.pack(len(data))
+    checksum = zlib.crc32(data, zlib.crc32(length, checksum))
+    for part in (length, data, _UINT32.pack(checksum)):
+        file.write(part)
     return checksum
 
 
@@ -66,8 +70,9 @@ class Reader:
         if self._read(len(MAGIC)) != MAGIC:
             raise FormatError("its first 8 bytes are damaged")
         version = self._read_uint32()
-        if version != VERSION:
+        if version not in _DECOMPRESSORS:
             self._refuse_version(version)
+        self._decompress = _DECOMPRESSORS[version]
         self.header = self._read_header()
         self._first_chunk_offset = file.tell()
         self._header_checksum = self._checksum
@@ -79,9 +84,9 @@ class Reader:
         """
         self._file.seek(self._first_chunk_offset)
         self._checksum = self._header_checksum
-        for done, size in enumerate(sizes):
+        for done, chunk in enumerate(compression.in_threads(self._tasks(sizes))):
             progress.report(task, done, total)
-            yield self._read_chunk(size)
+            yield chunk
         if self._file.read(1):
             raise FormatError(f"there is more after its end, at byte {self._file.tell() - 1}")
 
@@ -95,29 +100,40 @@ class Reader:
             raise FormatError("the header, at byte 16, is not a JSON object")
         return header
 
-    def _read_chunk(self, size: int) -> bytes:
-        """Read and inflate a chunk, in memory bounded by `size` whatever the file claims."""
-        offset = self._file.tell()
-        # Data that does not compress grows a little.
-        compressed = self._read_record(max_size=size + size // 100 + 100)
-        inflater = zlib.decompressobj()
-        try:
-            chunk = inflater.decompress(compressed, max_length=size + 1)
-        except zlib.error as error:
-            raise FormatError(f"the block at byte {offset} does not inflate ({error})") from None
-        if len(chunk) != size or not inflater.eof or inflater.unused_data:
+    def _tasks(self, sizes: Iterable[int]) -> Iterator[compression.Task]:
+        """Read each chunk's record, and yield the task that decompresses it.
+
+        Records are read ahead of their tasks. So a damaged one becomes a task that raises, and the
+        error that is reported is always the first in the file.
+        """
+        for size in sizes:
+            offset = self._file.tell()
+            try:
+                # Data that does not compress grows a little.
+                record = self._read_record(max_size=size + size // 100 + 100)
+            except FormatError as error:
+                yield partial(_raise, error)
+                return
+            yield partial(self._decompressed, record, size, offset)
+
+    def _decompressed(self, record: bytes, size: int, offset: int) -> bytes:
+        chunk = self._decompress(record, size)
+        if chunk is None:
             raise FormatError(f"the block at byte {offset} does not hold the {size} bytes due")
         return chunk
 
     def _refuse_version(self, version: int) -> NoReturn:
-        """Raise the right error for another version: a later release, or a damaged field.
+        """Raise the right error for an unknown version: a later release, or a damaged field.
 
-        If the header's checksum is right for our own version, then ours is what was written.
+        If the header's checksum is right for a version that we know, then that was written.
         """
-        self._checksum = zlib.crc32(MAGIC + _UINT32.pack(VERSION))
-        try:
-            self._read_record(_MAX_HEADER_BYTES)
-        except FormatError:
+        for known in _DECOMPRESSORS:
+            self._file.seek(len(MAGIC) + _UINT32.size)
+            self._checksum = zlib.crc32(MAGIC + _UINT32.pack(known))
+            with suppress(FormatError):
+                self._read_record(_MAX_HEADER_BYTES)
+                break
+        else:
             require_known_version("the format, at byte 8,", version, VERSION)
         raise FormatError(f"it is damaged at byte 8, which gives format version {version}")
 
@@ -143,3 +159,7 @@ class Reader:
             raise FormatError(f"it is cut short, at byte {self._file.tell()}")
         self._checksum = zlib.crc32(data, self._checksum)
         return data
+
+
+def _raise(error: Exception) -> NoReturn:
+    raise error

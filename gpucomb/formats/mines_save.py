@@ -3,9 +3,12 @@
 Each band of words takes three chunks: the mine plane, the flag plane, and the flag plane XOR the
 unsure plane. An open cell is set in both of those planes, so the XOR leaves only the marked cells,
 which compresses far better.
+
+The format has room for a game's moves, in chunks after the last band.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -28,6 +31,8 @@ _Words = NDArray[np.uint64]
 _WORD_BYTES = 8
 _CHUNK_WORDS = comb.CHUNK_BYTES // _WORD_BYTES
 _CHUNKS_PER_BAND = 3
+_MOVE = np.dtype([("kind", "u1"), ("row", "<u8"), ("column", "<u8"), ("seconds", "<f8")])
+_CHUNK_MOVES = 1 << 16
 
 
 class _Band(NamedTuple):
@@ -54,6 +59,7 @@ def write_game(file: BinaryIO, game: Game, metadata: dict[str, Any]) -> None:
         "elapsed": game.elapsed,
         "laid": state.placement.is_done,
         "first": state.no_guess_start,
+        "moves": None,
         "notes": metadata,
     }
     comb.write(file, header, _chunks_of(state))
@@ -86,7 +92,7 @@ def read_game(reader: comb.Reader, backend: Backend) -> Game:
     return game_of(state)
 
 
-def _chunks_of(state: GameState) -> Iterator[bytes]:
+def _chunks_of(state: GameState) -> Iterator[memoryview]:
     def read(plane: Plane, start: int) -> _Words:
         words = state.read_words(plane, start, start + _CHUNK_WORDS)
         return np.asarray(state.backend.to_host(words), "<u8")
@@ -97,9 +103,11 @@ def _chunks_of(state: GameState) -> Iterator[bytes]:
         flag = read(Plane.FLAG, start)
         # Until the mines are placed, their plane may still hold a layout that was undone.
         mine = read(Plane.MINE, start) if state.placement.is_done else np.zeros_like(flag)
-        yield mine.tobytes()
-        yield flag.tobytes()
-        yield (flag ^ read(Plane.UNSURE, start)).tobytes()
+        yield mine.data
+        yield flag.data
+        marked = read(Plane.UNSURE, start)
+        marked ^= flag
+        yield marked.data
 
 
 def _refuse_unknown_names(header: dict[str, Any]) -> None:
@@ -126,6 +134,8 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
         arguments.lives(header["lives"])
         validate.seconds("elapsed", header["elapsed"])
         validate.seed(header["seed"])
+        if header.get("moves") is not None:
+            validate.integer("moves", header["moves"], "a count, or null", 0)
         if not validate.boolean("laid", header["laid"]) and header["seed"] is None:
             raise ValueError("it has neither a layout nor a seed")
         if header["seed"] is None and header["start"] != "any":
@@ -175,13 +185,17 @@ def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[_Ban
         for start in range(0, tiling.words, _CHUNK_WORDS):
             size = _WORD_BYTES * min(_CHUNK_WORDS, tiling.words - start)
             yield from [size] * _CHUNKS_PER_BAND
+        moves = reader.header.get("moves") or 0
+        for start in range(0, moves, _CHUNK_MOVES):
+            yield _MOVE.itemsize * min(_CHUNK_MOVES, moves - start)
 
     def as_words(chunk: bytes) -> _Words:
         return np.frombuffer(chunk, "<u8").astype(np.uint64, copy=False)
 
     band_count = (tiling.words + _CHUNK_WORDS - 1) // _CHUNK_WORDS
-    chunks = map(as_words, reader.chunks(sizes(), task, total=_CHUNKS_PER_BAND * band_count))
-    for index, mine in enumerate(chunks):
-        flag = next(chunks)
-        marked = next(chunks)
-        yield _Band(index * _CHUNK_WORDS, mine, flag, unsure=flag ^ marked)
+    chunks = reader.chunks(sizes(), task, total=_CHUNKS_PER_BAND * band_count)
+    for start in range(0, tiling.words, _CHUNK_WORDS):
+        mine, flag, marked = map(as_words, islice(chunks, _CHUNKS_PER_BAND))
+        yield _Band(start, mine, flag, unsure=flag ^ marked)
+    for _ in chunks:  # the moves are checked, and so is the end of the file
+        pass

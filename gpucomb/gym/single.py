@@ -10,6 +10,7 @@ from gpucomb import validate
 from gpucomb.compute.arrays import shape_of
 from gpucomb.compute.games_types import SEED_STEP
 from gpucomb.compute.types import Array
+from gpucomb.dlpack import borrowed
 from gpucomb.gym import common
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, state_of
@@ -91,9 +92,10 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
         return common.render(self.game.symbols(), self.game.grid, mode)
 
     def _cell_number(self, action: object) -> int:
-        if shape := shape_of(action):
-            raise ValueError(f"action must be one cell's number, not of shape {shape}")
-        number = int(arguments.indices("action", action))
+        with borrowed(action) as given:
+            if shape := shape_of(given):
+                raise ValueError(f"action must be one cell's number, not of shape {shape}")
+            number = int(arguments.indices("action", given))
         cells = self.game.rows * self.game.columns
         if not 0 <= number < cells:
             raise IndexError(

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from vispy import gloo
 
+from gpucomb.dlpack import on_current_card
 from gpucomb.interop.driver import drawing_card
 from gpucomb.interop.staging import StagingBuffer
 
@@ -153,14 +154,9 @@ class _Uploader:
             with cupy.cuda.Device(self._card):
                 self._staging = StagingBuffer(discard=True)
         self._staging.set_destination(destination, array.shape, dtype)
-        with cupy.cuda.Device(self._card):
-            if array.device.id != self._card:
-                # Only a wait orders one card's work after another's, before the copy and after.
-                stream.synchronize()
-                stream = cupy.cuda.get_current_stream()
-                array = cupy.asarray(array)
-                stream.synchronize()
-            with stream, self._staging.map() as staged:
+        with array.device, stream, cupy.cuda.Device(self._card):
+            array = on_current_card(array)
+            with self._staging.map() as staged:
                 cupy.copyto(staged, array)
 
     def _release(self, _event: object = None) -> None:

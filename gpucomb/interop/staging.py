@@ -22,6 +22,7 @@ class StagingBuffer(SharedBuffer):
 
     def __init__(self, *, discard: bool, on_host: bool = False) -> None:
         super().__init__(1, _BYTE, discard=discard, on_host=on_host)
+        self._fits: tuple[int, ...] = ()  # the last shape of a texture that OpenGL has room for
 
     def set_destination(
         self, destination: Any, shape: tuple[int, ...], dtype: np.dtype[Any]
@@ -37,9 +38,10 @@ class StagingBuffer(SharedBuffer):
 
     def _prepare_to_map(self) -> None:
         destination = self._destination()
-        if isinstance(destination, gloo.texture.BaseTexture):
+        if isinstance(destination, gloo.texture.BaseTexture) and destination.shape != self._fits:
             self._gl.make_current()
             self._gl.require_room_for(destination)
+            self._fits = destination.shape
         super()._prepare_to_map()
 
     def _finish_on_card(self, stream: Any) -> None:

@@ -3,14 +3,12 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gpucomb import dlpack
 from gpucomb.interop.adapter import Adapter
 from gpucomb.interop.images import ImageAdapter, VolumeAdapter
 from gpucomb.interop.markers import MarkersAdapter
-
-# DLPack's numbers for where an array is, from dlpack.h.
-_ON_HOST = (1, 3)  # ordinary and pinned memory
-_ON_CARD = (2, 13)  # CUDA's device and managed memory
 
 
 def set_data(visual: Any, array: Any) -> None:
@@ -21,9 +19,10 @@ def set_data(visual: Any, array: Any) -> None:
         image = scene.Image(placeholder, texture_format="auto", clim=(0, 1), parent=view.scene)
         set_data(image, cupy_array)  # in every frame
 
-    An array on a card is read on CuPy's current stream, and later work on that stream may change
-    it. The call waits for the card only to find automatic colour limits. What it allocates is
-    released when the visual's canvas closes.
+    The array may be changed or freed as soon as the call returns. One on a card is read on CuPy's
+    current stream. The call waits for the card only to find automatic colour limits, and for an
+    array of another library that may use another stream. What it allocates is released when the
+    visual's canvas closes.
 
     Args:
         visual: An Image or a Volume that was built with `texture_format="auto"`, or a Markers. It
@@ -40,22 +39,25 @@ def set_data(visual: Any, array: Any) -> None:
             otherwise, as the message says.
     """
     adapter = _adapter_of(visual)
-    if not hasattr(array, "__dlpack_device__") or isinstance(array, np.ndarray):
-        adapter.set_host_data(np.asarray(array))
-        return
-    device_type, card = array.__dlpack_device__()
-    if device_type in _ON_HOST:
-        adapter.set_host_data(np.from_dlpack(array))
-    elif device_type in _ON_CARD:
-        cupy = _import_cupy()
-        with cupy.cuda.Device(card):
-            is_cupy = isinstance(array, cupy.ndarray)
-            adapter.set_device_data(array if is_cupy else cupy.from_dlpack(array))
-    else:
-        raise TypeError(
-            f"the array is on DLPack's device type {int(device_type)}, "
-            "which is neither the host nor a CUDA card"
-        )
+    with dlpack.borrowed(array) as given:
+        if dlpack.is_cupy(given):
+            with given.device:
+                adapter.set_device_data(given)
+        else:
+            adapter.set_host_data(_copy_on_host(given))
+
+
+def _copy_on_host(array: Any) -> NDArray[Any]:
+    """Copy an array that is on the host, since VisPy would read it only when it next draws."""
+    if hasattr(array, "__dlpack_device__") and not isinstance(array, np.ndarray):
+        device_type, _ = array.__dlpack_device__()
+        if device_type not in dlpack.ON_HOST:
+            raise TypeError(
+                f"the array is on DLPack's device type {int(device_type)}, "
+                "which is neither the host nor a CUDA card"
+            )
+        array = np.from_dlpack(array)
+    return np.array(array)
 
 
 def _adapter_of(visual: Any) -> Adapter:
@@ -69,14 +71,3 @@ def _adapter_of(visual: Any) -> Adapter:
     if isinstance(visual, visuals.MarkersVisual):
         return MarkersAdapter.of(visual)
     raise TypeError(f"visual must be an Image, a Volume or a Markers, not {type(visual).__name__}")
-
-
-def _import_cupy() -> Any:
-    try:
-        import cupy
-    except ImportError as error:
-        raise ImportError(
-            'an array on a card needs CuPy: `pip install ".[cuda13]"` in the checkout, '
-            "or cuda12 for an older driver or card"
-        ) from error
-    return cupy

@@ -14,6 +14,7 @@ from gpucomb import memory, progress, validate
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Array
+from gpucomb.dlpack import borrowed
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, pickling, text
 from gpucomb.mines.history import Direction
@@ -84,11 +85,12 @@ class Game(ShownInNotebooks):
             mask: A 2-D array of booleans, or of 0 and 1, on the host or a card.
             grid, lives, backend: As for Game().
         """
-        layout = arguments.layout(mask)
-        grid = validate.choice("grid", grid, GRIDS)
-        checked_lives = arguments.lives(lives)
         game = cls.__new__(cls)
-        game._state = GameState.from_mines(open_backend(backend), layout, grid, checked_lives)
+        with borrowed(mask) as given:
+            layout = arguments.layout(given)
+            grid = validate.choice("grid", grid, GRIDS)
+            checked_lives = arguments.lives(lives)
+            game._state = GameState.from_mines(open_backend(backend), layout, grid, checked_lives)
         return game
 
     def reveal(self, row: ArrayLike, column: ArrayLike) -> int:
@@ -100,7 +102,8 @@ class Game(ShownInNotebooks):
         state = self._state
         if validate.is_integer(row) and validate.is_integer(column):
             return state.reveal_cell(validate.cell(state.shape, row, column))
-        return state.reveal(*arguments.cell_lists(state.backend, state.shape, row, column))
+        with borrowed(row) as rows, borrowed(column) as columns:
+            return state.reveal(*arguments.cell_lists(state.backend, state.shape, rows, columns))
 
     def chord(self, row: Integer, column: Integer) -> int:
         """Reveal around a number that its flags account for. Return how many safe cells opened."""
@@ -119,7 +122,8 @@ class Game(ShownInNotebooks):
         if to is not None:
             to = arguments.mark(to)
             if not (validate.is_integer(row) and validate.is_integer(column)):
-                state.mark(*arguments.cell_lists(state.backend, state.shape, row, column), to)
+                with borrowed(row) as rows, borrowed(column) as columns:
+                    state.mark(*arguments.cell_lists(state.backend, state.shape, rows, columns), to)
                 return None
         cell = validate.cell(state.shape, row, column, "an integer (index arrays need `to`)")
         return state.mark_cell(cell, to)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gpucomb import memory, validate
 from gpucomb.compute.arrays import without_repeats
+from gpucomb.dlpack import borrowed
 from gpucomb.errors import require_known_version
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, text
@@ -35,7 +36,8 @@ class Position(ShownInNotebooks):
 
     def __init__(self, symbols: ArrayLike, mines: Integer | None = None, *, grid: str) -> None:
         self._grid = validate.choice("grid", grid, GRIDS)
-        self._symbols = _checked_symbols(symbols)
+        with borrowed(symbols) as given:
+            self._symbols = _checked_symbols(given)
         most = self._symbols.size - 1
         accepts = f"a count from 0 to {most:,}, or None if it is not known"
         self._mines = None if mines is None else validate.integer("mines", mines, accepts, 0, most)

@@ -7,7 +7,7 @@ the renderer use the GameState directly.
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
 from gpucomb import validate
@@ -242,9 +242,10 @@ class GameState:
     def reveal_cell(self, cell: Cell) -> int:
         """Open one cell, and return how many safe cells opened."""
         with self.lock:
-            if not self.placement.is_done:
+            summary = self.summary
+            if not summary.placement.is_done:
                 return self.reveal(*self.cell_list([cell]))
-            if self.is_over:
+            if summary.status(self.shape.cells) in _ENDINGS:
                 return 0
             return self._open_cell(cell, is_chord=False)
 
@@ -341,8 +342,10 @@ class GameState:
                 self.is_in_transaction = False  # again, in case Ctrl+C landed on the line above
                 # The outcome is decided by now. If there is no memory even to tidy up, the next
                 # call that needs the board does that first.
-                with suppress(MemoryError):
+                try:  # noqa: SIM105  (`suppress` would be a twentieth of a click's time)
                     self._recover()
+                except MemoryError:
+                    pass
 
     def _recover(self) -> None:
         """Close the last transaction, if that is still to do. The lock must be held.
@@ -361,9 +364,9 @@ class GameState:
         return self._count_opened(lambda transaction: transaction.open_cell(cell, is_chord, policy))
 
     def _count_opened(self, stage: Callable[[Transaction], None]) -> int:
-        before = self.counts.safe
+        before = self.summary.counts.safe
         self.transact(stage)
-        return self.counts.safe - before
+        return self.summary.counts.safe - before
 
     def _start_over(self, params: Params, placement: Placement) -> None:
         self.rewinds += 1

@@ -58,7 +58,7 @@ class Transaction:
         self._group = group
         self._before = data.summary
         self._has_begun_writing = False
-        self._was_within_tile = False
+        self._needs_release = True  # whether the pending plane and the worklist may be in use
         self._backup: Snapshot | None = None
         # What has been staged.
         self._params = self._before.params
@@ -78,11 +78,8 @@ class Transaction:
                 self._publish(result)
                 return
             self._has_begun_writing = False
-            self._was_within_tile = False
-        if is_chord:
-            self._board.chord(*cell)
-        else:
-            self._board.reveal(*cell_list(self._backend, [cell]))
+            self._needs_release = True
+        self._board.reveal_cell(cell, is_chord)
         self._board.flood(policy)
         self._edit = Edit.OPEN
 
@@ -110,7 +107,7 @@ class Transaction:
             return False
         self._board.snapshot_tile(cell, backup)
         self._backup = backup
-        self._was_within_tile = True
+        self._needs_release = False
         self._has_begun_writing = True
         return True
 
@@ -214,7 +211,7 @@ class Transaction:
 
     def close(self) -> None:
         """Leave a whole game, however far this got. If it raises, it may be called again."""
-        if self._is_published and self._was_within_tile:
+        if self._is_published and not self._needs_release:
             return
         with progress.watched_by(None):
             if self.must_be_finished:
@@ -239,7 +236,12 @@ class Transaction:
         self._has_begun_writing = True
         if self._overwrite is not None:
             self._overwrite()
-        self._publish(self._board.commit(self._edit))
+        if self._backup is None:  # the pending cells are then the only way back
+            result = self._board.commit(self._edit)
+        else:
+            result = self._board.commit_and_release(self._edit)
+            self._needs_release = False
+        self._publish(result)
 
     def _publish(self, result: CommitResult) -> None:
         before = self._before
@@ -263,7 +265,8 @@ class Transaction:
         if self._backup is None:
             self._board.commit(Edit.HIDE)
         else:
-            self._was_within_tile = False
+            self._needs_release = True
+            self._board.release()  # one that was stopped midway leaves the worklist unusable
             self._board.touch_tiles(self._backup)
             self._board.restore(self._backup)
             self._board.commit(Edit.NONE)

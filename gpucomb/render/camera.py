@@ -62,6 +62,7 @@ class Camera:
         sine = math.sin(math.radians(pose.pitch))
         cosine = math.cos(math.radians(pose.pitch))
         self._axes = np.array([(1, 0, 0), (0, cosine, -sine), (0, sine, cosine)])  # right, up, back
+        self._focus_distance = float(self._axes[2] @ self.eye)
         self._tan_half_fov = math.tan(math.radians(pose.field_of_view) / 2)
         self._cached_state: object = None  # for which `_cached_cells` was computed
         self._cached_cells = range(0), range(0)
@@ -81,15 +82,15 @@ class Camera:
     @property
     def fits(self) -> bool:
         """Whether the whole board is in the frame."""
-        to_farthest_edge = (self.extent / 2 + abs(self.focus - self.extent / 2)) * self.scale
-        frame = np.array((self.frame_width, FRAME_DEPTH))
-        return bool((2 * to_farthest_edge <= frame * _ROUNDING_SLACK).all())
+        (width, depth), (x, z) = self.extent.tolist(), self.focus.tolist()
+        # From the focus to the farther edge, and as far again on its other side.
+        needed = 2 * max(x, width - x) * self.scale, 2 * max(z, depth - z) * self.scale
+        return bool(max(needed[0] / self.frame_width, needed[1] / FRAME_DEPTH) <= _ROUNDING_SLACK)
 
     @property
     def pixels_per_block(self) -> float:
         """How many pixels deep a block is drawn at the focus."""
-        distance = float(self._axes[2] @ self.eye)
-        return self.scale * self.size[1] / (2 * self._tan_half_fov * distance)
+        return self.scale * self.size[1] / (2 * self._tan_half_fov * self._focus_distance)
 
     @property
     def state(self) -> tuple[float, ...]:
@@ -144,8 +145,8 @@ class Camera:
 
     def to_world(self, x: float, height: float, z: float) -> tuple[float, float, float]:
         """Convert a point of the board, at a height in blocks, to world space."""
-        across, down = (np.array((x, z)) - self.focus).tolist()
-        return across * self.scale, height * self.scale, down * self.scale
+        focus_x, focus_z = self.focus.tolist()
+        return (x - focus_x) * self.scale, height * self.scale, (z - focus_z) * self.scale
 
     def ray(self, x: float, y: float) -> tuple[Vector, Vector]:
         """Return the eye and the direction from it through a pixel, as (x, height, z) in blocks."""

@@ -14,7 +14,8 @@ _SPEED = 50.0  # how far a ripple's radius grows in a second, in the `unit` of R
 class _Ripple(NamedTuple):
     """Where on the board a ripple began, and when."""
 
-    centre: Vector  # in board space
+    x: float  # in board space
+    z: float
     start_time: float
 
 
@@ -29,11 +30,11 @@ class RippleSet:
         """Start a ripple at a point of the board, if there is room for one more."""
         self._ripples = self._running(now)
         if len(self._ripples) < MAX_RIPPLES and not self.disabled:
-            self._ripples.append(_Ripple(point, now))
+            self._ripples.append(_Ripple(float(point[0]), float(point[1]), now))
 
     def is_idle(self, now: float) -> bool:
         """Whether every ripple has ended."""
-        return not self._running(now)
+        return all(now - ripple.start_time >= LIFETIME for ripple in self._ripples)
 
     def rings(self, now: float, origin: tuple[float, float], unit: float) -> Ripples:
         """Return the running ripples as the kernels take them.
@@ -43,15 +44,15 @@ class RippleSet:
             origin: The point of the board at which the glyph grid starts.
             unit: How many blocks make one unit of a ripple's radius and width.
         """
-        running = self._running(now)
-        rings = np.zeros((MAX_RIPPLES, 4), np.float32)
-        for index, ripple in enumerate(running):
-            x, z = ripple.centre - origin
-            age = now - ripple.start_time
-            radius = _SPEED * age
+        left, top = origin
+        values: list[float] = []
+        for x, z, start_time in self._running(now):
+            age = now - start_time
             strength = 1 - (age / LIFETIME) ** 2
-            rings[index] = x, z, radius, strength
-        return Ripples(len(running), unit, rings)
+            values += x - left, z - top, _SPEED * age, strength
+        rings = np.zeros(4 * MAX_RIPPLES, np.float32)
+        rings[: len(values)] = values
+        return Ripples(len(values) // 4, unit, rings.reshape(MAX_RIPPLES, 4))
 
     def _running(self, now: float) -> list[_Ripple]:
         return [ripple for ripple in self._ripples if now - ripple.start_time < LIFETIME]

@@ -258,8 +258,10 @@ def test_a_mistake_changes_nothing():
     assert not puzzle.undo()
 
 
-def test_version_1_opens_whole_and_any_damage_is_refused(tmp_path):
-    puzzle = load(FIXTURE)
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_version_opens_whole_and_any_damage_is_refused(tmp_path, version):
+    fixture = FIXTURE.with_name(f"v{version}-beams.comb")
+    puzzle = load(fixture)
     assert puzzle.clues.tolist() == CORNERS
     assert lengths(puzzle) == [0, 0, 0, 2, 1, 0, 0, 0]
     assert not puzzle.undo()
@@ -268,7 +270,7 @@ def test_version_1_opens_whole_and_any_damage_is_refused(tmp_path):
     assert lengths(load(path)) == lengths(puzzle)
     with pytest.raises(ValueError, match=r"\.comb for Beams"):
         puzzle.save(tmp_path / "a.txt")
-    data = FIXTURE.read_bytes()
+    data = fixture.read_bytes()
     for offset in range(len(data)):
         damaged = bytearray(data)
         damaged[offset] ^= 4

@@ -21,7 +21,8 @@ BURN_IN = "--duration 0.01s"
 MODES = pytest.mark.parametrize("mode", ["", BURN_IN], ids=["timing", "burn-in"])
 PLANES = ["mine", "flag", "unsure", "pending"]
 # All that writes to a plane.
-BOARD_WRITES = ["scatter", "place_remaining", "reveal", "flood", "commit", "release", "hide_all"]
+BOARD_WRITES = ["scatter", "place_remaining", "reveal", "reveal_cell", "flood", "hide_all"]
+BOARD_WRITES += ["commit", "release", "commit_and_release"]
 VERIFY_WRITES = ["write_pattern", "reference_scatter", "reference_top_up"]
 
 
@@ -102,14 +103,14 @@ def test_a_stuck_bit(faulty, plane, word, value):
 
 
 @pytest.mark.parametrize(
-    ("step", "plane"), [("scatter", "mine"), ("flood", "pending"), ("commit", "unsure")]
+    ("step", "plane"), [("scatter", "mine"), ("flood", "pending"), ("commit_and_release", "unsure")]
 )
 def test_one_passing_flip_is_counted_and_the_run_goes_on(faulty, capsys, step, plane):
     calls = []
 
     def spoil(board, *_):
         calls.append(None)
-        if len(calls) == 1 + (step == "commit") * 2:  # the first two commits only start the game
+        if len(calls) == 1 + (plane == "unsure"):  # the first commit only lays the mines
             faulty.flip(getattr(board, plane), 66, 1 << 9)
 
     faulty.after(faulty.board_class, step, spoil)
@@ -133,7 +134,7 @@ def test_two_swapped_addresses(faulty, mode):
     assert {place[:2] for place in places(faulty.run(mode))} == {("flag", 24), ("flag", 2072)}
 
 
-def test_stuck_bits_that_keep_a_flood_going_are_found(faulty):
+def test_stuck_bits_that_keep_a_flood_going_are_found(faulty, monkeypatch):
     def stick(words):
         words[63:65] &= ~np.uint64(1 << 20)  # on both sides of the border between two tiles
 
@@ -141,7 +142,9 @@ def test_stuck_bits_that_keep_a_flood_going_are_found(faulty):
         faulty.change(faulty.board.pending, stick)
 
     if faulty.backend.is_cuda:
-        faulty.after(faulty.board_class, "launch", spoil)
+        functions = faulty.backend.launcher.functions
+        flood = functions["flood"]
+        monkeypatch.setitem(functions, "flood", lambda *launch: spoil(flood(*launch)))
     else:
         faulty.after(cpu_flood._Flooder, "_run_round", spoil)
     assert "went round" in messages(faulty.run(f"--mines 0 {BURN_IN} --stop-on-error"))
@@ -198,16 +201,16 @@ def test_a_check_that_does_nothing(faulty, name, result):
 
 def test_small_games_with_one_wrong_reward_get_no_time(faulty):
     games_class = CudaGames if faulty.backend.is_cuda else CpuGames
-    step = games_class.step_games
+    step = games_class.step_and_observe
     steps = count()
 
     def spoilt(games, *arguments, **options):
         result = step(games, *arguments, **options)
-        if next(steps) == 30:  # on NumPy, the first 24 are the recording's
-            result.opened[:1] += 1
+        if next(steps) == 30:
+            result.rewards[:1] += 1
         return result
 
-    faulty.replace(games_class, "step_games", spoilt)
+    faulty.replace(games_class, "step_and_observe", spoilt)
     report = faulty.run("")
     assert "batch" not in [row["id"] for row in report["results"]]
     assert "small games went otherwise" in messages(report)

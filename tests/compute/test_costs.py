@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.shapes import CORRIDORS
 from gpucomb import Game, Symbol, three_bv
-from gpucomb.compute.cuda.launcher import Launcher
 from gpucomb.compute.select import open_backend
 from gpucomb.grid import Shape
 from tests.hardware import PYTHON_WITH_CARD, run, stand_in_only
@@ -14,7 +13,7 @@ from tests.scipy_reference import with_neighbours
 from tests.simt import machine
 from tests.simt.machine import Traffic
 from tests.simt.pool import Pool
-from tests.spies import count_calls
+from tests.spies import record_launches
 
 pytestmark = stand_in_only
 
@@ -37,18 +36,17 @@ def sparse(rows, columns):
     return mines
 
 
-def launches_of_a_flood(monkeypatch, mines):
+def cost_of_a_flood(monkeypatch, mines):
     game = Game.from_mines(mines, backend="cuda")
     traffic = traffic_of(monkeypatch, game.reveal, 0, 0)
     assert game.revealed > mines.size // 2
-    return traffic.launches + traffic.array_operations
+    return traffic.launches, traffic.array_operations, traffic.waits
 
 
-def test_a_flood_of_any_shape_takes_the_same_few_launches(unchecked, monkeypatch):
+def test_a_flood_of_any_shape_takes_nine_launches_a_memset_and_three_waits(unchecked, monkeypatch):
     boards = [layout(1024, 1024) for layout in (sparse, *CORRIDORS.values())]
     boards.append(CORRIDORS["spiral"](2048, 2048))
-    (launches,) = {launches_of_a_flood(monkeypatch, mines) for mines in boards}
-    assert launches <= 25
+    assert {cost_of_a_flood(monkeypatch, mines) for mines in boards} == {(9, 1, 3)}
 
 
 def test_a_click_in_its_tile_or_a_mark_takes_two_launches_and_one_wait(grid, monkeypatch):
@@ -74,20 +72,19 @@ def test_a_click_in_its_tile_or_a_mark_takes_two_launches_and_one_wait(grid, mon
 
 
 def test_a_small_flood_across_tiles_labels_nothing(unchecked, monkeypatch):
-    mines = np.ones((2048, 2048), bool)
+    mines = np.ones((4200, 4200), bool)
     mines[100:150, 100:150] = False
     game = Game.from_mines(mines, backend="cuda")
-    launches = count_calls(monkeypatch, Launcher, "__call__")
+    launches = record_launches(monkeypatch)
     assert game.reveal(128, 128) > 48 * 48
-    assert "label_tiles" not in [kernel for _, kernel, *_ in launches]
+    assert "label_tiles" not in dict(launches)
 
 
 def test_a_board_that_fills_the_card_still_floods(unchecked, monkeypatch):
     mines = CORRIDORS["spiral"](512, 512)
     game = Game.from_mines(mines, backend="cuda")
     rest = cupy.get_default_memory_pool().used_bytes()
-    # All that is left is room for one cell's coordinates, as CuPy rounds them up.
-    monkeypatch.setattr(machine, "pool_limit", rest + 2 * 512)
+    monkeypatch.setattr(machine, "pool_limit", rest)
     assert game.reveal(0, 0) == with_neighbours(~with_neighbours(mines, "hex"), "hex").sum()
     with pytest.raises(MemoryError, match="counting openings needs"):
         three_bv(game)
@@ -142,8 +139,9 @@ def test_the_minimap_of_a_thin_board_is_shared_among_threads(monkeypatch):
     backend = open_backend("cuda")
     columns = 1 << 24
     board = backend.new_board(Shape("hex", 1, columns))
-    launches = count_calls(monkeypatch, Launcher, "__call__")
+    monkeypatch.setattr(backend.launcher, "multiprocessors", 132)  # which limits a launch
+    launches = record_launches(monkeypatch)
     fractions = board.bin_counts(range(0, 1, columns // 2), range(0, columns, columns // 2))
     assert fractions.tolist() == [[[0, 0, 0, 1]] * 2]
-    threads = max(threads for _, _, threads, *_ in launches)
+    threads = max(threads for _, threads in launches)
     assert board.tiles / threads <= 32

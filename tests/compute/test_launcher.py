@@ -6,7 +6,7 @@ import cupy
 import numpy as np
 import pytest
 
-from gpucomb.compute.cuda.launcher import Launcher
+from gpucomb.compute.cuda.launcher import Launcher, Output
 from gpucomb.compute.cuda.signatures import Signatures
 from gpucomb.compute.cuda.source import kernel_source
 from gpucomb.compute.draw_types import INSTANCE, STYLE
@@ -52,13 +52,27 @@ def test_python_values_arrive_as_the_kernel_declares_them(launch):
         ("out", lambda: np.zeros(4, "f4"), TypeError, "must be a CuPy array"),
         ("out", lambda: cupy.zeros(4, "f8"), TypeError, "must hold float"),
         ("out", lambda: cupy.zeros(8, "f4")[::2], ValueError, "contiguous"),
-        ("step", lambda: SimpleNamespace(by=1), TypeError, "Step.scale is missing"),
+        ("step", lambda: SimpleNamespace(by=1), TypeError, "cannot fill a Step.*scale"),
+        ("step", lambda: (-1, 0.5, cupy.ones(1, "i8")), TypeError, "cannot fill a Step"),
+        ("step", lambda: (1.0, 0.5, cupy.ones(1, "i8")), TypeError, "cannot fill a Step"),
+        ("step", lambda: (1, 0.5, cupy.ones(1, "i4")), TypeError, "Step.extra must hold i64"),
         ("one_more", lambda: 0, TypeError, "but got 5 arguments"),
     ],
 )
 def test_a_wrong_argument_never_reaches_the_card(launch, name, make, error, message):
     with pytest.raises(error, match=message):
         launch("fill", 4, *arguments(**{name: make()}).values())
+    step, count, *others = arguments(**{name: make()}).values()
+    with pytest.raises(error, match=message):
+        launch.prepare("fill", 4, step, count)(*others)
+
+
+def test_a_prepared_launch_takes_its_last_arguments_and_makes_its_outputs(launch):
+    fill = launch.prepare("fill", 4, arguments()["step"], 4, outputs=[Output((4,), "f4")])
+    (doubled,), (plain,) = fill(True), fill(False)
+    assert (doubled.tolist(), plain.tolist()) == ([2, 4, 6, 8], [1, 2, 3, 4])
+    with pytest.raises(TypeError, match="must hold float"):
+        launch.prepare("fill", 4, outputs=[Output((4,), "f8")])
 
 
 def test_no_work_is_no_launch(launch):

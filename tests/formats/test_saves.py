@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import sys
 import tracemalloc
 from itertools import count
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 
 from gpucomb import FormatError, Game, Symbol, load
 from gpucomb.formats import comb, mines_save
+from tests.hardware import ROOT, run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -52,17 +54,19 @@ def test_a_save_is_the_same_from_both_backends_and_carries_on(tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("name", ["ready", "playing", "lost", "given", "wide"])
-def test_version_1_opens_whole(backend, name):
-    """These files must never be rewritten."""
-    game = load(FIXTURES / f"v1-{name}.comb", backend=backend)
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_version_opens_whole(backend, version, name):
+    """These files must never be rewritten. Those of one name hold the same game."""
+    game = load(FIXTURES / f"v{version}-{name}.comb", backend=backend)
     expected = json.loads((FIXTURES / "v1.json").read_text())[name]
     assert facts(game) == expected["facts"]
     game.reveal(2, 2)
     assert np.flatnonzero(game.mine_mask()).tolist() == expected["mines"]
 
 
-def test_any_damage_is_refused_with_its_place(tmp_path):
-    data = (FIXTURES / "v1-playing.comb").read_bytes()
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_damage_is_refused_with_its_place(tmp_path, version):
+    data = (FIXTURES / f"v{version}-playing.comb").read_bytes()
     path = tmp_path / "damaged.comb"
     damaged_files = [data + b"\0"]
     for offset in range(len(data)):
@@ -94,6 +98,8 @@ def write_altered_save(path, chunks=None, **changes):
         ({"chunks": [bytes(9000)]}, "does not hold"),
         ({"chunks": [bytes(10**7)]}, "too large"),
         ({"chunks": [b"\xff" * 72] * 3}, "off the board"),
+        ({"moves": 1}, "cut short"),
+        ({"moves": "all"}, "moves must be"),
         ({"mines": 3}, "not what the header says"),
         ({"laid": False}, "open cells but no mines"),
         ({"first": [4, 20]}, "`first` is set, but `start` is 'safe'"),
@@ -123,11 +129,25 @@ def test_a_no_guess_start_on_a_mine_is_refused(tmp_path):
         load(path, backend="cpu")
 
 
+def test_a_save_with_moves_opens(tmp_path):
+    with (FIXTURES / "v2-playing.comb").open("rb") as file:
+        planes = list(comb.Reader(file).chunks([72] * 3, task="", total=3))
+    path = write_altered_save(tmp_path / "a.comb", [*planes, bytes(2 * 25)], moves=2)
+    assert facts(load(path, backend="cpu")) == facts(load(FIXTURES / "v2-playing.comb"))
+
+
+def test_a_game_can_be_saved_as_python_exits(tmp_path):
+    code = "import atexit, gpucomb; game = gpucomb.Game(seed=7, backend='cpu');"
+    code += "atexit.register(game.save, 'a.comb')"
+    assert run(sys.executable, "-c", code, cwd=tmp_path, PYTHONPATH=str(ROOT)).stderr == ""
+    assert load(tmp_path / "a.comb", backend="cpu").seed == 7
+
+
 def test_a_newer_version_is_named(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(comb, "VERSION", 2)
+        patch.setattr(comb, "VERSION", 3)
         marked_game("cpu").save(tmp_path / "a.comb")
-    with pytest.raises(FormatError, match=r"version 2.*newer"):
+    with pytest.raises(FormatError, match=r"version 3.*newer"):
         load(tmp_path / "a.comb")
 
 

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from gpucomb import Game, Symbol, progress, solve
+from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.mines import history
 from gpucomb.mines.game import state_of
-from tests.faults import eager_thread_switching, interrupted_at_each_line
+from tests.faults import at_line, eager_thread_switching, interrupted_at_each_line, press_ctrl_c
 
 
 def state(game):
@@ -26,6 +27,7 @@ def fresh_game(backend):
 
 def test_a_move_stopped_at_any_report_is_taken_back_whole(backend, unchecked):
     game, twin = fresh_game(backend), fresh_game(backend)
+    state_of(game).flood_policy = FloodPolicy(first_rounds=2, tiles_per_round=32)  # it reports
     twin.reveal(100, 100)
     before = state(game)
     for stop_at in count():
@@ -75,7 +77,7 @@ MOVES = {
 }
 
 
-@pytest.mark.parametrize("step", ["touched_tiles", "snapshot", "commit"])
+@pytest.mark.parametrize("step", ["touched_tiles", "snapshot", "commit_and_release"])
 @pytest.mark.parametrize("move", MOVES)
 def test_running_out_of_memory_in_any_move_loses_nothing(backend, monkeypatch, move, step):
     game, untroubled = half_open(backend), half_open(backend)
@@ -111,6 +113,24 @@ def test_with_no_room_for_a_snapshot_a_move_that_changes_nothing_keeps_the_histo
         game.mark(69, 5, Symbol.HIDDEN)
         solve(game)
     assert game.undo()
+
+
+@pytest.mark.parametrize("move", ["reveal", "undo"])
+def test_ctrl_c_on_any_line_of_a_release_takes_the_move_back(backend, unchecked, move):
+    untroubled = half_open(backend)
+    before = state(untroubled)
+    MOVES[move](untroubled)
+    files = "compute/cuda/worklist.py" if backend == "cuda" else "compute/cpu/finish.py"
+    for number in count():
+        game = half_open(backend)
+        with suppress(KeyboardInterrupt), at_line(number, press_ctrl_c, files) as reached:
+            MOVES[move](game)
+        if not reached:
+            break
+        assert state(game) == before
+        MOVES[move](game)
+        assert state(game) == state(untroubled)
+    assert number > 2
 
 
 def with_two_steps_and_one_undone():

@@ -32,8 +32,8 @@ from tests.reference import EXPLODED, FLAG, Reference
 # Around the edges of words and tiles, and thin.
 SHAPES = [(8, 21), (1, 2), (3, 64), (64, 3), (65, 66), (1, 200), (131, 1), (5, 129), (129, 5)]
 BOARD_METHODS = """
-    reveal chord flood mark touch_tiles touched_tiles snapshot restore commit release
-    snapshot_tile open_in_tile mark_cell
+    reveal reveal_cell flood mark touch_tiles touched_tiles snapshot restore commit release
+    commit_and_release snapshot_tile open_in_tile mark_cell
 """
 
 # A place is a pair of numbers, which wrap around the board.
@@ -43,7 +43,7 @@ NO_ROOM = ("no room for a snapshot",)
 # A line is given as a fraction of those that the move runs. Most of what matters is near the end.
 lines = st.floats(0, 1) | st.floats(0.7, 1)
 failures = st.one_of(
-    st.just(("memory, from then on", "commit")),
+    st.tuples(st.just("memory, from then on"), st.sampled_from(["commit", "commit_and_release"])),
     st.tuples(st.just("ctrl+c"), lines),
     st.tuples(st.just("memory, once"), lines),
     st.tuples(st.just("memory, from then on"), st.sampled_from(BOARD_METHODS.split())),

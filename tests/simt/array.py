@@ -47,8 +47,9 @@ class Device:
 
     def synchronize(self):
         with self:
-            for stream in list(Stream.by_handle.values()):
-                stream.synchronize()
+            for stream in [*Stream.nulls, *Stream.by_handle.values()]:
+                if stream.device_id == self.id:
+                    stream.synchronize()
 
     @property
     def attributes(self):
@@ -131,8 +132,8 @@ class ndarray:
         return DLPACK_CUDA, self._memory.device_id
 
     def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
-        if self._memory.device_id != machine.thread.device:
-            raise Fault("a DLPack export from a card that is not current")
+        # As in CuPy, the reader is ordered after the current card's stream, wherever the array is.
+        self._memory.hand_over(machine.stream(), Stream.of(stream, self._memory.device_id))
         return SimpleNamespace(exported=self)  # opaque to NumPy, as device memory is
 
     # Copies between the host and the card
@@ -155,6 +156,8 @@ class ndarray:
             raise RuntimeError("Cannot set to non-contiguous array")
         with self.device:
             self._here()[...] = arr
+            if pinned := machine.allocations.get(arr.ctypes.data):  # the copy is only queued
+                pinned.use()
         machine.traffic.add(to_card=arr.nbytes)
 
     def item(self):

@@ -52,9 +52,11 @@ def asarray(a, dtype=None, order=None):
         array.set(values.astype(array.dtype))
         return array
     if a.device != Device():
-        with a.device:
-            values = a._here()
-        a = result(values)
+        if not a.flags.c_contiguous:
+            with a.device:
+                a = a.copy()
+        a._memory.use()  # the copy between cards is on the current card's stream
+        a = result(a._values)
     if (dtype is None or a.dtype == dtype) and (order != "C" or a.flags.c_contiguous):
         return a
     return a.astype(dtype or a.dtype)

@@ -216,7 +216,7 @@ def cuGraphicsMapResources(count, handles, stream):
         _require(size == resource.size, 205, "the buffer was resized while registered")
         address = GL.glMapBufferRange(target, 0, size, GL.GL_MAP_READ_BIT | GL.GL_MAP_WRITE_BIT)
         resource.mapped = Allocation(size, ctypes.cast(address, c_void_p).value)
-        resource.mapped.use(Stream.by_handle[stream or 0])
+        resource.mapped.use(Stream.of(stream, machine.thread.device))
         if resource.discard:
             resource.mapped.bytes[:] = POISON
     return failure
@@ -240,7 +240,7 @@ def cuGraphicsUnmapResources(count, handles, stream):
         _require(memory, 211, "the resource is not mapped")
         _gl().glUnmapBuffer(_bind(resource.buffer)[0])
         try:
-            memory.use(Stream.by_handle[stream or 0])
+            memory.use(Stream.of(stream, machine.thread.device))
         except Fault:
             raise _Misuse(206, "work on another stream may still be writing") from None
         finally:

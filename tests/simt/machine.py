@@ -103,9 +103,10 @@ class Machine:
         self.thread.has_context.add(self.thread.device)
         self.opened_cards.add(self.thread.device)
 
-    def stream(self):
-        """Return this thread's current stream on its current card."""
-        return self.thread.streams.get(self.thread.device, Stream.null)
+    def stream(self, device_id=-1):
+        """Return this thread's current stream on a card, which is by default its current one."""
+        card = self.thread.device if device_id == -1 else device_id
+        return self.thread.streams.get(card, Stream.nulls[card])
 
 
 machine = Machine()
@@ -120,10 +121,21 @@ class Stream:
     def __init__(self, null=False, non_blocking=False, ptds=False):
         self.ptr = 0 if null else next(self._handles)
         self.is_non_blocking = non_blocking
-        self.device_id = -1 if null else machine.thread.device
+        self.device_id = machine.thread.device
         self.waits = 0
         self._outer = []
-        self.by_handle[self.ptr] = self
+        if not null:
+            self.by_handle[self.ptr] = self
+
+    @classmethod
+    def of(cls, handle, card):
+        """Return the stream that a handle means on a card. DLPack calls the null stream 1."""
+        return cls.by_handle[handle] if handle and handle != 1 else cls.nulls[card]
+
+    def is_ordered_with(self, other):
+        """Only a card's null stream orders itself with others, and only with blocking ones."""
+        has_null = 0 in (self.ptr, other.ptr) and self.device_id == other.device_id
+        return self is other or (has_null and not (self.is_non_blocking or other.is_non_blocking))
 
     def synchronize(self):
         machine.work()
@@ -131,7 +143,7 @@ class Stream:
         machine.traffic.waits += 1
 
     def __enter__(self):
-        if self.device_id not in (-1, machine.thread.device):
+        if self.device_id != machine.thread.device:
             raise RuntimeError("This stream was not created on the current device")
         self._outer.append(machine.stream())
         machine.thread.streams[machine.thread.device] = self
@@ -141,7 +153,10 @@ class Stream:
         machine.thread.streams[machine.thread.device] = self._outer.pop()
 
 
-Stream.null = Stream(null=True)
+Stream.nulls = [Stream(null=True) for _ in range(CARDS)]
+for _card, _null in enumerate(Stream.nulls):
+    _null.device_id = _card
+Stream.null = Stream.nulls[0]
 
 
 class Allocation:
@@ -182,11 +197,12 @@ class Allocation:
         stream = stream or machine.stream()
         if self._pending:
             other, waits = self._pending
-            # Only the null stream orders itself against others, and only against blocking ones.
-            ordered = Stream.null in (other, stream) and not (
-                other.is_non_blocking or stream.is_non_blocking
-            )
-            if other is not stream and other.waits == waits and not ordered:
+            if other.waits == waits and not stream.is_ordered_with(other):
                 raise Fault("device memory used on two streams, with no wait between them")
         self._pending = stream, stream.waits
         self.is_zero = False
+
+    def hand_over(self, source, target):
+        """Have one stream wait for an event on another, as far as this memory is concerned."""
+        if self._pending == (source, source.waits):
+            self._pending = target, target.waits

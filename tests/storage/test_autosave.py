@@ -31,7 +31,7 @@ def test_two_windows_lose_neither_game(home):
 
 
 @pytest.mark.parametrize(
-    ("version", "header"), [(2, {}), (1, {"kind": "chess"}), (1, {"kind": "mines", "grid": "cube"})]
+    ("version", "header"), [(3, {}), (2, {"kind": "chess"}), (2, {"kind": "mines", "grid": "cube"})]
 )
 def test_a_later_release_s_autosave_is_kept_and_not_called_damaged(
     home, monkeypatch, version, header

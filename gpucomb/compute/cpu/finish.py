@@ -71,6 +71,14 @@ def release(board: Planes) -> None:
     board.changed = False
 
 
+def commit_and_release(board: Planes, edit: Edit) -> CommitResult:
+    """Do both. The move is made by the time of the release, so a watcher may not stop that."""
+    result = commit(board, edit)
+    with progress.watched_by(None):
+        release(board)
+    return result
+
+
 def _touched_batches(board: Planes, task: str) -> Iterator[_Batch]:
     """Yield the touched tiles in sorted batches, and report progress as `task`."""
     if not board.touched:

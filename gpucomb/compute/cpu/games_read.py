@@ -18,14 +18,6 @@ def observe_games(games: GameArrays) -> Observation:
     return Observation(symbols(games), (games.shown == HIDDEN).view(np.int8))
 
 
-def observe_and_reset(games: GameArrays) -> tuple[Observation, Observation, NDArray[np.bool_]]:
-    """Reset the games that have ended. Return what all show after and before, and which."""
-    final = observe_games(games)
-    ended = games.ended()
-    games.reset(np.flatnonzero(ended))
-    return observe_games(games), final, ended
-
-
 def unpack_games(games: GameArrays) -> NDArray[np.bool_]:
     """Return where the mines are."""
     mask = np.empty(games.shown.shape, bool)

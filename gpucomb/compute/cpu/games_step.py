@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.games import EXPLODED, HIDDEN, MINE, GameArrays, Indices, Plane
 from gpucomb.compute.cpu.games_placement import count_cells, lay_mines, locate
-from gpucomb.compute.games_types import StepResult
+from gpucomb.compute.cpu.games_read import observe_games
+from gpucomb.compute.games_types import ResetTransition, StepResult, Transition
 
 _MIN_GAMES_TO_DROP = 256  # with fewer, the cost is in NumPy's calls, and not in their lengths
 
@@ -42,6 +43,23 @@ def step_games(games: GameArrays, cells: NDArray[Any], least: int, reset_ended: 
     rewards = opened / (games.shape.cells - games.params.mines)
     rewards[exploded] = -1
     return StepResult(opened, rewards, games.won | games.lost, games.truncated())
+
+
+def step_and_observe(
+    games: GameArrays, cells: NDArray[Any], least: int, reset_ended: bool
+) -> Transition:
+    """Take a step, and observe."""
+    _, rewards, terminated, truncated = step_games(games, cells, least, reset_ended)
+    return Transition(rewards, terminated, truncated, *observe_games(games))
+
+
+def step_and_reset(games: GameArrays, cells: NDArray[Any], least: int) -> ResetTransition:
+    """Take a step and observe. Then reset the games that have ended, and observe again."""
+    final = step_and_observe(games, cells, least, reset_ended=False)
+    ended = final.terminated | final.truncated
+    games.reset(np.flatnonzero(ended))
+    outcome = final.rewards, final.terminated, final.truncated
+    return ResetTransition(*outcome, *observe_games(games), final.symbols, final.mask, ended)
 
 
 def _reveal(games: GameArrays, playing: Indices, cells: Indices) -> Indices:

@@ -1,8 +1,12 @@
-"""Checking and staging a reveal."""
+"""Checking and staging a reveal or a chord."""
+
+import numpy as np
 
 from gpucomb.compute.cpu.board import Indices, Planes, in_batches
+from gpucomb.compute.cpu.counts import is_accounted_for
 from gpucomb.compute.cpu.worklist import add_pending
 from gpucomb.compute.types import CellCheck
+from gpucomb.grid import Cell
 
 
 def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
@@ -26,3 +30,10 @@ def reveal(board: Planes, rows: Indices, columns: Indices) -> None:
     """Make pending those of the cells that may open, and queue their tiles for the flood."""
     for _, down, across in in_batches(rows, columns):
         add_pending(board, *board.locate(down, across))
+
+
+def reveal_cell(board: Planes, cell: Cell, is_chord: bool) -> None:
+    """Do the same for one cell or, for a chord on an accounted-for number, its neighbours."""
+    cells = board.shape.neighbours(*cell) if is_chord else [cell]
+    if cells and (not is_chord or is_accounted_for(board, cell)):
+        add_pending(board, *board.locate(*np.array(cells, np.int64).T))

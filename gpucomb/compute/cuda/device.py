@@ -18,6 +18,9 @@ class OnDevice:
     Every launch enters one, so it is a class, which is quicker than a generator. And it sets a card
     only if that is a change: setting one opens a context on it, which `with cupy.cuda.Device(n)`
     would do to the previous card on the way out.
+
+    Before it goes back to another card, it waits. CuPy orders a DLPack export after the current
+    card's stream alone, so the reader of a result from this card would otherwise come too early.
     """
 
     def __init__(self, device: int) -> None:
@@ -34,7 +37,12 @@ class OnDevice:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._outer != self._device:
-            cupy.cuda.runtime.setDevice(self._outer)
+            try:
+                cupy.cuda.get_current_stream().synchronize()
+            except CUDA_ERRORS as failure:
+                error = failure
+            finally:
+                cupy.cuda.runtime.setDevice(self._outer)
         if isinstance(error, CUDA_ERRORS):
             raise self._translated(error) from error
 
@@ -48,7 +56,10 @@ class OnDevice:
 
 
 def copy_into(target: Array, source: Array) -> None:
-    """Copy an array from the host or a card into one on the current card."""
+    """Copy an array from the host or the current card into one there. It waits.
+
+    Host memory that is pinned, as a PyTorch tensor's may be, is read only when the card gets to it.
+    """
     # As bytes, because cupy.copyto takes no structured dtype.
     target_bytes = target.view("u1")
     source_bytes = source.view("u1")
@@ -56,3 +67,4 @@ def copy_into(target: Array, source: Array) -> None:
         target_bytes.set(source_bytes)
     else:
         cupy.copyto(target_bytes, source_bytes)
+    cupy.cuda.get_current_stream().synchronize()

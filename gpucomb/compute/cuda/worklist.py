@@ -31,7 +31,7 @@ class Worklist:
         self.packed = launcher.pack("Worklist", self)
         self.round = 1  # the one whose queue is being filled
 
-    def launch_rounds(self, launch: Callable[[int], None], rounds: int) -> None:
+    def launch_rounds(self, launch: Callable[[int], object], rounds: int) -> None:
         """Launch the next few rounds, with no wait. One with an empty queue does nothing."""
         for _ in range(rounds):
             launch(self.round)

@@ -4,13 +4,13 @@ The board counts what each bin holds, and the overview kernels turn those counts
 write them to a shared texture, so they never leave the card.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gpucomb.compute.draw_types import GlyphGrid, Ripples
+from gpucomb.compute.draw_types import NO_RIPPLES, GlyphGrid, Ripples
 from gpucomb.compute.types import Array
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH, Shape
 from gpucomb.render.gl import shaders
@@ -55,7 +55,7 @@ class Bins(NamedTuple):
         return Bins(widen(self.rows, shape.rows), widen(self.columns, shape.columns))
 
 
-class _BinTexture:
+class _BinTexture(ABC):
     """What the overview and the minimap share: the counts, the texture, and a quad to show it."""
 
     def __init__(self, view: MinesView, fragment: str) -> None:
@@ -71,6 +71,7 @@ class _BinTexture:
         self._colours: Array = None
         self._bins = Bins(range(0), range(0))
         self._colours_key: object = None
+        self._uniforms_key: object = None
 
     def close(self) -> None:
         """Release the texture."""
@@ -85,7 +86,7 @@ class _BinTexture:
         palette = view.theme.overview
         if view.show_frontier:
             red, green, blue = (_FRONTIER_BRIGHTNESS * value for value in palette.boundary)
-            palette = replace(palette, boundary=(red, green, blue))
+            palette = palette._replace(boundary=(red, green, blue))
         bins = wanted.widened(view.cells.shape)
         fractions = view.cells.bin_counts(*bins)
         outcomes = view.sectors.bin_outcomes(*bins) if view.sectors else None
@@ -97,7 +98,7 @@ class _BinTexture:
         self._colours_key = key
 
     def _plan_texture(
-        self, grid: GlyphGrid, ripples: Ripples, on_written: Callable[[], None]
+        self, grid: GlyphGrid, ripples: Ripples, on_written: Callable[[], None] = lambda: None
     ) -> BufferWrite:
         """Return the write of the last colours, under these ripples, into the texture."""
 
@@ -108,10 +109,18 @@ class _BinTexture:
             )
 
         def finish() -> None:
-            self._program["texture_size"] = grid.columns, grid.rows
+            key = self._bins, self._view.camera.state
+            if key != self._uniforms_key:  # VisPy takes longer to set them than the kernels to run
+                self._program["texture_size"] = grid.columns, grid.rows
+                self._place_quad(grid)
+                self._uniforms_key = key
             on_written()
 
         return BufferWrite(self._texture, (grid.rows, grid.columns), launch, finish)
+
+    @abstractmethod
+    def _place_quad(self, grid: GlyphGrid) -> None:
+        """Set the uniforms that lay the texture over its part of the board."""
 
 
 class Overview(_BinTexture):
@@ -119,12 +128,17 @@ class Overview(_BinTexture):
 
     def __init__(self, view: MinesView) -> None:
         super().__init__(view, "overview")
+        self._wanted = self._bins  # those in view
+        self._wanted_key: object = None
 
     def plan_write(self, now: float) -> BufferWrite:
         """Return the write that brings the texture and its place up to date."""
-        self._count(self._finest_bins())
+        key = self._view.camera.state, self._view.show_frontier
+        if key != self._wanted_key:
+            self._wanted, self._wanted_key = self._finest_bins(), key
+        self._count(self._wanted)
         grid, ripples = self._view.glyph_grid(self._bins.rows, self._bins.columns, now)
-        return self._plan_texture(grid, ripples, on_written=lambda: self._place_quad(grid))
+        return self._plan_texture(grid, ripples)
 
     def draw(self) -> None:
         """Draw what was last written into the current framebuffer."""
@@ -151,7 +165,6 @@ class Overview(_BinTexture):
         )
 
     def _place_quad(self, grid: GlyphGrid) -> None:
-        """Set the uniforms that lay the texture over its part of the board."""
         camera = self._view.camera
         rows, columns = self._bins
         side = rows.step
@@ -176,23 +189,28 @@ class Minimap(_BinTexture):
             1, *view.theme.lettering
         )
         self._texture_key: object = None  # the cache key of what the texture holds
+        shape = view.camera.shape
+        side = 1 << (max(shape.rows, shape.columns) // _MINIMAP_BINS).bit_length()  # a power of 2
+        self._all_bins = Bins.over(range(shape.rows), range(shape.columns), side)
+        # With no ripples, the kernel uses only the grid's size.
+        self._grid, _ = view.glyph_grid(*self._all_bins, now=0)
 
     def plan_write(self) -> BufferWrite | None:
         """Return the write of the texture, or None if it is up to date."""
         key = self._view.cells.revision, self._view.show_frontier
         if key == self._texture_key:
             return None
-        shape = self._view.camera.shape
-        longer_side = max(shape.rows, shape.columns)
-        side = 1 << (longer_side // _MINIMAP_BINS).bit_length()  # the next power of two
-        self._count(Bins.over(range(shape.rows), range(shape.columns), side))
-        grid, _ = self._view.glyph_grid(self._bins.rows, self._bins.columns, now=0)
+        self._count(self._all_bins)
 
         def on_written() -> None:
-            self._program["covered"] = shape.columns / side, shape.rows / side
             self._texture_key = key  # only now, since a frame may fail before it has written
 
-        return self._plan_texture(grid, Ripples(), on_written)
+        return self._plan_texture(self._grid, NO_RIPPLES, on_written)
+
+    def _place_quad(self, grid: GlyphGrid) -> None:
+        shape = self._view.camera.shape
+        side = self._all_bins.rows.step
+        self._program["covered"] = shape.columns / side, shape.rows / side
 
     def draw(self) -> None:
         """Draw it in front of everything else. The view must have a minimap."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from vispy import gloo
 
-from gpucomb.compute.draw_types import STYLE, Ripples
+from gpucomb.compute.draw_types import NO_RIPPLES, STYLE
 from gpucomb.compute.types import Array
 from gpucomb.glyphs import CURSOR
 from gpucomb.grid import COLUMN_PITCH
@@ -48,7 +48,7 @@ class MinesScene(Scene[MinesView]):
             for colour in (theme.lettering, theme.success, theme.failure)
         }
         self._cursor_glyph = backend.asarray(np.array([CURSOR]), np.uint8)
-        # Arrays on the backend's side, each with its cache key. They are kept until that changes.
+        # Inputs of the kernels, each with its cache key. They are kept until that changes.
         self._kept: dict[str, tuple[object, Array]] = {}
 
     def close(self) -> None:
@@ -86,7 +86,7 @@ class MinesScene(Scene[MinesView]):
         writes += self._smooth_cells.plan_writes(smooth_cells)
         writes += self._chances.plan_writes(self._chance_batches(now) if shows_cells else [])
         writes += self._markers.plan_writes(self._marker_batches(now) if shows_cells else [])
-        if view.minimap and (minimap_write := self._minimap.plan_write()):
+        if view.has_minimap and (minimap_write := self._minimap.plan_write()):
             writes.append(minimap_write)
         if view.cursor is not None and not view.paused and not view.theme.is_smooth:
             batches.append(self._cursor_batch(*view.cursor, now))
@@ -117,7 +117,7 @@ class MinesScene(Scene[MinesView]):
         if self._sector_lines and self._detail is not None:
             self._sector_lines.draw()
         self._markers.draw()
-        if self._view.minimap:
+        if self._view.has_minimap:
             self._minimap.draw()
 
     def _keep_header_clear(self) -> None:
@@ -199,6 +199,8 @@ class MinesScene(Scene[MinesView]):
 
     def _marker_batches(self, now: float) -> list[DecalBatch]:
         view = self._view
+        if view.hovered is None and view.overlay is None and view.cursor is None:
+            return []
         hover_key = view.hovered, view.cells.revision
         hover = self._keep("hover overlay", hover_key, self._hover_overlay)
         hint = view.overlay and view.overlay.markers
@@ -236,7 +238,8 @@ class MinesScene(Scene[MinesView]):
         view = self._view
         lettering = view.lettering
         glyphs = self._upload("lettering", lettering, lambda: np.array(lettering, np.uint8))
-        return GlyphBatch(glyphs, self._styles[view.counter_colour], view.counter_grid(), Ripples())
+        grid = self._keep("counter", (view.camera.state, len(lettering)), view.counter_grid)
+        return GlyphBatch(glyphs, self._styles[view.counter_colour], grid, NO_RIPPLES)
 
 
 def _overlap(indexed: range, other: range) -> slice:

@@ -258,11 +258,16 @@ class MinesView:
         return float(eye[2] - direction[2] * eye[1] / direction[1])
 
     @property
+    def has_minimap(self) -> bool:
+        """Whether the minimap shows, as it does while the board does not fit."""
+        return not (self.paused or self.camera.fits)
+
+    @property
     def minimap(self) -> Box | None:
-        """The minimap's pixels, at the bottom right. It shows only while the board does not fit."""
-        camera = self.camera
-        if camera.fits or self.paused:
+        """The minimap's pixels, at the bottom right, if it shows."""
+        if not self.has_minimap:
             return None
+        camera = self.camera
         width, height = camera.size
         longer_side = _MINIMAP_SIZE * min(width, height)
         sides = longer_side * camera.extent / camera.extent.max()
