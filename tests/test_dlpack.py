@@ -104,6 +104,17 @@ def test_an_argument_may_be_reused_and_a_result_read_at_once(backend, call, owne
     np.testing.assert_array_equal(on_host, CALLS[call]("cpu", np.array))
 
 
+def test_a_list_of_arrays_that_numpy_can_read_is_taken(backend):
+    class LikeJax(ForeignArray):
+        def __array__(self, *_, **__):
+            self.stream.synchronize()
+            return self._array.get()
+
+    moves = [LikeJax(cell) for cell in CELLS]
+    opened = [Batch(3, seed=1, backend=backend).reveal(each).tolist() for each in (moves, CELLS)]
+    assert opened[0] == opened[1]
+
+
 def test_the_stand_in_sees_an_array_that_is_reused_too_early():
     array = ForeignArray(CELLS)
     Batch(3, backend="cuda").reveal(cupy.from_dlpack(array))  # as CuPy's own, it gets no wait

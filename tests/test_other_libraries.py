@@ -38,6 +38,16 @@ def torch_on_its_default_stream(values):
 
 
 @contextmanager
+def torch_on_a_shared_stream(values):
+    torch = pytest.importorskip("torch")
+    stream = torch.cuda.Stream()
+    with torch.cuda.stream(stream), cupy.cuda.Stream.from_external(stream):
+        with torch_on_its_default_stream(values) as tensor:
+            yield tensor
+        stream.synchronize()  # since the test reads the batch on another
+
+
+@contextmanager
 def torch_in_pinned_memory(values):
     tensor = pytest.importorskip("torch").tensor(values).pin_memory()
     yield tensor
@@ -61,6 +71,7 @@ def jax_with_donation(values):
     [
         torch_on_a_side_stream,
         torch_on_its_default_stream,
+        torch_on_a_shared_stream,
         torch_in_pinned_memory,
         jax_with_donation,
     ],

@@ -37,7 +37,8 @@ def shape_of(value: object) -> tuple[int, ...]:
         return (*shape, value.index(value[-1]) + 1 if value else 0)
     if isinstance(value, list | tuple):
         return (*shape, len(value))
-    return (*shape, *as_array(value).shape)
+    with dlpack.borrowed(value) as item:
+        return (*shape, *as_array(item).shape)
 
 
 def without_repeats(array: Array) -> Array:
