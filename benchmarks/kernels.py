@@ -2,7 +2,7 @@
 
     python -m tests.simt -m benchmarks.kernels
 
-Registers and instructions come from NVIDIA's compiler, for sm_90. Launches and bytes are counted
+Registers and instructions come from NVIDIA's compiler, for sm_90. Bytes are counted
 by the CPU stand-in: the 32-byte sectors that warps ask for, before any cache, in bytes a cell (or a
 block), with the share of them that is used.
 """
@@ -79,26 +79,25 @@ def main() -> None:
     reveal = count_traffic(lambda: game.reveal(_SIDE // 2, _SIDE // 2))
     blocks = count_traffic(lambda: time_blocks(state_of(game).backend, _BLOCKS, 10**9))["blocks"]
 
-    def print_row(name: str, counts: Counter[str], launches: int, units: int) -> None:
+    def print_row(name: str, counts: Counter[str], units: int) -> None:
         read = _traffic_text(counts, "read", units)
         written = _traffic_text(counts, "written", units)
         instructions = len(opcodes[name])
-        print(f"| {name} | {registers[name]} | {instructions} | {launches} | {read} | {written} |")
+        print(f"| {name} | {registers[name]} | {instructions} | {read} | {written} |")
 
-    print("| Kernel | Registers | Instructions | Launches | Read (used) | Written (used) |")
-    print("|---|---|---|---|---|---|")
+    print("| Kernel | Registers | Instructions | Read (used) | Written (used) |")
+    print("|---|---|---|---|---|")
     for name in (
         "scatter",
-        "flood",
         "label_tiles",
         "unite_tiles",
         "fill_tiles",
         "commit",
         "release",
     ):
-        print_row(name, reveal[name], reveal[name]["launches"], units=_SIDE**2)
+        print_row(name, reveal[name], units=_SIDE**2)
     # time_blocks repeats its one launch.
-    print_row("blocks", blocks, launches=1, units=blocks["launches"] * _BLOCKS)
+    print_row("blocks", blocks, units=blocks["launches"] * _BLOCKS)
 
 
 if __name__ == "__main__":

@@ -110,6 +110,9 @@ def test_a_list_of_arrays_that_numpy_can_read_is_taken(backend):
             self.stream.synchronize()
             return self._array.get()
 
+        def __int__(self):
+            return int(self.__array__())
+
     moves = [LikeJax(cell) for cell in CELLS]
     opened = [Batch(3, seed=1, backend=backend).reveal(each).tolist() for each in (moves, CELLS)]
     assert opened[0] == opened[1]
