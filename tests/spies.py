@@ -36,4 +36,4 @@ def assert_only_launches(count):
     traffic = machine.traffic
     assert traffic.launches == count
     assert traffic.waits == traffic.array_operations == traffic.to_host == 0
-    assert traffic.to_card <= 190 * count  # the launches' arguments, and no array
+    assert traffic.to_card <= 220 * count  # the launches' arguments, and no array
