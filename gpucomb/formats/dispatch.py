@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ from gpucomb.formats import (
     tatham,
     text_grid,
     text_lines,
+    text_notes,
 )
 from gpucomb.formats.layout import Layout, new_game, unknown_kind
 from gpucomb.grid import GRIDS
@@ -40,7 +42,7 @@ AnyPath = str | os.PathLike[str]
 Kind = TypeVar("Kind", Game, Beams)
 
 # The control characters that no text holds: all but white space and DOS's end of file.
-_BINARY_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 # Hex with letters, or with its bytes written apart, cannot be a grid. F may be a flag.
 _SURELY_HEX = re.compile(r"[a-fA-E]|\w\w +\w\w +\w\w +\w\w")
 _GRID_OF_BITS = re.compile(r"[01]+(\s*\n\s*[01]+)+")
@@ -274,13 +276,12 @@ def _read_board(file: BinaryIO, start: bytes, grid: str | None) -> Layout | Posi
     """Read a binary MBF or any kind of text, from a file whose `start` has been read."""
     if mbf.is_mbf(start):
         return mbf.read_mbf(start)
-    is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_utf16 and (binary := _BINARY_BYTE.search(start)):
+    encoding = json.detect_encoding(start)
+    if _BINARY.search(start.decode(encoding, "replace")):
         if mbf.resembles_mbf(start):
             return mbf.read_mbf(start)  # which raises, and says what is wrong
-        raise unknown_kind(f"it is of an unknown kind, and by byte {binary.start()} it is no text")
-    # A title in another encoding does no harm, so bytes that do not decode are replaced.
-    encoding = "utf-16" if is_utf16 else "utf-8-sig"
+        raise unknown_kind("it is of an unknown kind, and from byte 0 on it is no text")
+    # A byte that does not decode is no cell, so it can only be passed over in a title.
     return _read_text(codecs.iterdecode(chain([start], _blocks(file)), encoding, "replace"), grid)
 
 
@@ -291,6 +292,17 @@ def _read_text(
     text = text_lines.gather(pieces)
     if not text.strip():
         raise FormatError("it is empty, from byte 0 on")
+    lines = text_lines.split_lines(text)
+    named = text_notes.named_grid(lines)
+    board = _read_lines(text, lines, named[1] if named else grid or "square", expects_position)
+    text_notes.require_grid(lines, board.grid)
+    return board
+
+
+def _read_lines(
+    text: str, lines: text_lines.Lines, grid: str, expects_position: bool
+) -> Layout | Position:
+    """Tell a text's format, and read it. `grid` is for a format that does not show its own."""
     game_id = tatham.find_game_id(text)
     if game_id:
         return tatham.read_game_id(game_id)
@@ -302,7 +314,6 @@ def _read_text(
             raise FormatError("from line 1 on it is ambiguous: MBF in hex, or a grid of 0 and 1")
         return layout
 
-    lines = text_lines.split_lines(text)
     # Beside rows, a link is only a note on where they came from.
     if not any(lines.cells) and (link := pttacg.find_link(text)):
         return pttacg.read_link(link)

@@ -8,7 +8,8 @@ import re
 
 import numpy as np
 
-from gpucomb.formats.text_lines import Lines, line_error, values_of
+from gpucomb.formats.text_lines import Lines, line_error
+from gpucomb.formats.text_notes import RowStyle, doubt_about
 from gpucomb.mines.position import Position
 from gpucomb.mines.text import CHARACTERS
 
@@ -39,7 +40,7 @@ def find_header(lines: Lines) -> int | None:
     return None
 
 
-def read_printed(lines: Lines, header_index: int, grid: str | None) -> Position:
+def read_printed(lines: Lines, header_index: int, grid: str) -> Position:
     """Read a printed board, or raise FormatError. One column looks the same on either `grid`."""
     trimmed = list(lines.trimmed())
     above = [text for index, text in trimmed if index < header_index]
@@ -62,7 +63,7 @@ def read_printed(lines: Lines, header_index: int, grid: str | None) -> Position:
         row, half = divmod(number, len(halves))
         part = symbols[row, halves[half]]
         part[:] = _read_line(line, row, len(part))
-    return Position(symbols, grid=grid or "square")
+    return Position(symbols, grid=grid)
 
 
 def _numbered_lines(lines: Lines, below: list[_Line]) -> list[_Line]:
@@ -71,12 +72,12 @@ def _numbered_lines(lines: Lines, below: list[_Line]) -> list[_Line]:
         (count for count, (_, text) in enumerate(below) if not _STARTS_WITH_NUMBER.match(text)),
         len(below),
     )
+    # A row's number counts as a cell here. The two lines of a hex row may differ by one cell.
+    style = RowStyle(min(len(text.split()) for _, text in below[:count][:2]), CHARACTERS + "9", " ")
     for index, text in below[count:]:
-        values = values_of(text)
-        cells = sum(value in _SYMBOLS for value in values)
         if _DASHES.fullmatch(text) and _NUMBERS.fullmatch(lines.texts[index - 1].strip()):
             raise line_error(index - 1, "starts a second board: only one can be opened at a time")
-        if lines.cells[index] or 2 * cells > len(values):
+        if lines.cells[index] or doubt_about(text, style):
             raise line_error(below[count][0], "is no numbered row, and more of a board follows")
     return below[:count]
 

@@ -1,6 +1,7 @@
-"""Taking in a text of any length, and telling which of its lines are made of cells.
+"""Taking in a text of any length, and the one grammar of a row, which every text format shares.
 
-Every reader of text starts here, so they all take the same quotes, separators and line ends.
+A row is a line of cells, with one kind of separator between every two of them, or with none.
+Quotes do not count, nor do spaces and separators at either end.
 """
 
 import re
@@ -27,13 +28,10 @@ _CELLS = re.compile(r"[0-8*xXM._#F?@Hhm]+")
 # Straight and curly quotes, a byte order mark, a zero-width space, and DOS's end of file.
 _IGNORED = "\"'\u201c\u201d\u2018\u2019\ufeff\u200b\x1a"
 _PADDING = re.compile(r"[\s,;]*")
-# A comma, a semicolon, one tab, or a run of spaces. Two tabs have an empty cell between them.
-# The look back keeps a long run of white space from being searched again from each character.
-_SEPARATOR = re.compile(r"(?:(?<!\s)\s+)?[,;]\s*|\t|[^\S\t]+")
-# A spreadsheet or NumPy may write 1 as 1.0, 1E+00 or 1.000e+00.
-_COUNT_AS_FLOAT = re.compile(r"[0-8](?:\.0+(?:[eE]\+?0+)?|[eE]\+0+)")
+# A spreadsheet or NumPy may write 1 as 1.0, 1E+00 or 1.000e+00, or between semicolons as 1,0.
+_COUNT_AS_FLOAT = re.compile(r"[0-8](?:[.,]0+(?:[eE]\+?0+)?|[eE]\+0+)")
 # A date such as 12.03.2024 is all digits and dots, and would pass for a row.
-DATE = re.compile(r"[0-3]?[0-9]\.[01]?[0-9]\.20[0-9][0-9]|20[0-9][0-9]-[01][0-9]-[0-3][0-9]")
+DATE = re.compile(r"[0-3]?[0-9][./][0-3]?[0-9][./]20[0-9][0-9]|20[0-9][0-9]-[01][0-9]-[0-3][0-9]")
 _HEX_DIGITS = re.compile(r"[0-9a-fA-F]+")
 
 
@@ -48,6 +46,18 @@ class Lines(NamedTuple):
         for index, text in enumerate(self.texts):
             if text and (text := trim(text)):
                 yield index, text
+
+    def notes(self) -> Iterator[tuple[int, str]]:
+        """Do the same for the lines that are no rows."""
+        for index, cells in enumerate(self.cells):
+            if not cells and (text := trim(self.texts[index])):
+                yield index, text
+
+    def without(self, index: int) -> "Lines":
+        """The same lines with one made blank, so that the others keep their numbers."""
+        texts, cells = self.texts.copy(), self.cells.copy()
+        texts[index] = cells[index] = ""
+        return Lines(texts, cells)
 
 
 def gather(pieces: Iterable[str]) -> str:
@@ -101,26 +111,22 @@ def left_padding(line: str) -> str:
     return padding[0]
 
 
+def separator_of(text: str) -> str:
+    """The separator of a trimmed line, or "" if it has none."""
+    return next((separator for separator in ";,\t " if separator in text), "")
+
+
 def values_of(text: str) -> list[str]:
-    """Split a trimmed line at its separators. A count written as a float becomes one digit."""
-    text = text.replace(", ", ",").replace("; ", ";")
-    separators = [separator for separator in ",;\t " if separator in text]
-    if len(separators) == 1 and "  " not in text:
-        values = text.split(separators[0])  # the same as below, but many times as fast
-    else:
-        values = _SEPARATOR.split(text)
-    return floats_as_digits(values) if len(values) > 1 else values  # alone, "1.0" is three cells
-
-
-def floats_as_digits(values: list[str]) -> list[str]:
-    """Replace each count that is written as a float with its digit."""
-    digits = {value: value[0] for value in set(values) if _COUNT_AS_FLOAT.fullmatch(value)}
-    return list(map(digits.get, values, values)) if digits else values
-
-
-def is_comment(text: str) -> bool:
-    """Tell whether a trimmed line starts as a comment does."""
-    return text.startswith("# ")
+    """Split a trimmed line at its separator. A count that is written as a float becomes a digit."""
+    separator = separator_of(text)
+    if not separator:
+        return [text]  # alone, "1.0" is three cells
+    values = text.split(None if separator == " " else separator)
+    plain = {value: value.strip() for value in set(values)}
+    plain = {
+        key: each[0] if _COUNT_AS_FLOAT.fullmatch(each) else each for key, each in plain.items()
+    }
+    return [plain[value] for value in values]
 
 
 def line_error(index: int, fault: str) -> FormatError:
@@ -129,18 +135,14 @@ def line_error(index: int, fault: str) -> FormatError:
 
 
 def _cells_of(line: str) -> str:
-    """A line's cells, if it holds only those, with a separator between every two or none."""
-    if _CELLS.fullmatch(line):
-        return "" if DATE.fullmatch(line) else line
-    text = trim(line)
-    if len(text) < len(line):
-        return _cells_of(text)
-    is_plainly_separated = not text[1::2].strip(text[1:2]) and text[1:2] in ",;\t "
-    if is_plainly_separated and _CELLS.fullmatch(text[::2]):  # which spares splitting a wide CSV
-        return text[::2]
-    values = values_of(text)
-    cells = "".join(values)
-    return cells if len(cells) == len(values) and all(values) and _CELLS.fullmatch(cells) else ""
+    """A line's cells, or "" if it is no row."""
+    cells = text = trim(line)
+    if separator := separator_of(text):
+        cells = text[::2]
+        if text[1::2].strip(separator) or separator in cells:  # else a wide CSV needs no splitting
+            values = values_of(text)
+            cells = "".join(values) if set(map(len, values)) == {1} else ""
+    return cells if _CELLS.fullmatch(cells) and not DATE.fullmatch(text) else ""
 
 
 def _without_decoration(text: str) -> str:
@@ -169,6 +171,6 @@ def _survey(texts: list[str]) -> tuple[bool, int]:
     for line, count in Counter(texts).items():
         if _cells_of(line):
             has_row = True
-        elif (text := trim(line)) and not is_comment(text):
+        elif (text := trim(line)) and not text.startswith("# "):
             note_characters += count * (len(line) + 1)
     return has_row, note_characters

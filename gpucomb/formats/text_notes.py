@@ -1,130 +1,113 @@
-"""The one rule for the titles and notes around a text grid.
+"""The lines of a text that are no rows: whether each may be passed over, and the grid they name.
 
-A line above or below the rows is passed over only if it plainly is no row: it neither holds a row
-beside other text, nor is about as wide as one and written like one. Passing over a row would give
-a smaller board with no warning, so any doubt is a refusal.
+Passing over a damaged row would give a smaller board with no warning. So a line is passed over only
+if it plainly is prose, and one test decides that for titles, notes and comments alike.
 """
 
 import re
-from itertools import groupby
-from string import ascii_uppercase
 from typing import NamedTuple
 
-from gpucomb.formats.text_lines import DATE, floats_as_digits, is_comment, values_of
+from gpucomb.formats.text_lines import DATE, Lines, line_error, trim, values_of
+from gpucomb.mines.levels import LEVELS
 
-# Letters and digits are common in titles too, so these cells are better evidence of a row.
-_PUNCTUATION_CELLS = frozenset("*._")
-_LAYOUT_CELLS = frozenset("*._xXM012345678")
-_CELL_LETTERS = frozenset("xXMF")
+# "# grid: hex", "grid = hexagons", or a line of just "Hex grid".
+GRID_LINE = re.compile(
+    r"\W{0,9}(?:grid\W{0,9}(?P<named>hex|square)\w*|(?P<alone>hex|square)\w*(?: grid)?)\W{0,9}",
+    re.I,
+)
+_GRID_SETTING = re.compile(r"\bgrid ?[:=]\W{0,9}(?P<named>hex|square|[^\W\d]+)", re.I)
+_GRID_WORD = re.compile(r"\b(hex|square)(?:e?s|agons?|agonal)?\b", re.I)
 
-# Letters and digits, with the full stop or the ellipsis that may follow them.
-_TERM = re.compile(r"[^\W_]+(?:\.{1,3}(?![.*]))?")
-_EMPHASISED = re.compile(r"(\*{1,9}|_{1,9}) ?[^\W_][^*_]{2,200}\1")
-_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?")
-_NUMBERED_TITLE = re.compile(r"#[0-9]+")
-_TIME_OR_RATIO = re.compile(r"[0-9]+(?:[:/][0-9]+)+")
-# What parts a row from its label, its note or its brackets.
-_AROUND_ROW = re.compile(r"[^\w*.#?@+-]+|(?<![0-9])[+-]+(?![0-9])")
+# Two different letters in a row, neither of which is a cell. "oooo" and "0.0eo" are no words.
+_WORD = re.compile(r"(?<![0-9])([^\W\d_xXMF])(?!\1)[^\W\d_xXMF]")
+# No outer row starts with 2 and 0, since that 2 would put a mine beside the 0.
+_DATE_OR_YEAR = re.compile(rf"(?<![\w*.#?])(?:{DATE.pattern}|20[0-9][0-9])(?![\w*#?])")
+# What a title may be made of in place of words: a time, a number such as #12, or a banner.
+_HEADING = re.compile(r"\b[0-9]{1,2}(?::[0-9][0-9])+\b|#+[0-9]*")
 
 
 class RowStyle(NamedTuple):
     """How a board's rows are written."""
 
     width: int
-    characters: frozenset[str]  # those that one more row of this board might have
+    cells: str  # the characters that a row may have
     separator: str  # "" if the cells have none between them
+    empty_columns: int = 0  # before the first cell, in a spreadsheet
 
 
-def could_be_row(text: str, style: RowStyle, is_under_title: bool = False) -> bool:
-    """Tell whether a trimmed line that is no valid row may have been meant as one."""
-    characters = "".join(values_of(text))
-    names_columns = len(characters) > 2 and characters.upper().startswith(
-        ascii_uppercase[: len(characters)]
+def doubt_about(line: str, style: RowStyle) -> str | None:
+    """Say why a line that is no row cannot be passed over, or return None if it is prose."""
+    text = trim(line)
+    if DATE.fullmatch(text) or GRID_LINE.fullmatch(text):
+        return None
+    values = values_of(text)
+    characters = re.sub(r"[\s,;]", "", "".join(values))
+    strays = [character for character in characters if character not in style.cells]
+    cause = f"{strays[0]!r} is no cell" if strays else "a cell or a separator is missing or extra"
+    cells = len(characters) - len(strays)
+    if len(strays) <= 1 and style.width - 1 <= cells <= style.width + 1 - len(strays):
+        return f"it is a row but for one character: {cause}"
+    undated = _DATE_OR_YEAR.sub("", text)
+    if _longest_row_in(undated, style) >= style.width:
+        return f"it holds a whole row, but {cause}"
+    if style.separator.strip(" "):
+        columns = line.rstrip(" \t,;").count(style.separator) + 1 - style.empty_columns
+        if style.width in (columns, text.count(style.separator) + 1):
+            return f"it has a value for each column, but {cause}"
+    if sum(map(set(style.cells).__contains__, values)) >= max(len(values), style.width, 3) - 1:
+        return f"it is a row but for one value: {cause}"
+    if not _is_prose(undated, characters, style):
+        return f"it is no title or note either: {cause}"
+    return None
+
+
+def _longest_row_in(text: str, style: RowStyle) -> int:
+    """The most cells that follow one another anywhere in a text, as they do in the board's rows."""
+    cell = f"[{re.escape(style.cells)}]"
+    if not style.separator:
+        return max(map(len, re.findall(f"{cell}+", text)), default=0)
+    text = re.sub(r"(?<=[0-8])(?:\.0+(?:[eE]\+?0+)?|[eE]\+0+)", "", text)
+    runs = re.findall(rf"{cell}(?:[\s,;]+{cell})*", text)
+    return max((len(re.findall(cell, run)) for run in runs), default=0)
+
+
+def _is_prose(text: str, characters: str, style: RowStyle) -> bool:
+    """Whether a line has a word or else no cell, and nothing like a row in other symbols."""
+    if not _WORD.search(text):
+        has_cell = not set(_HEADING.sub("", text)).isdisjoint(style.cells)
+        return not has_cell and len(characters) != style.width
+    return style.width < 3 or not any(
+        len(term) == style.width and not (_WORD.search(term) or term.isalnum())
+        for term in text.split()
     )
-    if names_columns or DATE.fullmatch(text):
-        return False
-    is_numbered_title = "#" not in style.characters and _NUMBERED_TITLE.fullmatch(text)
-    if is_comment(text) or is_numbered_title:
-        # As wide as the board, it may be a row that has # for a mine.
-        return len(characters) == style.width and _is_written_like_row(characters, style)
-    if is_under_title and set(text) in ({"-"}, {"="}):
-        return False
-    return (
-        _holds_row(text, style)
-        or _is_written_like_row(characters, style)
-        or _has_value_for_each_cell(text, style)
-    )
 
 
-def has_word(text: str) -> bool:
-    """Tell whether a text has a word: two different letters that are no cells, in one term."""
-    return any(_is_word(term) for term in _TERM.findall(text))
+def named_grid(lines: Lines) -> tuple[int, str] | None:
+    """Return the index of a line that names the grid, and that grid. Two must not disagree."""
+    found = None
+    for index, text in lines.notes():
+        match = GRID_LINE.fullmatch(text) or _GRID_SETTING.search(text)
+        name = (match["named"] or match["alone"]).lower() if match else None
+        if name is None or name in LEVELS:
+            continue
+        if name not in ("hex", "square"):
+            raise line_error(index, f"names the grid {name[:20]!r}, not hex or square")
+        if found and found[1] != name:
+            raise line_error(index, f"names a {name} grid, and an earlier line a {found[1]} one")
+        found = index, name
+    return found
 
 
-def _is_word(term: str) -> bool:
-    letters = {character for character in term if character.isalpha()} - _CELL_LETTERS
-    return len({letter.lower() for letter in letters}) > 1
-
-
-def _holds_row(text: str, style: RowStyle) -> bool:
-    """Whether a row is left once the words are taken out, as in "Board: *..." or "[0, 1, 0]"."""
-    if _EMPHASISED.fullmatch(text) and has_word(text):
-        return False
-    # A word leaves a letter behind, which keeps the cells on either side of it apart.
-    rest = _TERM.sub(lambda term: " w " if _is_word(term[0]) else term[0], text)
-    if "#" not in style.characters:
-        rest = rest.replace("#", " ")
-    parts = _AROUND_ROW.sub(" ", rest).split()
-    if style.separator:
-        runs = groupby(values_of(" ".join(parts)), style.characters.__contains__)
-        return any(are_cells and len(list(run)) >= style.width for are_cells, run in runs)
-    return any(_is_row_with_at_most_a_slip(part, style) for part in parts)
-
-
-def _is_row_with_at_most_a_slip(part: str, style: RowStyle) -> bool:
-    """One wrong, missing or extra character counts as a slip only where the rest is telling."""
-    if part.isdigit() and max(part) > "3" and "#" not in style.characters:
-        return False  # such as a year: an outer row of a layout with no mine in it counts up to 3
-    strays = sum(character not in style.characters for character in part)
-    slips = strays + abs(len(part) - style.width)
-    is_telling = len(part) > 3 and 2 * sum(map(part.count, "*._#")) > len(part)
-    return slips <= is_telling
-
-
-def _is_written_like_row(characters: str, style: RowStyle) -> bool:
-    """Whether a line, without its separators, is a row with mistakes: "..o*", "x0o0" or "oooo"."""
-    length = len(characters)
-    cells = sum(character in style.characters for character in characters)
-    has_punctuation = not _PUNCTUATION_CELLS.isdisjoint(characters)
-    if length == style.width:
-        is_half_cells = 2 * sum(character in _LAYOUT_CELLS for character in characters) >= length
-        # Another program may write its mines and its safe cells with any two characters.
-        is_two_kinds = len(set(characters.lower())) <= 2
-        is_unexplained = (cells > 0 or is_two_kinds) and not has_word(characters)
-        return is_half_cells or has_punctuation or is_unexplained
-    if abs(length - style.width) == 1:
-        if has_punctuation:
-            # On a narrow board, two mistakes already outnumber the cells that are left.
-            return 2 * cells >= length or (style.width <= 2 and not has_word(characters))
-        return length > 2 and 3 * cells >= 2 * length and not _TIME_OR_RATIO.fullmatch(characters)
-    return has_punctuation and 4 * cells > 3 * length
-
-
-def _has_value_for_each_cell(text: str, style: RowStyle) -> bool:
-    """Whether a line is a row of which some cells hold something else: "*,#N/A,." or "-1,-1,0"."""
-    if style.separator in ("", " "):
-        values = values_of(text)
-        # Any title has spaces, so there it takes more than one cell to raise a doubt.
-        least_cells = style.width / 2 if has_word(text) or not style.separator else 1
-    else:
-        values = floats_as_digits([value.strip() for value in text.split(style.separator)])
-        least_cells = 1
-    known = _LAYOUT_CELLS | style.characters | {"-1"}  # which some programs write for a mine
-    cells = sum(value in known for value in values)
-    if len(values) != style.width:
-        # A cell has become two, as in "0 about 1 0", or the line is nearly all cells.
-        is_telling = cells > 2 and 2 * sum(value in style.characters for value in values) > cells
-        return is_telling and (cells >= style.width > 2 or 4 * cells > 3 * len(values))
-    if all(_NUMBER.fullmatch(value) for value in values):
-        return True
-    return style.width > 1 and (cells >= least_cells or len(set(values)) == 1)
+def require_grid(lines: Lines, grid: str) -> None:
+    """Raise FormatError if a text speaks of another grid than the one that it was read as."""
+    if named := named_grid(lines):
+        if named[1] != grid:
+            raise line_error(named[0], f"names a {named[1]} grid, but holds a {grid} board")
+        return
+    for index, text in lines.notes():
+        for other in {name.lower() for name in _GRID_WORD.findall(text)} - {grid}:
+            raise line_error(
+                index,
+                f"speaks of {other}, but the board would be {grid}: "
+                "add the line '# grid: hex' or '# grid: square'",
+            )

@@ -67,7 +67,7 @@ def test_a_game_id_is_unmasked_and_its_first_click_is_played(load_content):
         ("hello\nworld", "no row"),
         ("*..o\n...*\n....", "line 1 .*'o'"),
         ("*...\n...*\n..,.\n....", "line 3"),
-        ("*...\n..*\n....", "line 2 has 3 cells"),
+        ("*...\n..*\n....", "line 2 .*has 3 cells"),
         ("*,,.,.\n.,.,.,*\n.,.,.,.", "line 1.*missing"),
         ("*,#VALUE!,.,.\n.,.,.,*\n.,.,.,.", "line 1 is not a row"),
         ("ooo*\n..*.\n....", "line 1 is not a row"),

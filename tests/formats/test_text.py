@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpucomb import FormatError, Game, load, memory
+from gpucomb import FormatError, Game, Position, load, memory
 from gpucomb.compute.select import open_backend
 from gpucomb.formats import dispatch, text_lines
 
@@ -30,6 +30,9 @@ def facts(game):
         ("grid-no-hash.txt", ("hex", (2, 3), [[0, 0]])),
         ("pandas-header.csv", ("square", (2, 4), [[0, 1], [1, 3]])),
         ("judge-one-field.txt", ("square", (3, 5), [[0, 3], [2, 4]])),
+        ("decimal-commas.csv", ("square", (2, 3), [[0, 1]])),
+        ("grid-hexagons.txt", ("hex", (3, 4), [[0, 0], [1, 2]])),
+        ("short-title.txt", ("square", (3, 4), [[0, 0], [1, 2]])),
         ("pttacg.txt", ("square", (3, 5), [[0, 3], [2, 4]])),
         ("layout-and-position.mine", ("square", (3, 5), [[0, 3], [2, 4]])),
     ],
@@ -45,7 +48,14 @@ def test_a_sample_gives_its_layout(name, expected):
         ("title-on-first-row.txt", "line 1 is not a row.*'B'"),
         ("dirty-cell.csv", "line 1 is not a row.*'a'"),
         ("minus-one.csv", "line 1 is not a row.*'-'"),
-        ("blank-zeros.csv", "line 1 has blanks"),
+        ("blank-zeros.csv", "line 1 .*blanks"),
+        ("blank-hidden-cells.csv", "line 1 .*blanks"),
+        ("note-on-a-hidden-row.txt", "line 4 .*holds a whole row"),
+        ("typo-in-a-hidden-row.txt", "line 3 .*but for one character"),
+        ("labelled-rows.csv", "line 1 .*rows seem numbered"),
+        ("row-of-words.csv", "line 3 .*a value for each column"),
+        ("hex-in-the-title.txt", "line 1 speaks of hex.*# grid: hex"),
+        ("hex-above-a-mine-file.txt", "line 1 names a hex grid"),
         ("two-boards.txt", "line 4 .*two boards"),
         ("judge-two-fields.txt", "line 5 .*two boards"),
         ("underline.txt", "line 1 is ambiguous"),
@@ -67,16 +77,19 @@ def test_what_is_plainly_no_row_is_passed_over(load_content, rows):
             "In 2024",
             "Loading...",
             "* = mine, . = safe",
-            "**** Mines ****",
+            "** Mines **",
+            "Box 1",
+            "My best board",
+            "# A comment",
             "Field #1:",
         ),
-        *("2023-01-12", "12:30", "#1", "#10", "########", "```", "# *...", "A,B,C,D"),
+        *("2027-01-02", "12:30:05", "#1", "```"),
         "Grid: beginner",
         "From https://example.org/?b=53&m=201",
     ):
         assert facts(load_content(f"{title}\n{rows}")) == expected, title
         assert facts(load_content(f"{rows}{title}")) == expected, title
-    for head in ("Title\n----", "Title\n====", "0,1,2,3", "1 2 3 4", "3 4"):
+    for head in ("Title\n----", "Title\n====", "0,1,2,3", "1 2 3 4", "A,B,C,D", "3 4"):
         assert facts(load_content(f"{head}\n{rows}")) == expected, head
     assert facts(load_content(rows.replace("\n", "\n\n"))) == expected
 
@@ -84,7 +97,7 @@ def test_what_is_plainly_no_row_is_passed_over(load_content, rows):
 @pytest.mark.parametrize(
     ("rows", "lines"),
     [
-        (DOTS, ["Row 1: .*..", "....last", "[.*..]", "> ....", "..o. (edge)", "oo-o", "oxoo"]),
+        (DOTS, ["Row 1: .*..", "....last", "[.*..]", "> ....", "..o. (edge)", "oo-o", "# *..."]),
         (DOTS, ["oooo", "----", "====", "####", "____", "..*...o."]),
         (BITS, ["0,1,0,0,note", "[0, 1, 0, 0]", "0,about 1,0,0", "mine,mine,mine,0", "9,9,9,9"]),
         (BITS, ["-1,-1,-1,0", "NaN,NaN,NaN,NaN", "10,20,30,40", ",0,1,0,0"]),
@@ -110,16 +123,16 @@ def test_what_could_be_a_first_or_last_row_is_refused(load_content, rows, lines)
         (f"{DOTS}# next\n{DOTS}", "line 5 .*two boards"),
         (f"{DOTS}Board two\n{DOTS}", "line 4 .*two boards"),
         (f"{DOTS}\n\n{DOTS}".replace("\n", "\n\n"), "two boards"),
-        ("*1  \n11  ", "line 1 has blanks"),
-        ("\t1\t*\n\t1\t1", "line 1 has blanks"),
-        ("* 1   1 *\n1 1   1 1", "line 1 has blanks"),
-        ("* 1\n1 1\n    1 1\n    1 *", "line 3 has blanks"),
-        ("*1\n11\n  11\n  1*", "line 3 has blanks"),
+        ("*1  \n11  ", "line 1 .*blanks"),
+        ("\t1\t*\n\t1\t1", "line 1 .*blanks"),
+        ("* 1   1 *\n1 1   1 1", "line 1 .*blanks"),
+        ("* 1\n1 1\n    1 1\n    1 *", "line 1 .*blanks"),
+        ("*1\n11\n  11\n  1*", "line 1 .*blanks"),
         ("#10\n010\n000", "line 1 is ambiguous"),
         ("#2\n0,1\n0,0", "line 1 is ambiguous"),
         ("*.\n..\n.oo", "line 3 is not a row"),
-        ("*,1,*\n1,1,1\n,,", "line 3 has blanks"),
-        (",0,1,2\n0,0,1,0\n1,0,0,0", "line 1 numbers the columns"),
+        ("*,1,*\n1,1,1\n,,", "line 1 .*blanks"),
+        (",0,1,2\n0,0,1,0\n1,0,0,0", "line 1 heads the columns"),
         ("grid: hex\ngrid = square\n" + DOTS, "line 2 names a square grid"),
         ("0;-1;-1;0;-1;0;0\n######", "line 1 is not a row"),
         ("b=53&m=20", "3 digits"),
@@ -136,9 +149,30 @@ def test_other_doubts_are_refused(load_content, content, cause):
 
 
 def test_what_only_resembles_those_doubts_is_read(load_content):
-    assert load_content("#10\n10\n00").shape == (2, 2)
+    assert load_content("#10\n########\n*....\n.....").shape == (2, 5)
+    assert load_content("1,0,0,\n0,0,0,").shape == (2, 3)
     assert load_content("*   1   1   *\n1   1   1   1").shape == (2, 4)
     assert repr(load_content("#10\n110\n000")).startswith("<Position 3 x 3")
+
+
+def test_what_a_text_says_of_its_grid_is_obeyed_or_refused(load_content):
+    for line in (
+        "Hex grid",
+        "grid=hexagonal",
+        "Level 3, grid: hex",
+        "# Grid: HEX\nWas square once",
+    ):
+        assert load_content(f"{line}\n{DOTS}").grid == "hex"
+    assert load_content(f"Hex board\n{DOTS}", grid="hex").grid == "hex"
+    printed = str(Position([[1, 9], [9, 9]], grid="square"))
+    for board in (printed, "4x3:u810", "?b=53&m=201"):
+        for line in ("# grid: hex", "On hexagons"):
+            with pytest.raises(FormatError, match=r"line 1 .*hex"):
+                load_content(f"{line}\n{board}")
+    with pytest.raises(FormatError, match="line 1 speaks of square"):
+        load_content(f"Square board\n{DOTS}", grid="hex")
+    with pytest.raises(FormatError, match="line 1 names the grid 'triangles'"):
+        load_content(f"Grid: triangles\n{DOTS}")
 
 
 def test_a_size_settles_a_gap_and_a_closing_line(load_content):
