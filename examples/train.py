@@ -21,6 +21,7 @@ xp: Any = importlib.import_module("numpy" if BACKEND == "cpu" else "cupy")
 LEVEL = "beginner"
 GAMES = 500
 FIRST_STEPS = 16  # of the first epoch; each takes twice as many as the last
+FIRST_CELL = 2 * 9 + 2  # of each test game: it decides the layout, and the solver starts there
 LAYERS = 4
 RISK_BINS = 32
 BINS_A_MINE = 6
@@ -63,8 +64,8 @@ def make_games(mode: str) -> Any:
 
 def win_rate(games: Any) -> float:
     """Play each test game to its end. Training never reaches these seeds."""
-    boards, _ = games.reset(seed=10**9)
-    is_over = xp.zeros(GAMES, bool)
+    games.reset(seed=10**9)
+    boards, _, is_over, _, _ = games.step(xp.full(GAMES, FIRST_CELL))
     while not is_over.all():
         boards, _, is_over, _, _ = games.step(choose(boards)[0])
     return 1 - float((boards == Symbol.EXPLODED).sum()) / GAMES

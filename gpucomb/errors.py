@@ -2,7 +2,9 @@
 
 import importlib
 import os
+import sys
 import traceback
+from contextlib import suppress
 
 # What bad input or the machine can cause. The user gets a sentence for these; any other exception
 # is a bug, and ends the program with its traceback.
@@ -19,6 +21,10 @@ class FormatError(ValueError):
 
 class LaterReleaseError(FormatError):
     """A file is sound, but a later release of gpucomb wrote it, and this one cannot read it."""
+
+
+class UnknownFormatError(FormatError):
+    """A file is in none of the formats that gpucomb reads."""
 
 
 class Mismatch(BackendError):
@@ -58,12 +64,23 @@ def error_message(error: BaseException) -> str:
     if os.environ.get("GPUCOMB_DEBUG", "0") not in ("", "0"):
         traceback.print_exception(error)
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+        return printable(f"{error.filename}: {error.strerror}")
     if str(error):
-        return str(error)
+        return printable(str(error))
     if isinstance(error, MemoryError):
         return "out of memory"
     return f"{type(error).__name__}, with no message (GPUCOMB_DEBUG=1 shows where it came from)"
+
+
+def printable(text: str) -> str:
+    """Write out the control characters in a text, such as a file's name, which a terminal obeys."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def tell(message: object) -> None:
+    """Print a line for the user on standard error. It is lost if nobody can read that any more."""
+    with suppress(OSError):
+        print(f"gpucomb: {printable(str(message))}", file=sys.stderr, flush=True)
 
 
 def sentence(message: str) -> str:

@@ -25,7 +25,15 @@ FOLDER = _ROOT / "build" / "gpu-kit"
 _MAX_BYTES = 30 * 10**6
 
 # These bring their own dependencies, such as hsluv and freetype-py for VisPy.
-_PYTHON_PACKAGES = ("vispy", "PyOpenGL", "zstandard", "gymnasium", "hypothesis")
+_PYTHON_PACKAGES = (
+    "vispy",
+    "PyOpenGL",
+    "zstandard",
+    "filelock",
+    "platformdirs",
+    "gymnasium",
+    "hypothesis",
+)
 _PLATFORMS = ("manylinux_2_28_x86_64", "manylinux2014_x86_64")
 # The loaders of EGL and OpenGL, and fontconfig, without which `import vispy` fails.
 _DEBIAN_PACKAGES = ("libegl1", "libopengl0", "libgl1", "libfontconfig1")

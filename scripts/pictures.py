@@ -113,6 +113,7 @@ def training() -> None:
     lines = re.findall(r"([0-9,]+) steps: wins ([0-9.]+)%", printed)
     games = [Game(level="beginner", seed=10**9 + index) for index in range(500)]
     for game in games:
+        game.reveal(2, 2)  # as the example does, since the first cell decides the layout
         solve(game, guess=True)
     solver_wins = 100 * np.mean([game.status == Status.WON for game in games])
 

@@ -1,5 +1,6 @@
 """Ways to make a move go wrong at a chosen moment."""
 
+import resource
 import signal
 import sys
 from contextlib import contextmanager, suppress
@@ -54,6 +55,17 @@ def count_lines(move, game, package=""):
     finally:
         sys.settrace(outer)
     return next(lines)
+
+
+@contextmanager
+def files_limited_to(size):
+    """Act as a full disk does: a write past this size is cut short, and the next one fails."""
+    outer = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, outer[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, outer)
 
 
 def press_ctrl_c():

@@ -17,6 +17,7 @@ from gpucomb.cli.bench_device import bench_device, describe_problem
 from gpucomb.cli.bench_options import BenchOptions
 from gpucomb.cli.info import versions
 from gpucomb.cli.json_output import JsonOutput
+from gpucomb.errors import printable, tell
 from gpucomb.progress_line import terminal_progress
 
 _STATUSES = {PASSED: 0, INCOMPLETE: 1, FAULTY: 3}
@@ -46,7 +47,9 @@ def run_bench(
             try:
                 _run(options, publish)
                 if earlier:
-                    print("", *comparison_lines(earlier, report), sep="\n", flush=True)
+                    print(
+                        "", *map(printable, comparison_lines(earlier, report)), sep="\n", flush=True
+                    )
                 if plot:
                     plot_report(report, plot)
             except BaseException as error:
@@ -56,7 +59,7 @@ def run_bench(
     except BaseException as error:
         if report["verdict"] == FAULTY:  # that matters more than how the run ended
             with suppress(OSError):
-                print(f"gpucomb: {describe_problem(error)}", file=sys.stderr)
+                tell(describe_problem(error))
         elif isinstance(error, BrokenPipeError):  # which other commands take for a good end
             raise OSError("the output was closed before the run had ended") from error
         else:

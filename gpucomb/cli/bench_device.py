@@ -23,7 +23,7 @@ from gpucomb.compute.cuda.discovery import card_identity, driver_version
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import device_name
 from gpucomb.compute.tiling import board_bytes
-from gpucomb.errors import GraphicsError, Mismatch, error_message
+from gpucomb.errors import GraphicsError, Mismatch, error_message, tell
 from gpucomb.gui.display import offscreen_canvas
 from gpucomb.memory import format_bytes
 from gpucomb.mines.game import Game, state_of
@@ -246,7 +246,7 @@ class _Run:
         """Publish errors at once, since a card that has erred may well hang next."""
         self._report.publish()
         for entry in entries:
-            print(f"gpucomb: {describe(entry)}", file=sys.stderr, flush=True)
+            tell(describe(entry))
 
 
 class _Utilisation:

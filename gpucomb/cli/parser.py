@@ -15,6 +15,7 @@ from gpucomb.cli.info import run_info
 from gpucomb.cli.play import run_play
 from gpucomb.cli.render import Framing, run_render
 from gpucomb.cli.solve import Video, Workers, run_solve
+from gpucomb.errors import printable
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import LEVELS
 from gpucomb.mines.params import STARTS
@@ -33,7 +34,7 @@ class _Parser(ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"gpucomb: {message} (see {self.prog} --help)\n")
+        self.exit(2, f"gpucomb: {printable(message)} (see {self.prog} --help)\n")
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
@@ -77,10 +78,10 @@ def _play_options(parser: ArgumentParser) -> None:
 def _render_options(parser: ArgumentParser) -> None:
     def run(options: Namespace) -> None:
         framing = Framing(options.size, options.time, options.center, options.cells)
-        run_render(options.out, _board(options), options.reveal, framing, options.theme)
+        run_render(options.png, _board(options), options.reveal, framing, options.theme)
 
     add = parser.add_argument
-    add("out", type=Path, metavar="OUT.png")
+    add("png", type=Path, metavar="OUT.png")
     add(
         "--reveal",
         type=parsing.cell,

@@ -1,11 +1,13 @@
 """`gpucomb play`: a game in a window or, where there can be none, in the terminal."""
 
+import io
 import sys
+from contextlib import suppress
 
 from gpucomb.cli.analyse import print_analysis
 from gpucomb.cli.beams import run_beams
-from gpucomb.cli.terminal import play_in_terminal
-from gpucomb.errors import GraphicsError, error_message
+from gpucomb.cli.terminal import autosave_at_keyboard, play_in_terminal
+from gpucomb.errors import GraphicsError, error_message, tell
 from gpucomb.formats.dispatch import holds_beams
 from gpucomb.gui.display import window_support
 from gpucomb.mines.game import Game
@@ -44,12 +46,22 @@ def _play_in_window(board: BoardOptions, theme: str | None) -> None:
 
 def _play_in_terminal(board: BoardOptions, notice: str | None = None) -> None:
     """Play a game or, since a position cannot be played, print its analysis."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    backend = board.open_backend()
+    autosave = autosave_at_keyboard()
+    resumed = None
     with terminal_progress():
-        game = board.make_game_or_position(board.open_backend())
+        with suppress(EOFError):  # in answer to a question
+            resumed = autosave.resume(board, backend) if autosave else None
+        game = resumed.game if resumed else board.make_game_or_position(backend)
     if notice:  # only now, so that a mistake in the options is the one thing said
-        print(f"gpucomb: {notice}", file=sys.stderr)
+        tell(notice)
     if isinstance(game, Game):
-        play_in_terminal(MinesSession(game, seed_was_chosen=board.seed is not None))
+        session = resumed or MinesSession(game, seed_was_chosen=board.seed is not None)
+        if board.file and autosave:
+            session.load(game)  # so that it is saved only once it has changed
+        play_in_terminal(session, autosave)
         return
     with terminal_progress():
         analysis = analyse(game)

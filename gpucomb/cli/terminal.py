@@ -1,10 +1,11 @@
 """Playing Minesweeper in a terminal, or from a pipe."""
 
-import io
 import re
 import sys
+from contextlib import nullcontext, suppress
 
 from gpucomb import validate
+from gpucomb.cli.terminal_autosave import TerminalAutosave
 from gpucomb.errors import error_message
 from gpucomb.grid import Cell
 from gpucomb.mines import arguments, text
@@ -24,36 +25,56 @@ _SHOWN_ROWS = 16
 _SHOWN_COLUMNS = 30
 
 
-def play_in_terminal(session: MinesSession) -> None:
+def autosave_at_keyboard() -> TerminalAutosave | None:
+    """Return an autosave if moves come from a keyboard. Those from a pipe leave no file."""
+    return TerminalAutosave(_confirm) if sys.stdin is not None and sys.stdin.isatty() else None
+
+
+def play_in_terminal(session: MinesSession, autosave: TerminalAutosave | None = None) -> None:
     """Read commands from standard input until it ends, or the player quits."""
     if sys.stdin is None:
         raise ValueError("there is no standard input to read moves from")
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
-    _Terminal(session).run()
+    with autosave.keeping(session) if autosave else nullcontext(), suppress(EOFError):
+        _Terminal(session, autosave).run()
+
+
+def _confirm(question: str) -> bool:
+    """Ask a question. It raises EOFError if nobody is there to answer."""
+    print(f"{question} (y or n)")
+    return _read_words() in (["y"], ["yes"])
+
+
+def _read_words() -> list[str]:
+    line = input("> " if sys.stdin.isatty() else "")
+    return line.lstrip("\ufeff").lower().replace(",", " ").split()
 
 
 class _Terminal:
     """Turns lines of text into a session's moves, and prints the board after each."""
 
-    def __init__(self, session: MinesSession) -> None:
+    def __init__(self, session: MinesSession, autosave: TerminalAutosave | None) -> None:
         self._session = session
+        self._autosave = autosave
         self._focus: Cell = 0, 0  # the middle of what is shown of a large board
         self._is_interactive = sys.stdin.isatty()
         if self._is_interactive:  # from a pipe, a question would take the next move as its answer
-            session.confirm = self._confirm
+            session.confirm = _confirm
 
     def run(self) -> None:
         """Play until the player quits."""
         print(_HELP, text.LEGEND, sep="\n")
         self._print_board()
         while True:
-            words = self._read_command()
-            if words in (["q"], ["quit"]):
-                return
+            words = _read_words()
             try:
                 with terminal_progress():
+                    if words in (["q"], ["quit"]):
+                        if self._autosave is None or self._autosave.leave(self._session):
+                            return
+                        continue
                     has_news = self._execute(words)
+                    if has_news and self._autosave:
+                        self._autosave.after_move(self._session)
             except (ValueError, IndexError, MemoryError) as error:
                 print(error_message(error), file=sys.stderr)
             except KeyboardInterrupt:
@@ -63,17 +84,6 @@ class _Terminal:
             else:
                 if has_news:
                     self._print_board()
-
-    def _confirm(self, question: str) -> bool:
-        print(f"{question} (y or n)")
-        return self._read_command() in (["y"], ["yes"])
-
-    def _read_command(self) -> list[str]:
-        try:
-            line = input("> " if self._is_interactive else "")
-        except EOFError:
-            return ["q"]
-        return line.lstrip("\ufeff").lower().replace(",", " ").split()
 
     def _execute(self, words: list[str]) -> bool:
         """Carry out a command, and tell whether there is anything new to show."""

@@ -19,7 +19,7 @@ from gpucomb.atomic_write import atomic_write, is_stream
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import check_backend_name, open_backend
-from gpucomb.errors import FormatError
+from gpucomb.errors import FormatError, UnknownFormatError
 from gpucomb.formats import (
     beams_save,
     comb,
@@ -46,6 +46,8 @@ _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 # Hex with letters, or with its bytes written apart, cannot be a grid. F may be a flag.
 _SURELY_HEX = re.compile(r"[a-fA-E]|\w\w +\w\w +\w\w +\w\w")
 _GRID_OF_BITS = re.compile(r"[01]+(\s*\n\s*[01]+)+")
+
+_REPORT_START = re.compile(rb'\{\s*\n\s*"')
 
 
 class Opened(NamedTuple, Generic[Kind]):
@@ -122,6 +124,27 @@ def holds_beams(path: Path) -> bool:
             with path.open("rb") as file:
                 return comb.Reader(file).header.get("kind") == "beams"
     return False
+
+
+def require_no_board(path: Path) -> None:
+    """Raise FileExistsError if a report or a picture at this path would replace a board.
+
+    A damaged board counts too, since its owner can mend it.
+    """
+    if not path.is_file() or is_stream(path):
+        return
+    with path.open("rb") as file:
+        start = file.read(mbf.MAX_BYTES + 1)
+    if not start.strip() or _REPORT_START.match(start):  # whose lists of numbers look like rows
+        return
+    try:
+        if not _is_comb(start):
+            _read_board(io.BytesIO(), start, grid=None)
+    except UnknownFormatError:
+        return
+    except FormatError:
+        pass
+    raise FileExistsError(f"{path} holds a board, which a report or a picture would replace")
 
 
 def open_any(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import STRIP_COLUMNS
 from gpucomb.compute.types import Plane
-from gpucomb.errors import FormatError
+from gpucomb.errors import FormatError, UnknownFormatError
 from gpucomb.grid import GRIDS, Cell, Shape, neighbour_sums
 from gpucomb.mines.game import Game, game_of
 from gpucomb.mines.params import Params, Placement
@@ -57,7 +57,7 @@ def _words(mask: NDArray[np.bool_]) -> NDArray[np.uint64]:
 
 def unknown_kind(cause: str) -> FormatError:
     """The error for a file that is in none of our formats. It says which those are."""
-    return FormatError(
+    return UnknownFormatError(
         f"{cause}. gpucomb reads .comb, MBF, .mine, a text grid, a printed board, a game ID of "
         "Simon Tatham's Mines and a PTTACG link, but no replays"
     )

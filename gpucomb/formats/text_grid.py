@@ -172,7 +172,8 @@ def _refuse_banner(rows: Rows, grid: str) -> None:
     """Refuse an impossible position that may be a layout of 0 and 1 beside "###" or under "#2"."""
     is_hidden = rows.holding("#F?")
     is_marked_row = np.asarray(is_hidden.any(axis=1))
-    if is_marked_row[1:-1].any() or not rows.holding("01")[~is_marked_row].all():
+    rest = rows.holding("01")[~is_marked_row]
+    if is_marked_row[1:-1].any() or not rest.size or not rest.all():
         return
     may_be_mine = is_hidden & (neighbour_sums(grid, rows.holding("0")) == 0)
     if (~is_hidden & (_symbols(rows) > neighbour_sums(grid, may_be_mine))).any():

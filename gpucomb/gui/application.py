@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QPalette
 from gpucomb import progress
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
+from gpucomb.errors import tell
 from gpucomb.formats.dispatch import Opened
 from gpucomb.gui.about import application_icon
 from gpucomb.gui.beams.window import BeamsWindow
@@ -179,11 +180,11 @@ class Application:
             if self.windows:
                 self.windows[-1].warn(text)
 
-        print(f"gpucomb: {text}", file=sys.stderr)
+        tell(text)
         QTimer.singleShot(0, show)
 
     def _handle_signal(self, number: int) -> None:
-        """Ctrl+C stops long work. With none, it closes the windows, as SIGTERM always does."""
+        """Ctrl+C stops long work. With none, it closes the windows, as any other signal does."""
         dialog = self._qt.activeModalWidget()
         is_busy = self._shared.task_queue.running_for is not None
         if number == signal.SIGINT and is_busy and not dialog:

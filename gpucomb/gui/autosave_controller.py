@@ -1,26 +1,20 @@
 """When a window's game is autosaved, and what is asked before it is left."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from gpucomb.errors import error_message
+from gpucomb.errors import error_message, tell
 from gpucomb.gui import dialogs
 from gpucomb.gui.dialogs import Button
 from gpucomb.gui.tasks import WindowTasks
-from gpucomb.memory import format_bytes
 from gpucomb.session.base import Session
-from gpucomb.storage.autosave import AutosaveFile
+from gpucomb.storage.autosave import AutosaveFile, question_before_storing
 
-# A game up to the first size is saved after every move. One from the second is saved only if the
-# player agrees. Those between are saved when they are left.
-SMALL_BYTES = 500_000
-HUGE_BYTES = 10**9
-
-_MILLISECONDS_AFTER_A_MOVE = 100  # so that a burst of moves makes one save
+_LEAST_MILLISECONDS = 100  # from a change to its save, so that a burst of moves makes one save
+_MAX_SECONDS_UNSHOWN = 0.3  # a slower save shows its progress, and can be stopped
 _MILLISECONDS_WHILE_THINKING = 10_000  # to keep the clock
 
 
@@ -43,19 +37,26 @@ class AutosaveController(QObject):
         self._session = session
         self._tasks = tasks
         self._saved_key = session.change_key
+        self._is_due = False  # whether the timer runs for a change, and not just for the clock
         self._has_warned = False
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._save_if_small)
+        self._timer.timeout.connect(self._save_when_idle)
 
     def schedule(self) -> None:
         """Save soon, if the game has changed."""
-        is_due_soon = 0 <= self._timer.remainingTime() <= 2 * _MILLISECONDS_AFTER_A_MOVE
-        if self._session.change_key != self._saved_key and not is_due_soon:
-            self._timer.start(_MILLISECONDS_AFTER_A_MOVE)
+        if self._session.change_key != self._saved_key and not self._is_due:
+            self._is_due = True
+            self._timer.start(self._milliseconds_to_wait)
+
+    @property
+    def _milliseconds_to_wait(self) -> int:
+        seconds = self.file.seconds_between_stores(self._session)
+        return max(_LEAST_MILLISECONDS, round(1000 * seconds))
 
     def save_before_leaving(self) -> bool:
         """Save the game for a later run. Tell whether it is all right to leave it."""
         self._timer.stop()
+        self._is_due = False
         self.was_saved = False
         answer = self._ask_if_huge()
         if answer not in (Button.Save, Button.Discard):
@@ -66,11 +67,9 @@ class AutosaveController(QObject):
         return True
 
     def _ask_if_huge(self) -> int:
-        session = self._session
-        if session.saved_bytes < HUGE_BYTES or not session.needs_autosave or not self.may_ask:
+        question = question_before_storing(self._session)
+        if question is None or not self.may_ask:
             return Button.Save
-        size = format_bytes(session.saved_bytes)
-        question = f"Save this game, to resume it later? That writes up to {size}."
         return dialogs.ask(self._window, question, Button.Save | Button.Discard | Button.Cancel)
 
     def _save_or_ask(self) -> bool:
@@ -81,22 +80,29 @@ class AutosaveController(QObject):
             problem = f"The game could not be saved ({error_message(error)})."
             if self.may_ask:
                 return dialogs.confirm(self._window, f"{problem} Leave it anyway?")
-            print(f"gpucomb: {problem}", file=sys.stderr)
+            tell(problem)
         return True
 
-    def _save_if_small(self) -> None:
+    def _save_when_idle(self) -> None:
         if self._tasks.busy:  # a move may be half written
-            self._timer.start(_MILLISECONDS_AFTER_A_MOVE)
+            self._timer.start(_LEAST_MILLISECONDS)
             return
+        self._is_due = False
+        if question_before_storing(self._session):
+            return
+        if self.file.seconds_to_store(self._session) > _MAX_SECONDS_UNSHOWN:
+            self._tasks.add(self._save)
+        else:
+            self._save()
+
+    def _save(self) -> None:
         session = self._session
         self._saved_key = session.change_key
-        if session.saved_bytes > SMALL_BYTES and session.needs_autosave:
-            return
         try:
             self.file.store(session, self.viewpoint())
         except OSError as error:
             if not self._has_warned:
                 dialogs.warn(self._window, f"Autosave is not working ({error_message(error)}).")
             self._has_warned = True
-        if session.clock_is_running:
+        if session.clock_is_running and self._milliseconds_to_wait <= _MILLISECONDS_WHILE_THINKING:
             self._timer.start(_MILLISECONDS_WHILE_THINKING)

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QSocketNotifier, QTimer
 
+from gpucomb.storage.autosave import ending_signals
+
 
 @contextmanager
 def signals_handled_by(handler: Callable[[int], None]) -> Iterator[None]:
-    """Call a handler from the event loop, with the number of each SIGINT or SIGTERM.
+    """Call a handler from the event loop, with the number of each SIGINT, SIGTERM or SIGHUP.
 
     Python handles a signal only when it next runs, and an idle window never runs it. So the
     signal is also made to write to a socket, which wakes Qt.
@@ -26,7 +28,7 @@ def signals_handled_by(handler: Callable[[int], None]) -> Iterator[None]:
         notifier.activated.connect(lambda: reader.recv(64))
         outer_wakeup = signal.set_wakeup_fd(writer.fileno())
         outer_handlers = {
-            number: signal.signal(number, defer) for number in (signal.SIGINT, signal.SIGTERM)
+            number: signal.signal(number, defer) for number in (signal.SIGINT, *ending_signals())
         }
         try:
             yield

@@ -283,6 +283,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
         def write(path: Path) -> None:
             require_png(path)
+            dispatch.require_no_board(path)
             with atomic_write(path) as temp_path:
                 write_png(temp_path, self.viewport.picture())
 

@@ -1,12 +1,14 @@
-"""A video of the solver at work, through imageio."""
+"""A video of the solver at work: a GIF by Pillow, or an MP4 by ffmpeg."""
 
 import shutil
+import subprocess
 import tempfile
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+import PIL.Image
 
 from gpucomb import memory, progress
 from gpucomb.atomic_write import atomic_write, is_stream, require_replaceable
@@ -17,10 +19,13 @@ from gpucomb.pictures.picture import framed_view
 from gpucomb.solver.play import Report
 from gpucomb.solver.steps import Steps
 
+Size = tuple[int, int]
+AddFrame = Callable[[Image], object]
+
 # By suffix. A GIF is smaller, since all its frames are held in memory until it is written.
 _SIZES = {".gif": (800, 450), ".mp4": (1280, 720)}
 _LAST_FRAME_SECONDS = 2
-_GIF_BYTES_A_PIXEL = 3  # to hold a frame, and again to encode it
+_GIF_BYTES_A_PIXEL = 1  # to hold a frame with its palette, and again to encode it
 _FRAMES_BETWEEN_CHECKS = 50  # of the free memory
 
 
@@ -28,7 +33,6 @@ def check_video_path(path: Path) -> None:
     """Raise an error now, and not after the game, if this video could not be written."""
     if path.suffix.lower() not in _SIZES:
         raise ValueError(f"a video's name must end in .gif or .mp4, and {str(path)!r} does not")
-    require_extra("imageio.v2", "video", "a video")
     if path.suffix.lower() == ".mp4":
         require_extra("imageio_ffmpeg", "video", "an MP4 video")
     if not is_stream(path):
@@ -43,7 +47,7 @@ def solve_on_video(path: Path, theme: str, game: Game, guess: bool) -> Report:
     safe_cells = game.rows * game.columns - game.mines
     with (
         drawing(view, state_of(game).backend) as draw,
-        _video_file(path, steps.frames_a_second) as add_frame,
+        _video_file(path, size, steps.frames_a_second) as add_frame,
     ):
         add_frame(draw(0))
         view.show_frontier = True
@@ -62,14 +66,14 @@ def solve_on_video(path: Path, theme: str, game: Game, guess: bool) -> Report:
 
 
 @contextmanager
-def _video_file(path: Path, frames_a_second: int) -> Iterator[Callable[[Image], None]]:
+def _video_file(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
     """Yield a function that adds a frame. The file appears only if the `with` ends well."""
     suffix = path.suffix.lower()
     open_writer = _gif_writer if suffix == ".gif" else _mp4_writer
-    # imageio goes by a file's suffix, and seeks in it, so it cannot write to a draft or a pipe.
+    # ffmpeg goes by a file's suffix, and seeks in it, so it cannot write to a draft or a pipe.
     with tempfile.TemporaryDirectory() as folder:
         encoded = Path(folder, f"video{suffix}")
-        with open_writer(encoded, frames_a_second) as add_frame:
+        with open_writer(encoded, size, frames_a_second) as add_frame:
             yield add_frame
             progress.report("Writing the video", 0, 1)
         with atomic_write(path) as draft, encoded.open("rb") as source, draft.open("wb") as target:
@@ -77,31 +81,50 @@ def _video_file(path: Path, frames_a_second: int) -> Iterator[Callable[[Image], 
 
 
 @contextmanager
-def _mp4_writer(path: Path, frames_a_second: int) -> Iterator[Callable[[Image], None]]:
-    import imageio.v2 as imageio
+def _mp4_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
+    """Pipe the frames to ffmpeg. RuntimeError gives its last words, if it fails."""
+    from imageio_ffmpeg import get_ffmpeg_exe
 
-    options: dict[str, Any] = {"fps": frames_a_second, "format": "FFMPEG", "quality": 7}
-    with closing(imageio.get_writer(path, **options)) as writer:
-        yield writer.append_data
+    source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {frames_a_second} -i -"
+    options = f"-v error {source} -c:v libx264 -pix_fmt yuv420p -crf 15".split()
+    with tempfile.TemporaryFile() as log:
+        ffmpeg = subprocess.Popen(
+            [get_ffmpeg_exe(), *options, path], stdin=subprocess.PIPE, stderr=log
+        )
+        frames = ffmpeg.stdin
+        assert frames is not None
+        has_every_frame = False
+        try:
+            with suppress(BrokenPipeError), frames:
+                yield lambda frame: frames.write(frame.tobytes())
+                frames.flush()
+                has_every_frame = True
+        except BaseException:
+            ffmpeg.kill()
+            raise
+        finally:
+            status = ffmpeg.wait()
+        if status != 0 or not has_every_frame:
+            log.seek(0)
+            *_, cause = ["it said nothing", *log.read().decode(errors="replace").splitlines()]
+            raise RuntimeError(f"ffmpeg failed with status {status}, so there is no video: {cause}")
 
 
 @contextmanager
-def _gif_writer(path: Path, frames_a_second: int) -> Iterator[Callable[[Image], None]]:
-    """imageio gets the frames only at the end: it would encode all that it had after Ctrl+C too."""
-    import imageio.v2 as imageio
-
-    frames: deque[Image] = deque()
+def _gif_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
+    """Collect the frames, and write them at the end."""
+    frames: list[PIL.Image.Image] = []
 
     def add_frame(frame: Image) -> None:
-        frames.append(frame)
+        frames.append(PIL.Image.fromarray(frame).convert("P", palette=PIL.Image.Palette.ADAPTIVE))
         if len(frames) % _FRAMES_BETWEEN_CHECKS == 0:
-            pixels = frame.size // 3
             # Encoding needs as much again for each frame so far, and the next ones need both.
             frames_worth = len(frames) + 2 * _FRAMES_BETWEEN_CHECKS
             what = f"a GIF of over {len(frames):,} frames (an MP4 needs none)"
-            memory.require_on_host(frames_worth * _GIF_BYTES_A_PIXEL * pixels, what)
+            memory.require_on_host(frames_worth * _GIF_BYTES_A_PIXEL * size[0] * size[1], what)
 
     yield add_frame
-    with closing(imageio.get_writer(path, duration=1000 / frames_a_second, loop=0)) as writer:
-        while frames:
-            writer.append_data(frames.popleft())
+    # A delay is whole hundredths of a second. Rounding each frame's start keeps the pace.
+    starts = np.round(np.arange(len(frames) + 1) * 100 / frames_a_second).astype(int)
+    milliseconds = (10 * np.diff(starts)).tolist()
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=milliseconds, loop=0)

@@ -30,6 +30,11 @@ from gpucomb.symbols import Symbol
 # These two are in cells. The second is intermediate's size.
 _MAX_CELLS_STARTED_NEAR_CORNER = 4096
 _MAX_CELLS_FOR_LESS_INSET = 256
+# On a larger board, a guess is chosen within this many cells of the best-scored one. Each candidate
+# costs passes over all that is looked at, and a large board has many that are dead.
+_MAX_CELLS_SEARCHED = 4096
+_SEARCH_RADIUS = 12
+_MARGIN = 6  # of clues around those
 # Each candidate costs up to nine counts of its component.
 _MAX_CANDIDATES = 5
 # More cells than that are ranked, because those with equal scores count only once.
@@ -81,6 +86,8 @@ def choose_guess(
     best_scored = _candidates(scores)[0]
     if probabilities.of_mine[best_scored] == 0:
         return best_scored
+    if knowledge.shape.cells > _MAX_CELLS_SEARCHED:
+        return _choose_near(best_scored, knowledge, probabilities, scores > 0)
 
     while scores.any():
         candidates = _candidates(scores)
@@ -92,6 +99,19 @@ def choose_guess(
             return cell
         scores[cell] = 0
     return best_scored
+
+
+def _choose_near(
+    cell: Cell, knowledge: Knowledge, probabilities: Probabilities, among: Mask
+) -> Cell:
+    """Choose the cell to reveal from those in `among` that are near one of them."""
+    area, (row, column) = knowledge.around(cell, _SEARCH_RADIUS + _MARGIN)
+    top, left = cell[0] - row, cell[1] - column
+    part = np.s_[top : top + area.shape.rows, left : left + area.shape.columns]
+    rows, columns = np.indices(area.shown.shape)
+    is_near = np.maximum(abs(rows - row), abs(columns - column)) <= _SEARCH_RADIUS
+    chosen = choose_guess(area, Probabilities(probabilities.of_mine[part]), among[part] & is_near)
+    return top + chosen[0], left + chosen[1]
 
 
 def _scores(

@@ -25,9 +25,12 @@ from gpucomb.solver.guessing import choose_guess, first_cell
 from gpucomb.solver.knowledge import Knowledge, Probabilities
 from gpucomb.solver.local import local_analyses
 
-# Counting copies the whole board to the host at every stall, so it is only for small boards.
+# Counting copies the whole board to the host at a stall, so it is only for small boards.
 MAX_CELLS_COUNTED = 1 << 18
 _EXACT_STEPS = 300_000
+# A solver that may guess counts a larger board at only some stalls, so that each costs about the
+# same on any board. At the others it analyses one area, as it does beyond MAX_CELLS_COUNTED.
+_CELLS_COUNTED_A_ROUND = 1 << 14
 # One guess will not make a frontier countable again, so after a failure counting waits this long.
 _ROUNDS_BEFORE_RETRY = 30
 
@@ -164,6 +167,8 @@ class Solver:
             return None
         known = self._deduction.knowledge(range(game.rows), range(game.columns))
         knowledge = Knowledge(self._state.backend.to_host(known).astype(np.uint8), game.grid)
+        if self.may_guess:
+            self._next_exact_round = self.rounds + knowledge.shape.cells // _CELLS_COUNTED_A_ROUND
         try:
             return knowledge, knowledge.exact(game.mines, _EXACT_STEPS)
         except BudgetExceeded:

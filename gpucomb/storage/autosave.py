@@ -1,26 +1,35 @@
 """Each window's game in progress, in a file of its own.
 
-A window locks its file while it lives. An unlocked file is a game that waits to be resumed.
+A window locks its file while it lives, and so does a game in the terminal.
+An unlocked file is a game that waits to be resumed.
 """
 
 import secrets
+import signal
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QLockFile
+from filelock import BaseFileLock
 
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError, FormatError, LaterReleaseError, error_message
 from gpucomb.formats import dispatch
+from gpucomb.memory import format_bytes
 from gpucomb.mines.game import Game
 from gpucomb.session.base import Session
+from gpucomb.storage.locks import try_lock, unlock
 from gpucomb.storage.paths import data_folder, quarantine
 from gpucomb.storage.preview import Preview
 
 GameT = TypeVar("GameT", Game, Beams)
+
+HUGE_BYTES = 10**9  # a game of this size is saved only if the player agrees
+_BYTES_A_SECOND = 10**9  # what a save is taken to do, until one has been timed
+_WAIT_FOR_EACH_SECOND_SAVING = 50  # so that saves hold a game up for 2% of the time at most
 
 
 class AutosaveFile(Generic[GameT]):
@@ -30,7 +39,8 @@ class AutosaveFile(Generic[GameT]):
         self._kind: type[GameT] = kind
         self._folder = autosave_folder(kind)
         self._path: Path | None = None
-        self._lock: QLockFile | None = None
+        self._lock: BaseFileLock | None = None
+        self._last_store = 0, 0.0  # its bytes, and its seconds
 
     @property
     def path(self) -> Path | None:
@@ -42,10 +52,9 @@ class AutosaveFile(Generic[GameT]):
     ) -> dispatch.Opened[GameT] | None:
         """Take over the newest game that no window has, if there is one."""
         for path in sorted(self._folder.glob("*.comb"), key=modified_at, reverse=True):
-            if not self._claim(path):
-                continue
             try:
-                return dispatch.open_as(self._kind, path, backend)
+                if self._claim(path):
+                    return dispatch.open_as(self._kind, path, backend)
             except FileNotFoundError:  # its window has just finished it
                 pass
             except (LaterReleaseError, OSError, MemoryError, BackendError) as error:
@@ -75,16 +84,27 @@ class AutosaveFile(Generic[GameT]):
             return
         if self._path is None:
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._path = self._folder / f"{secrets.token_hex(8)}.comb"
-            self._claim(self._path)
+            self._claim(self._folder / f"{secrets.token_hex(8)}.comb")
+        assert self._path is not None  # nobody else can have a new name
+        began = time.monotonic()
         session.read_clock()
         extras = {"preview": Preview.of(session.game)._asdict(), "view": viewpoint}
         dispatch.save(session.game, self._path, session.metadata | extras)
+        self._last_store = session.saved_bytes, time.monotonic() - began
+
+    def seconds_to_store(self, session: Session[Any]) -> float:
+        """How long `store` is likely to take: as long as it last did for a game of this size."""
+        size, seconds = self._last_store
+        return seconds if size == session.saved_bytes else session.saved_bytes / _BYTES_A_SECOND
+
+    def seconds_between_stores(self, session: Session[Any]) -> float:
+        """How long a changed game should go unsaved: under a minute, if a save takes a second."""
+        return _WAIT_FOR_EACH_SECOND_SAVING * self.seconds_to_store(session)
 
     def release(self) -> None:
         """Leave the file to be resumed later. The next game gets another."""
         if self._lock:
-            self._lock.unlock()
+            unlock(self._lock)
         self._path = None
         self._lock = None
 
@@ -102,11 +122,18 @@ def autosave_folder(kind: type[Game] | type[Beams]) -> Path:
     return data_folder() / ("beams" if kind is Beams else "autosaves")
 
 
-def try_lock(path: Path) -> QLockFile | None:
-    """Lock an autosave, or return None if a window has it."""
-    lock = QLockFile(str(path.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # it is stale only once its process has gone
-    return lock if lock.tryLock(0) else None
+def question_before_storing(session: Session[Any]) -> str | None:
+    """What to ask before a huge game is saved. None means that there is no need to ask."""
+    if session.saved_bytes < HUGE_BYTES or not session.needs_autosave:
+        return None
+    size = format_bytes(session.saved_bytes)
+    return f"Save this game, to resume it later? That writes up to {size}."
+
+
+def ending_signals() -> list[signal.Signals]:
+    """The signals on which to save and end. One that is ignored, as under nohup, stays so."""
+    numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
 
 
 def stored_viewpoint(metadata: object) -> object:

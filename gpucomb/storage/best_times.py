@@ -1,17 +1,23 @@
 """Every finished game, as a line of records.jsonl, and the best times among them.
 
-Lines are only appended, so several windows can share the file.
+Lines are only appended, so several windows can share the file. The best times are kept in
+best-times.jsonl too, with the size and date that the records then had. While those are unchanged,
+the end of a game need not read the records.
 """
 
 import json
 import os
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from gpucomb import validate
+from gpucomb.atomic_write import atomic_write
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import LEVELS, Level
 from gpucomb.mines.openings import three_bv
@@ -90,13 +96,25 @@ def category_of(game: Game) -> Category:
 
 
 def add_result(result: Result) -> None:
-    """Append a result to the file."""
+    """Append a result to the file, whole or not at all."""
     data_folder().mkdir(parents=True, exist_ok=True)
+    size, _ = _stamp()
+    best = best_times()
     # The newline comes first, in case a crash cut the last line short.
-    line = "\n" + json.dumps({"version": VERSION, **result._asdict()})
+    line = f"\n{_line_of(result)}".encode()
     with _path().open("ab", buffering=0) as file:
-        file.write(line.encode())
+        written = 0
+        try:
+            while written < len(line):  # on a full disk, the write after a short one raises
+                written += file.write(line[written:])
+        except OSError:
+            if written:
+                file.truncate(file.tell() - written)
+            raise
         os.fsync(file.fileno())
+    stamp = _stamp()
+    if stamp[0] == size + len(line):  # or else another window has added one too
+        _store_best(_best_of([*chain(*best.values()), result]), stamp)
 
 
 def all_results() -> list[Result]:
@@ -110,14 +128,49 @@ def all_results() -> list[Result]:
 
 def best_times() -> dict[Category, list[Result]]:
     """The fastest ranked wins of each category."""
+    stamp = _stamp()
+    with suppress(OSError, ValueError):
+        stored_stamp, *lines = _best_path().read_bytes().splitlines()
+        if json.loads(stored_stamp) == stamp:
+            return _best_of(filter(None, map(_parse_line, lines)))
+    best = _best_of(all_results())
+    _store_best(best, stamp)
+    return best
+
+
+def _best_of(results: Iterable[Result]) -> dict[Category, list[Result]]:
     wins = defaultdict(list)
-    for result in all_results():
+    for result in results:
         if result.won and result.ranked:
             wins[result.category].append(result)
     return {
         category: sorted(results, key=lambda result: result.milliseconds)[:_BEST_KEPT]
         for category, results in wins.items()
     }
+
+
+def _store_best(best: dict[Category, list[Result]], stamp: list[int]) -> None:
+    """They can be had from the records again, so a failure to store them is no error."""
+    lines = [json.dumps(stamp), *map(_line_of, chain(*best.values()))]
+    with suppress(OSError), atomic_write(_best_path()) as draft:
+        draft.write_text("\n".join(lines), encoding="utf-8")
+
+
+def _stamp() -> list[int]:
+    """The size and the date of the records, one of which any change to them alters."""
+    try:
+        status = _path().stat()
+    except FileNotFoundError:
+        return [0, 0]
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _line_of(result: Result) -> str:
+    return json.dumps({"version": VERSION, **result._asdict()})
+
+
+def _best_path() -> Path:
+    return data_folder() / "best-times.jsonl"
 
 
 def _path() -> Path:

@@ -1,21 +1,24 @@
 """Where settings, best times and autosaves are kept."""
 
+import sys
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
-
-_LOCATION = QStandardPaths.StandardLocation
+import platformdirs
 
 
 def settings_folder() -> Path:
     """The folder of settings.json. It may not exist yet."""
-    return Path(QStandardPaths.writableLocation(_LOCATION.GenericConfigLocation), "gpucomb")
+    if sys.platform == "darwin":  # where platformdirs would give another than the releases did
+        return Path.home() / "Library/Preferences/gpucomb"
+    return platformdirs.user_config_path("gpucomb", appauthor=False)
 
 
 def data_folder() -> Path:
-    """The folder of the best times and the autosaves. It may not exist yet."""
-    return Path(QStandardPaths.writableLocation(_LOCATION.GenericDataLocation), "gpucomb")
+    """The folder of the records and the autosaves. It may not exist yet."""
+    if sys.platform == "darwin":  # where platformdirs would follow XDG_DATA_HOME
+        return Path.home() / "Library/Application Support/gpucomb"
+    return platformdirs.user_data_path("gpucomb", appauthor=False)
 
 
 def quarantine(path: Path) -> Path:

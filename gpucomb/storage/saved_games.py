@@ -15,7 +15,8 @@ from gpucomb.formats import comb, dispatch
 from gpucomb.grid import Shape
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.levels import MARATHON, describe_board, level_of
-from gpucomb.storage.autosave import autosave_folder, modified_at, try_lock
+from gpucomb.storage.autosave import autosave_folder, modified_at
+from gpucomb.storage.locks import is_locked
 from gpucomb.storage.preview import Preview
 
 # A save with no preview is read whole to make one, if it has no more cells than this.
@@ -117,13 +118,9 @@ def waiting_marathon() -> SavedGame | None:
 
 def delete_saved_game(path: Path) -> None:
     """Delete an autosave. ValueError if a window has it."""
-    lock = try_lock(path)
-    if lock is None:
+    if is_locked(path):
         raise ValueError("that game is open in another window")
-    try:
-        path.unlink(missing_ok=True)
-    finally:
-        lock.unlock()
+    path.unlink(missing_ok=True)
 
 
 def _from_header(kind: type[Game] | type[Beams], path: Path, header: dict[str, Any]) -> SavedGame:
@@ -138,7 +135,4 @@ def _from_header(kind: type[Game] | type[Beams], path: Path, header: dict[str, A
     notes = header.get("notes")
     stored = notes.get("preview") if isinstance(notes, dict) else None
     preview = Preview.from_stored(stored, shape.cells - fixed)
-    lock = try_lock(path)
-    if lock:
-        lock.unlock()
-    return SavedGame(kind, path, modified_at(path), shape, fixed, seconds, preview, lock is None)
+    return SavedGame(kind, path, modified_at(path), shape, fixed, seconds, preview, is_locked(path))

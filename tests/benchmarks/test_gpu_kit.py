@@ -58,7 +58,16 @@ def mirror(tmp_path, monkeypatch):
     for version, python in (("0.17.0", "cp311"), ("0.17.0", "cp312"), ("99.0", "cp312")):
         tag = f"{python}-{python}-manylinux2014_x86_64"
         make_wheel(folder, "vispy", version, requires=("hsluv", "numpy"), tag=tag)
-    for name in ("pyopengl", "zstandard", "gymnasium", "hypothesis", "hsluv", "numpy"):
+    for name in (
+        "pyopengl",
+        "zstandard",
+        "filelock",
+        "platformdirs",
+        "gymnasium",
+        "hypothesis",
+        "hsluv",
+        "numpy",
+    ):
         make_wheel(folder, name, "7.0")
     make_debian_package(folder, "libegl1", "libEGL.so.1", "libc6, libglvnd0 (= 1), libegl-mesa0")
     make_debian_package(folder, "libopengl0", "libOpenGL.so.0", "libglvnd0")
@@ -93,9 +102,11 @@ def test_a_kit_holds_what_its_packages_need_and_replaces_the_last_one(tmp_path, 
         "libraries/libfontconfig.so.1",
         "libraries/libz.so.1",
         "notes.txt",
+        "python3.12/filelock-7.0-py3-none-any.whl",
         "python3.12/gymnasium-7.0-py3-none-any.whl",
         "python3.12/hsluv-7.0-py3-none-any.whl",
         "python3.12/hypothesis-7.0-py3-none-any.whl",
+        "python3.12/platformdirs-7.0-py3-none-any.whl",
         "python3.12/pyopengl-7.0-py3-none-any.whl",
         "python3.12/vispy-0.17.0-cp312-cp312-manylinux2014_x86_64.whl",
         "python3.12/zstandard-7.0-py3-none-any.whl",

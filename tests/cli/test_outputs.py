@@ -10,6 +10,7 @@ from contextlib import nullcontext
 import pytest
 from PIL import Image
 
+from gpucomb import Game
 from gpucomb.cli import main
 from gpucomb.cli.json_output import JsonOutput
 from gpucomb.errors import BackendError, GraphicsError
@@ -50,6 +51,53 @@ def test_a_bad_target_is_refused_before_any_work(tmp_path, monkeypatch, capsys, 
     out, err = capsys.readouterr()
     assert not out
     assert err.startswith(f"gpucomb: {target or '.'}: ")
+
+
+@pytest.mark.parametrize("saved_as", ["a.comb", "a.txt", "a.mbf", "damaged.txt", "titled.txt"])
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("solve --json", "my.comb"),
+        ("info --json", "my.comb"),
+        ("bench --json", "my.comb"),
+        ("solve --video", "my.gif"),
+        ("render", "my.png"),
+        ("beams --png", "my.png"),
+    ],
+)
+def test_no_report_or_picture_replaces_a_board(tmp_path, capsys, saved_as, command, name):
+    texts = {"damaged.txt": "*..\n.<.\n...\n", "titled.txt": '{"my best"}\n*..\n...\n'}
+    if saved_as in texts:
+        (tmp_path / saved_as).write_text(texts[saved_as])
+    else:
+        game = Game(level="beginner", grid="square", backend="cpu")
+        game.reveal(4, 4)
+        game.save(tmp_path / saved_as)
+    path = (tmp_path / saved_as).rename(tmp_path / name)
+    before = path.read_bytes()
+    assert main([*command.split(), str(path)]) == 1
+    out, err = capsys.readouterr()
+    assert not out
+    assert f"{path} holds a board" in err
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["solve --games 9 --json", "render --size 64x48"])
+def test_a_report_or_picture_replaces_an_earlier_one(tmp_path, command):
+    for _ in range(2):
+        assert main([*command.split(), str(tmp_path / "a.png"), "--backend", "cpu"]) == 0
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["analyse", "\x1b[2J.txt"], ["analyse", "a.txt"], ["--level", "\x1b[2J"], ["--\x1b[2J"]],
+)
+def test_control_characters_never_reach_the_terminal(tmp_path, words):
+    (tmp_path / "a.txt").write_text("# # #\n# \x9b2J #\n# # #\n")
+    done = gpucomb(*words, cwd=tmp_path)
+    assert done.returncode != 0
+    assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+    assert "\\x1b" in done.stderr or "\\x9b" in done.stderr
 
 
 @pytest.mark.parametrize("interrupted", [False, True])

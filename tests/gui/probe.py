@@ -10,7 +10,7 @@ from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox, QTextBrowser
 
 import gpucomb.gui.application
-import gpucomb.gui.autosave_controller
+import gpucomb.storage.autosave
 from gpucomb import progress
 from gpucomb.cli import main
 from gpucomb.formats import dispatch
@@ -74,10 +74,10 @@ def set_default_difficulty(difficulty):
 
 
 def call_every_save_huge():
-    gpucomb.gui.autosave_controller.HUGE_BYTES = 0
+    gpucomb.storage.autosave.HUGE_BYTES = 0
 
 
-def slow_down_saves():
+def slow_down_saves(seconds_between=1000):
     """Make every save report its progress until `may_finish` holds something."""
     save = dispatch.save
 
@@ -87,7 +87,8 @@ def slow_down_saves():
             progress.report("Saving", 0, 1)
         save(*arguments)
 
-    gpucomb.gui.autosave_controller.SMALL_BYTES = 0
+    gpucomb.storage.autosave.AutosaveFile.seconds_to_store = lambda *_: 0.9
+    gpucomb.storage.autosave.AutosaveFile.seconds_between_stores = lambda *_: seconds_between
     dispatch.save = slow_save
 
 

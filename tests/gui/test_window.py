@@ -226,6 +226,38 @@ def test_closing_twice_saves_once_and_a_signal_asks_nothing(display, home):
     assert len(list(home.glob("autosaves/*.comb"))) == 1
 
 
+def test_a_hang_up_saves_the_game(display, home):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.ask("slow_down_saves(), may_finish.append(True)")
+        desk.click(3, 4)
+        desk.until("game.revealed")
+        board = desk.ask("str(game)")
+        desk.process.send_signal(signal.SIGHUP)
+        assert desk.process.wait(30) == 0
+    (save,) = home.glob("autosaves/*")
+    assert str(load(save, backend="cpu")) == board
+
+
+def test_a_large_game_is_saved_while_it_is_played(display, home):
+    with Desktop(display, "--rows", 1500, "--columns", 1500, "--backend", "cpu") as desk:
+        desk.do("key", "Left", "space")
+        desk.until("game.revealed and window.autosave._saved_key == window.session.change_key")
+        revealed = desk.ask("game.revealed")
+        desk.kill()
+    (save,) = home.glob("autosaves/*.comb")
+    assert load(save, backend="cpu").revealed == revealed
+
+
+def test_a_slow_save_during_play_shows_its_progress(display, home):
+    with Desktop(display, "--backend", "cpu") as desk:
+        desk.ask("slow_down_saves(0)")
+        desk.click(3, 4)
+        desk.until("'Saving' in window.statusBar().currentMessage()")
+        desk.ask("may_finish.append(True)")
+        desk.until("not window.tasks.busy")
+        assert len(list(home.glob("autosaves/*.comb"))) == 1
+
+
 def test_boards_come_in_and_go_out(display, tmp_path):
     (tmp_path / "<b>bad.txt").write_text("*..\n.<\n...")
     with Desktop(display, "--backend", "cpu", "--seed", 3) as desk:

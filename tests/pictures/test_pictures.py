@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from imageio_ffmpeg import get_ffmpeg_exe
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from gpucomb import Beams, Game, Position, picture, progress, solve, solve_steps
 from gpucomb.cli import main
@@ -224,6 +224,28 @@ def test_a_video_films_the_game_that_solve_plays(suffix, tmp_path, capsys, monke
     assert [path.name for path in tmp_path.iterdir()] == [f"a{suffix}"]
 
 
+@pytest.mark.parametrize("reads", ["", "cat > /dev/null"])
+def test_a_video_that_ffmpeg_fails_on_is_an_error_and_no_file(reads, tmp_path, capsys, monkeypatch):
+    ffmpeg = tmp_path / "ffmpeg"
+    fails = 'for last; do :; done; echo half > "$last"; echo "No space left" >&2; exit 3'
+    ffmpeg.write_text(f"#!/bin/sh\n{reads}\n{fails}\n")
+    ffmpeg.chmod(0o755)
+    monkeypatch.setattr("imageio_ffmpeg.get_ffmpeg_exe", lambda: str(ffmpeg))
+    monkeypatch.setitem(video._SIZES, ".mp4", (160, 96))
+    assert main(["solve", "--backend", "cpu", "--video", str(tmp_path / "a.mp4")]) == 1
+    assert "status 3, so there is no video: No space left" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [ffmpeg]
+
+
+@pytest.mark.parametrize("frames_a_second", [7, 12, 27, 30])
+def test_a_gif_keeps_its_pace(frames_a_second, tmp_path):
+    with video._video_file(tmp_path / "a.gif", (8, 8), frames_a_second) as add_frame:
+        for shade in range(3 * frames_a_second):
+            add_frame(np.full((8, 8, 3), shade, np.uint8))
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) == 3000
+
+
 def test_filming_reports_the_share_cleared_and_stops_without_encoding(tmp_path, monkeypatch):
     monkeypatch.setitem(video._SIZES, ".gif", (64, 36))
     encodings = count_calls(monkeypatch, Image.Image, "save")
@@ -262,9 +284,9 @@ def test_what_cannot_be_drawn_is_refused(words, complaint, tmp_path, monkeypatch
     assert [path.name for path in tmp_path.iterdir()] == ["p.mine"]
 
 
-def test_a_missing_imageio_is_named_with_its_extra(monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "imageio.v2", None)
-    assert main(["solve", "--video", "a.gif"]) == 1
+def test_a_missing_ffmpeg_is_named_with_its_extra(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    assert main(["solve", "--video", "a.mp4"]) == 1
     assert 'pip install ".[video]"' in capsys.readouterr().err
 
 

@@ -13,6 +13,7 @@ from gpucomb.glyphs import FRONTIER
 from gpucomb.mines.game import state_of
 from gpucomb.solver import play
 from gpucomb.solver.guessing import first_cell
+from gpucomb.solver.knowledge import Knowledge
 from gpucomb.solver.play import Solver
 from tests.reference import neighbours
 from tests.solver.positions import brute_force, fitting_layouts, small_position
@@ -141,6 +142,19 @@ def test_guessing_ends_the_game_the_same_way_on_both_backends(
         assert solve(game, guess=True) == play.Report(rounds=0, guesses=0)
         results.append((report, str(game)))
     assert results[0] == results[1]
+
+
+def test_guessing_on_a_middling_board_looks_at_few_cells_for_each_stall(monkeypatch):
+    cells = []
+    exact = Knowledge.exact
+    monkeypatch.setattr(
+        Knowledge, "exact", lambda self, *more: cells.append(self.shape.cells) or exact(self, *more)
+    )
+    game = Game(512, 512, "18%", grid="square", seed=1, lives=None, backend="cpu")
+    report = solve(game, guess=True)
+    assert game.status == Status.WON
+    assert report.rounds > 20
+    assert 512 * 512 < sum(cells) < report.rounds * 512 * 512 / 8
 
 
 def test_small_steps_come_to_the_same_end(backend, grid, unchecked):

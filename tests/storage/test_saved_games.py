@@ -16,6 +16,7 @@ from gpucomb.storage.saved_games import (
     saved_games,
     waiting_marathon,
 )
+from tests.faults import files_limited_to
 from tests.session.players import ScriptedSession
 from tests.test_stored import FIRST_RELEASE
 
@@ -109,3 +110,17 @@ def test_a_wrong_header_is_listed_as_unreadable(home, wrong):
     write_header(home, **wrong)
     (entry,) = saved_games()
     assert isinstance(entry, UnreadableGame)
+
+
+def test_a_full_disk_neither_locks_a_game_nor_unlocks_one():
+    session = ScriptedSession()
+    session.click((3, 4))
+    left, kept = AutosaveFile(Game), AutosaveFile(Game)
+    left.store(session)
+    left.release()
+    with files_limited_to(0):
+        assert [entry.is_open for entry in saved_games()] == [False]
+        with pytest.raises(OSError, match="too large"):
+            kept.store(session)
+    kept.store(session)
+    assert [entry.is_open for entry in saved_games()] == [True, False]

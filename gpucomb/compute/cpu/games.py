@@ -37,11 +37,11 @@ def word_type(shape: Shape) -> np.dtype[Any]:
 
 
 def games_bytes(params: GamesParams) -> int:
-    """Return the memory that games take on the host, with the temporaries of one step."""
+    """Return the memory that games take on the host, with a step's copy and temporaries."""
     shape = params.shape
-    planes = 3 * (shape.rows + 2) * word_type(shape).itemsize
+    planes = 5 * (shape.rows + 2) * word_type(shape).itemsize
     values = sum(np.dtype(dtype).itemsize for dtype in VALUES.values())
-    each = planes + values + 2 * shape.cells + _WORKING_BYTES_A_GAME
+    each = planes + 2 * values + 2 * shape.cells + _WORKING_BYTES_A_GAME
     chunk_cells = min(params.count * shape.cells, _CHUNK_CELLS)
     return params.count * each + chunk_cells * _WORKING_BYTES_A_CELL
 

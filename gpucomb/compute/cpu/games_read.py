@@ -75,8 +75,8 @@ def take_mistake(games: GameArrays) -> None:
 
 
 def read(games: GameArrays, some: slice) -> StoredGames:
-    """Copy some games, as a card holds them."""
-    planes = {name: getattr(games, name)[1:-1, some].T.astype(np.uint64, "C") for name in PLANES}
+    """Copy some games. The planes keep their narrow words, since every step takes such a copy."""
+    planes = {name: getattr(games, name)[1:-1, some].copy().T for name in PLANES}
     return planes | {name: getattr(games, name)[some].copy() for name in VALUES}
 
 
