@@ -15,7 +15,7 @@ from importlib.util import find_spec
 
 from benchmarks.scoring import Row, ratio, report
 from gpucomb.bench.small_games import MOST_GAMES, record, time_recording
-from gpucomb.compute.games_types import GamesParams, Start
+from gpucomb.compute.batch_types import BatchParams, Start
 from gpucomb.compute.select import open_backend
 from gpucomb.grid import Shape
 
@@ -44,7 +44,7 @@ def rows(backend_name: str, count: int, steps: int | None = None) -> Iterator[Ro
     for board, (shape, mines, safe_steps) in _BOARDS.items():
         for avoids_mines in (False, True):
             name = f"{board}, {'safe' if avoids_mines else 'random'} moves"
-            params = GamesParams(recorded, shape, mines, Start.OPENING)
+            params = BatchParams(recorded, shape, mines, Start.OPENING)
             usual_steps = safe_steps if avoids_mines else _RANDOM_STEPS
             recording = record(params, steps or usual_steps, avoids_mines)
             timing = time_recording(backend, recording, count // recorded)

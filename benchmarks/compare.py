@@ -19,11 +19,11 @@ from benchmarks.shapes import SHAPES, SPARSE, make_board
 from gpucomb import Game
 from gpucomb.bench.error_log import require
 from gpucomb.bench.timing import measure
-from gpucomb.cli.info import versions
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import device_name, open_backend
 from gpucomb.grid import GRIDS, Cell
 from gpucomb.mines.game import state_of
+from gpucomb.system.versions import versions
 
 _MAX_HOST_SIDE = 8192  # the host's baselines take many seconds beyond this
 

@@ -11,9 +11,9 @@ from PySide6.QtCore import QTimer
 
 from gpucomb.compute.select import open_backend
 from gpucomb.gui.application import Application
-from gpucomb.gui.display import hidden_canvas
+from gpucomb.options.board import BoardOptions
+from gpucomb.render.gl.qt import hidden_canvas
 from gpucomb.render.quality import quality_for
-from gpucomb.session.options import BoardOptions
 
 _CLICKS = 10
 _FIRST_CLICK_MILLISECONDS = 1000

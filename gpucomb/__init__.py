@@ -14,6 +14,7 @@ from gpucomb.solver.play import Report, solve
 from gpucomb.solver.probabilities import probabilities
 from gpucomb.solver.steps import solve_steps
 from gpucomb.symbols import Symbol
+from gpucomb.system.versions import VERSION
 
 __all__ = [
     "BackendError",
@@ -35,4 +36,4 @@ __all__ = [
     "solve_steps",
     "three_bv",
 ]
-__version__ = "0.1.0"
+__version__ = VERSION

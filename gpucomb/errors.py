@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 import traceback
+import unicodedata
 from contextlib import suppress
 
 # What bad input or the machine can cause. The user gets a sentence for these; any other exception
@@ -74,7 +75,10 @@ def error_message(error: BaseException) -> str:
 
 def printable(text: str) -> str:
     """Write out the control characters in a text, such as a file's name, which a terminal obeys."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(
+        each if each.isprintable() or unicodedata.category(each) == "Zs" else ascii(each)[1:-1]
+        for each in text
+    )
 
 
 def tell(message: object) -> None:

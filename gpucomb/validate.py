@@ -61,8 +61,7 @@ def seconds(name: str, value: Any) -> float:
     accepts = "a finite number of seconds, 0 or more"
     if not (is_integer(value) or isinstance(value, float | np.floating)):
         raise TypeError(error_text(name, accepts, value))
-    is_vast_integer = is_integer(value) and abs(int(value)) > sys.float_info.max
-    if is_vast_integer or not 0 <= float(value) < math.inf:
+    if not 0 <= value <= sys.float_info.max:
         raise ValueError(error_text(name, accepts, value))
     return float(value)
 
@@ -125,7 +124,7 @@ def slice_to_range(name: str, value: object, size: int) -> range:
 def off_board(board: Shape, row: Any, column: Any) -> IndexError:
     """The error for a cell that is off the board."""
     return IndexError(
-        f"cell ({brief(int(row))}, {brief(int(column))}) is off the board: "
+        f"cell ({row}, {column}) is off the board: "
         f"rows run from 0 to {board.rows - 1} and columns from 0 to {board.columns - 1}"
     )
 
@@ -134,12 +133,4 @@ def error_text(name: str, accepts: str, value: Any) -> str:
     """The message for an argument that is not what it must be."""
     if getattr(value, "ndim", 0):  # printing a device array would copy it to the host
         return f"{name} must be {accepts}, not an array of {value.dtype}"
-    return f"{name} must be {accepts}, not {brief(value)}"
-
-
-def brief(value: object) -> str:
-    """A value as a message shows it, however large it is."""
-    try:
-        return reprlib.repr(value)
-    except ValueError:  # Python refuses to write out an integer of thousands of digits
-        return "a number too long to show"
+    return f"{name} must be {accepts}, not {reprlib.repr(value)}"

@@ -1,26 +1,13 @@
 import os
 import stat
-import subprocess
-import sys
-from contextlib import contextmanager
+import time
 from pathlib import Path
 
 import pytest
 
 from gpucomb import Beams, Game
-from gpucomb.atomic_write import atomic_write
-from tests.hardware import ROOT
+from gpucomb.system.atomic_write import atomic_write
 from tests.streams import read_fifo
-
-WRITER = """
-import pathlib, platform, sys
-from gpucomb.atomic_write import atomic_write
-platform.node = lambda: sys.argv[2]
-with atomic_write(pathlib.Path(sys.argv[1])) as draft:
-    draft.write_text("theirs")
-    print(draft, flush=True)
-    sys.stdin.read()
-"""
 
 
 def write(path, content=b"new"):
@@ -28,32 +15,13 @@ def write(path, content=b"new"):
         draft.write_bytes(content)
 
 
-@contextmanager
-def writer_in_progress(path, host):
-    command = [sys.executable, "-c", WRITER, path, host]
-    with subprocess.Popen(
-        command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as process:
-        yield process, Path(process.stdout.readline().strip())
-
-
-def test_only_the_drafts_of_this_host_s_ended_processes_are_cleared(tmp_path):
-    here = os.uname().nodename
-    (tmp_path / ".gpucomb-notes.part").touch()
-    with (
-        writer_in_progress(tmp_path / "live", here) as (live, live_draft),
-        writer_in_progress(tmp_path / "killed", here) as (killed, stale_draft),
-        writer_in_progress(tmp_path / "remote", "not-" + here) as (remote, remote_draft),
-    ):
-        for process in (killed, remote):  # from here, a remote process's ID looks unused
-            process.kill()
-            process.wait()
-        assert stale_draft.exists()
-        write(tmp_path / "ours")
-        kept = {live_draft.name, remote_draft.name, ".gpucomb-notes.part", "ours"}
-        assert {file.name for file in tmp_path.iterdir()} == kept
-    assert live.returncode == 0
-    assert (tmp_path / "live").read_text() == "theirs"
+def test_only_drafts_that_are_untouched_for_a_day_are_deleted(tmp_path):
+    hours = {".gpucomb-old.part": 25, ".gpucomb-new.part": 23, "other.part": 25}
+    for name, age in hours.items():
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, time.time() - 3600 * age))
+    write(tmp_path / "ours")
+    assert {file.name for file in tmp_path.iterdir()} == {".gpucomb-new.part", "other.part", "ours"}
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o640, 0o666])

@@ -1,7 +1,8 @@
 import cupy
 import pytest
 
-from gpucomb import Game, memory
+from gpucomb import Game
+from gpucomb.system import memory
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def test_settings_open(released_home):
 
 
 def test_records_open(released_home):
-    from gpucomb.storage.best_times import best_times
+    from gpucomb.storage.records import best_times
 
     times = {kind: [game.milliseconds for game in best] for kind, best in best_times().items()}
     assert times == {

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpucomb import memory, validate
+from gpucomb import validate
 from gpucomb.beams.state import require_sum
 from gpucomb.grid import Cell
+from gpucomb.system import memory
 
 _ACCEPTS = "clues must be a 2-D array of integers, with -1 where there is no emitter"
 # Each cell takes this much as Python objects: an emitter at once, and any other when it is covered.

@@ -17,10 +17,10 @@ only one more obstacle. No check needs the whole board, and each tile costs abou
 from collections.abc import Iterator
 from itertools import pairwise, product
 
-from gpucomb import progress
 from gpucomb.beams.logic import Area, Logic
 from gpucomb.beams.solved_board import MAX_ENERGY, SolvedBoard, along
 from gpucomb.grid import Cell
+from gpucomb.system import progress
 
 # A tile is about this many cells a side.
 _TILE_SIDE = 18

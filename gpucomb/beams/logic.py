@@ -19,8 +19,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count, product
 from typing import NamedTuple, Self
 
-from gpucomb import progress
 from gpucomb.grid import Cell
+from gpucomb.system import progress
 
 # A direction is an index into these two: its name, and its step in rows and columns.
 DIRECTIONS = ("up", "down", "left", "right")

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gpucomb import memory, validate
+from gpucomb import validate
 from gpucomb.beams import pickling
 from gpucomb.beams.clues import read_clues
 from gpucomb.beams.generate import generate
@@ -17,6 +17,7 @@ from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.state import Beam, BeamsState
 from gpucomb.beams.url import read_url, write_url
 from gpucomb.notebook import ShownInNotebooks
+from gpucomb.system import memory
 
 _MAX_UNIQUE_CELLS = 2_000_000
 # A narrower board needs few repairs, and is limited only by memory.

@@ -11,10 +11,10 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from gpucomb import progress
 from gpucomb.beams.logic import STEPS
 from gpucomb.beams.state import Beam
 from gpucomb.grid import Cell
+from gpucomb.system import progress
 
 Item = TypeVar("Item")
 

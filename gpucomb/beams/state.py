@@ -4,9 +4,9 @@ import itertools
 import threading
 from collections.abc import Callable, Iterator
 
-from gpucomb import progress
 from gpucomb.beams.logic import STEPS
 from gpucomb.grid import Cell, Shape
+from gpucomb.system import progress
 
 Beam = tuple[Cell, int]  # an emitter, and an index into logic.STEPS
 Lengths = dict[Beam, int]

@@ -7,8 +7,8 @@ import numpy as np
 from gpucomb.bench.error_log import require, require_no_findings
 from gpucomb.bench.timing import Timing, measure, ripple_start_times
 from gpucomb.compute.draw_types import INSTANCE, STYLE, GlyphGrid, Ripples
+from gpucomb.compute.glyphs import GLYPH_BLOCKS
 from gpucomb.compute.protocols import Backend
-from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
 from gpucomb.render.camera import FRAME_WIDTH
 from gpucomb.render.ripples import RippleSet

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.bench.error_log import require, require_no_findings
 from gpucomb.compute.flood_plan import QUEUE_ONLY
 from gpucomb.compute.protocols import Board
@@ -13,6 +12,7 @@ from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.mines.placement import place_uniformly, safe_zone_for
+from gpucomb.system import progress
 
 _IDLE_REPORTS_A_CHECK = 32  # since each check reads the whole pending plane
 

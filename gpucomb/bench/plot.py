@@ -4,13 +4,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-from gpucomb.atomic_write import atomic_write
-from gpucomb.bench.comparison import Report, card_label, cards_of
+from gpucomb.bench.report import Document, card_label, cards_of
 from gpucomb.errors import require_extra
+from gpucomb.system.atomic_write import atomic_write
 
 _INCHES = 10, 8.5
 _DOTS_AN_INCH = 100
-_VECTOR_FORMATS = "pdf", "svg"
 _LEGEND_COLUMNS = 3
 # Red is kept for errors. Beyond these colours, cards differ in their markers.
 _COLOURS = "C0", "C1", "C2", "C4", "C5", "C9", "C8", "C7"
@@ -24,17 +23,14 @@ def require_plotting() -> None:
     require_extra("matplotlib.figure", "plot", "plotting")
 
 
-def plot_report(report: Report, path: Path) -> None:
-    """Draw a report of one card or of several: as PDF or SVG if the name says so, or else PNG."""
-    require_plotting()
+def plot_report(report: Document, path: Path) -> None:
+    """Draw a report of one card or of several, as a PNG."""
     figure = _draw(report)
-    suffix = path.suffix.lower().removeprefix(".")
-    file_format = suffix if suffix in _VECTOR_FORMATS else "png"
     with atomic_write(path) as temp_path, temp_path.open("wb") as file:
-        figure.savefig(file, format=file_format, dpi=_DOTS_AN_INCH)
+        figure.savefig(file, format="png", dpi=_DOTS_AN_INCH)
 
 
-def _draw(report: Report) -> Any:
+def _draw(report: Document) -> Any:
     from matplotlib.figure import Figure  # unlike pyplot, it never looks for a display
 
     cards = cards_of(report)
@@ -47,7 +43,7 @@ def _draw(report: Report) -> Any:
     if any("burn_in" in card for card in cards):
         over_time.append(throughput)
         _draw_lines(throughput, cards, "burn_in", "cells_per_second")
-        throughput.set_ylabel("Throughput (cells/s)")
+        throughput.set_ylabel("Cells of the board a second")
     else:
         _draw_bars(throughput, cards)
     _draw_lines(temperature, cards, "readings", "temperature_c")
@@ -71,7 +67,7 @@ def _style(index: int) -> dict[str, Any]:
 
 
 def _draw_lines(
-    panel: Any, cards: list[Report], table: str, key: str, dashed: bool = False
+    panel: Any, cards: list[Document], table: str, key: str, dashed: bool = False
 ) -> None:
     """Draw one value over time for each card that has it. A missing reading leaves a gap."""
     for index, card in enumerate(cards):
@@ -86,7 +82,7 @@ def _draw_lines(
         panel.plot(seconds, values, **style)
 
 
-def _draw_bars(panel: Any, cards: list[Report]) -> None:
+def _draw_bars(panel: Any, cards: list[Document]) -> None:
     """Draw a group of bars for each row that has a throughput, with a bar for each card."""
     names: dict[str, str] = {}  # by id, since a row's name varies with the size of the board
     for index, card in enumerate(cards):
@@ -101,7 +97,7 @@ def _draw_bars(panel: Any, cards: list[Report]) -> None:
                 panel.barh(place + offset, row["cells_per_second"], height, color=colour, log=True)
     panel.set_yticks(range(len(names)), list(names.values()))
     panel.invert_yaxis()
-    panel.set_xlabel("Throughput (cells/s)")
+    panel.set_xlabel("Cells done a second")
 
 
 def _say_if_empty(panel: Any, message: str) -> None:
@@ -112,7 +108,7 @@ def _say_if_empty(panel: Any, message: str) -> None:
         panel.set_xticks([])
 
 
-def _finish_time_panels(panels: list[Any], cards: list[Report]) -> None:
+def _finish_time_panels(panels: list[Any], cards: list[Document]) -> None:
     """Give the panels the same span of time, start their values at 0, and mark the errors."""
     from matplotlib.ticker import AutoLocator
 
@@ -132,7 +128,7 @@ def _finish_time_panels(panels: list[Any], cards: list[Report]) -> None:
             _mark_errors(panel, _error_times(card), _style(index)["color"])
 
 
-def _error_times(card: Report) -> list[float]:
+def _error_times(card: Document) -> list[float]:
     times = {error.get("seconds") for error in card.get("errors", [])}
     return sorted(times - {None})
 
@@ -145,7 +141,7 @@ def _mark_errors(panel: Any, times: list[float], colour: str) -> None:
         panel.scatter(times, [1] * len(times), c=colour, marker="X", clip_on=False, **heights)
 
 
-def _draw_legend(figure: Any, cards: list[Report]) -> None:
+def _draw_legend(figure: Any, cards: list[Document]) -> None:
     from matplotlib.lines import Line2D
 
     entries = []

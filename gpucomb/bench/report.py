@@ -44,7 +44,17 @@ def new_device_document(backend: str, versions: dict[str, str]) -> Document:
     }
 
 
-class Report:
+def cards_of(report: Document) -> list[Document]:
+    """Return a report for each card, whether the run had one card or several."""
+    return list(report.get("cards", [report]))
+
+
+def card_label(card: Document) -> str:
+    """Name the device of one card's report, as far as it is known."""
+    return " ".join(card["device"][key] for key in ("backend", "name") if key in card["device"])
+
+
+class DeviceReport:
     """A document that is handed to `publish` at the start, and again whenever it has grown."""
 
     def __init__(self, document: Document, log: ErrorLog, publish: Publish) -> None:

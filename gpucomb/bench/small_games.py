@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from gpucomb.bench.error_log import require
 from gpucomb.bench.timing import Timing, measure
+from gpucomb.compute.batch_types import PASS, SEED_STEP, BatchParams, Start
 from gpucomb.compute.cpu.backend import CpuBackend
-from gpucomb.compute.games_types import PASS, SEED_STEP, GamesParams, Start
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import ceil_div
 from gpucomb.compute.types import Array
@@ -33,13 +33,13 @@ _BYTES_A_CELL = 2  # its symbol, and its entry in the mask
 class Recording(NamedTuple):
     """Moves for games with the seeds from 0 up, and what came of them."""
 
-    params: GamesParams
+    params: BatchParams
     moves: NDArray[np.int64]  # of shape (steps, games)
     rewards: NDArray[np.float64]  # the same
     symbols: NDArray[np.uint8]  # after the last step
 
 
-def record(params: GamesParams, steps: int, avoids_mines: bool = False) -> Recording:
+def record(params: BatchParams, steps: int, avoids_mines: bool = False) -> Recording:
     """Play random hidden cells, or random safe ones. A game that has ended resets at its next."""
     games = CpuBackend().new_games(params)
     games.seed_games(0)
@@ -62,7 +62,7 @@ def time_small_games(backend: Backend, grid: str, cells: int, room: int) -> Timi
     bytes_a_game = 8 * shape.cells + 5 * 8 * _STEPS
     count = min(MOST_GAMES[backend.name], cells // shape.cells, room // bytes_a_game)
     recorded = max(1, min(count, _MOST_RECORDED) // _GAMES_A_WORD) * _GAMES_A_WORD
-    recording = record(GamesParams(recorded, shape, 10, Start.OPENING), _STEPS)
+    recording = record(BatchParams(recorded, shape, 10, Start.OPENING), _STEPS)
     for game in range(_GAMES_REPLAYED):
         _check_against_the_engine(recording, game)
     return time_recording(backend, recording, ceil_div(max(count, 1), recorded))

@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gpucomb.cli.parser import parse
 from gpucomb.cli.streams import replace_closed_streams
 from gpucomb.errors import EXPECTED_ERRORS, error_message, tell
 from gpucomb.formats.dispatch import require_no_board
+from gpucomb.system.atomic_write import is_stream
 
 __all__ = ["main"]
 
@@ -25,9 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(message)
-            for name in _REPORTS_AND_PICTURES:
-                if getattr(options, name, None) not in (None, "-"):
-                    require_no_board(Path(getattr(options, name)))
+            _require_safe_outputs(options)
             status = options.run(options) or 0
             sys.stdout.flush()
     except BrokenPipeError:  # whoever read the output has seen enough
@@ -44,3 +44,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except OSError:  # Python would meet it again on its way out, and change the status
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     return status
+
+
+def _require_safe_outputs(options: Namespace) -> None:
+    """Refuse a report or a picture that would replace a board, the input, or another output."""
+    names = [vars(options).get(option) for option in ("file", "source", *_REPORTS_AND_PICTURES)]
+    inputs, outputs = (
+        [Path(name) for name in some if name not in (None, "-")] for some in (names[:2], names[2:])
+    )
+    for index, path in enumerate(outputs):
+        require_no_board(path)
+        others = map(os.path.realpath, [*inputs, *outputs[:index]])
+        if os.path.realpath(path) in others and not is_stream(path):
+            raise FileExistsError(f"{path} is named twice, so an output would replace it")

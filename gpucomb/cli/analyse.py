@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from gpucomb.cli.json_output import JsonOutput
+from gpucomb.cli.json_output import json_output
 from gpucomb.cli.streams import require_stdout
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.formats import dispatch
@@ -15,13 +15,13 @@ from gpucomb.grid import Cell
 from gpucomb.mines import text
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import position_of
+from gpucomb.options.board import position_as_asked
 from gpucomb.pictures.drawing import drawing
 from gpucomb.pictures.picture import DEFAULT_SIZE, framed_view, png_file
-from gpucomb.progress_line import terminal_progress
+from gpucomb.render.mines.advice import solver_overlay
 from gpucomb.render.themes import DEFAULT_THEME
-from gpucomb.session.options import position_as_asked
-from gpucomb.session.overlays import solver_overlay
 from gpucomb.solver.analysis import NO_TOTAL, Analysis, analyse
+from gpucomb.system.progress_line import terminal_progress
 
 SCHEMA = 1
 _MAX_CELLS_PRINTED = 1 << 16
@@ -40,12 +40,12 @@ def run_analyse(
     """Analyse the position in a file or, for "-", on standard input."""
     if json_target is None and png is None:
         require_stdout("the analysis")
-    with JsonOutput(json_target) as output, png_file(png) if png else nullcontext() as save:
+    with json_output(json_target) as publish_json, png_file(png) if png else nullcontext() as save:
         with terminal_progress():
             position = _read(source, mines, grid)
             analysis = analyse(position)
         if json_target is not None:
-            output.update(_as_json(position, analysis))
+            publish_json(_as_json(position, analysis))
         if save is not None:
             view = framed_view(position, DEFAULT_SIZE, theme or DEFAULT_THEME)
             view.overlay = solver_overlay(position, analysis.best_move, analysis.of_mine)
@@ -74,8 +74,6 @@ def print_analysis(position: Position, analysis: Analysis) -> None:
 def _read(source: str, mines: int | str | None, grid: str | None) -> Position:
     if source == "-":
         name = "standard input"
-        if sys.stdin is None:
-            raise ValueError("standard input is closed, so there is no position to read")
         game, _ = dispatch.open_stream(sys.stdin.buffer, name, CpuBackend(), grid)
     else:
         name = source

@@ -11,11 +11,11 @@ from gpucomb.formats.dispatch import open_as
 from gpucomb.gui.display import window_support
 from gpucomb.pictures.drawing import drawing
 from gpucomb.pictures.picture import DEFAULT_SIZE, png_file
-from gpucomb.progress_line import terminal_progress
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, DIFFICULTIES, size_for
+from gpucomb.system.progress_line import terminal_progress
 
 _LONGEST_NAME = 200  # asking about a much longer file name is an error
 

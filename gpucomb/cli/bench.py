@@ -8,17 +8,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gpucomb import validate
-from gpucomb.atomic_write import is_stream, require_replaceable
 from gpucomb.bench.comparison import comparison_lines, read_report
+from gpucomb.bench.one_device import bench_device, describe_problem
+from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.plot import plot_report, require_plotting
 from gpucomb.bench.report import FAULTY, INCOMPLETE, PASSED, Document, Publish, new_document
-from gpucomb.cli.bench_cards import bench_cards, names_several
-from gpucomb.cli.bench_device import bench_device, describe_problem
-from gpucomb.cli.bench_options import BenchOptions
-from gpucomb.cli.info import versions
-from gpucomb.cli.json_output import JsonOutput
+from gpucomb.bench.several_cards import bench_cards, names_several
+from gpucomb.cli.json_output import json_output
 from gpucomb.errors import printable, tell
-from gpucomb.progress_line import terminal_progress
+from gpucomb.system.atomic_write import is_stream, require_replaceable
+from gpucomb.system.progress_line import terminal_progress
+from gpucomb.system.versions import versions
 
 _STATUSES = {PASSED: 0, INCOMPLETE: 1, FAULTY: 3}
 
@@ -36,11 +36,11 @@ def run_bench(
             require_replaceable(plot)
     report = new_document(versions())
     try:
-        with _exiting_on_signals(), JsonOutput(json_target) as output:
+        with _exiting_on_signals(), json_output(json_target) as publish_json:
 
             def publish(latest: Document) -> None:
                 report.update(latest)
-                output.update(report)
+                publish_json(report)
 
             # At once, so that an older pass is gone even if CUDA cannot start.
             publish({"cards": []} if names_several(options.board.backend) else {})

@@ -8,8 +8,8 @@ from gpucomb.compute.select import open_backend
 from gpucomb.formats.text_grid import position_text, text_of
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import position_of
-from gpucomb.progress_line import terminal_progress
-from gpucomb.session.options import BoardOptions
+from gpucomb.options.board import BoardOptions
+from gpucomb.system.progress_line import terminal_progress
 
 
 def run_convert(source: Path, out: Path | None, grid: str | None) -> None:

@@ -2,30 +2,26 @@
 
 import platform
 import warnings
-from contextlib import suppress
-from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gpucomb import __version__
-from gpucomb.cli.json_output import JsonOutput
+from gpucomb.cli.json_output import json_output
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.compute.cuda import discovery
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError, GraphicsError
-from gpucomb.gui.display import card_behind_opengl, hidden_canvas, offscreen_canvas
-from gpucomb.memory import format_bytes
+from gpucomb.gui.display import card_behind_opengl
+from gpucomb.render.gl.offscreen import offscreen_canvas
+from gpucomb.render.gl.qt import hidden_canvas
 from gpucomb.render.quality import quality_for
+from gpucomb.system.memory import format_bytes
+from gpucomb.system.versions import versions
 
 if TYPE_CHECKING:
     from gpucomb.render.gl.canvas import Canvas
 
 SCHEMA = 1
-_PACKAGES = """
-    numpy vispy PyOpenGL PySide6-Essentials cupy-cuda12x cupy-cuda13x cupy cuda-bindings
-    nvidia-ml-py
-"""
 
 
 def run_info(json_target: str | None) -> None:
@@ -33,22 +29,13 @@ def run_info(json_target: str | None) -> None:
 
     Given a target, write them all as JSON at the end.
     """
-    with JsonOutput(json_target) as output:
+    with json_output(json_target) as publish_json:
         report = {"schema": SCHEMA, **_report_software(), "cards": _report_cards()}
         report["window"], window_card = _report_window()
         backend, why_not_cuda = _auto_backend(window_card)
         report["pictures"] = _report_pictures(backend)
         report["backend"] = _report_backend(backend, why_not_cuda)
-        output.update(report)
-
-
-def versions() -> dict[str, str]:
-    """The versions of gpucomb, Python, and those of the packages that matter and are installed."""
-    found = {"gpucomb": __version__, "Python": platform.python_version()}
-    for package in _PACKAGES.split():
-        with suppress(metadata.PackageNotFoundError):
-            found[package] = metadata.version(package)
-    return found
+        publish_json(report)
 
 
 def _print(topic: str, finding: str) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gpucomb import __version__
+from gpucomb.bench.options import BenchOptions
 from gpucomb.cli.analyse import run_analyse
 from gpucomb.cli.beams import run_beams
 from gpucomb.cli.bench import run_bench
-from gpucomb.cli.bench_options import BenchOptions
 from gpucomb.cli.convert import run_convert
 from gpucomb.cli.info import run_info
 from gpucomb.cli.play import run_play
@@ -19,10 +19,10 @@ from gpucomb.errors import printable
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import LEVELS
 from gpucomb.mines.params import STARTS
+from gpucomb.options import parsing
+from gpucomb.options.board import BoardOptions
 from gpucomb.pictures.picture import DEFAULT_SIZE
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
-from gpucomb.session import parsing
-from gpucomb.session.options import BoardOptions
 
 _FORMATS = "a .comb, an MBF, a .mine, a text grid, a PTTACG link, or a game ID of Tatham's Mines"
 

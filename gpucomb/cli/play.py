@@ -2,7 +2,6 @@
 
 import io
 import sys
-from contextlib import suppress
 
 from gpucomb.cli.analyse import print_analysis
 from gpucomb.cli.beams import run_beams
@@ -11,10 +10,10 @@ from gpucomb.errors import GraphicsError, error_message, tell
 from gpucomb.formats.dispatch import holds_beams
 from gpucomb.gui.display import window_support
 from gpucomb.mines.game import Game
-from gpucomb.progress_line import terminal_progress
+from gpucomb.options.board import BoardOptions
 from gpucomb.session.mines import MinesSession
-from gpucomb.session.options import BoardOptions
 from gpucomb.solver.analysis import analyse
+from gpucomb.system.progress_line import terminal_progress
 
 
 def run_play(board: BoardOptions, theme: str | None, in_terminal: bool) -> None:
@@ -50,10 +49,11 @@ def _play_in_terminal(board: BoardOptions, notice: str | None = None) -> None:
         sys.stdin.reconfigure(errors="replace")
     backend = board.open_backend()
     autosave = autosave_at_keyboard()
-    resumed = None
     with terminal_progress():
-        with suppress(EOFError):  # in answer to a question
+        try:
             resumed = autosave.resume(board, backend) if autosave else None
+        except EOFError:  # in answer to a question
+            return
         game = resumed.game if resumed else board.make_game_or_position(backend)
     if notice:  # only now, so that a mistake in the options is the one thing said
         tell(notice)

@@ -10,11 +10,11 @@ import numpy as np
 from gpucomb import validate
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game
+from gpucomb.options.board import BoardOptions
 from gpucomb.pictures.drawing import drawing
 from gpucomb.pictures.picture import framed_view, png_file
-from gpucomb.progress_line import terminal_progress
 from gpucomb.render.themes import DEFAULT_THEME
-from gpucomb.session.options import BoardOptions
+from gpucomb.system.progress_line import terminal_progress
 
 
 class Framing(NamedTuple):

@@ -7,8 +7,7 @@ from pathlib import Path
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from gpucomb.cli.info import versions
-from gpucomb.cli.json_output import JsonOutput
+from gpucomb.cli.json_output import json_output
 from gpucomb.compute.select import check_backend_name
 from gpucomb.experiment.chunks import play_in_chunks
 from gpucomb.experiment.cluster import open_cluster
@@ -16,10 +15,11 @@ from gpucomb.experiment.games import Experiment, Tally, play_games
 from gpucomb.experiment.processes import Processes
 from gpucomb.mines.game import state_of
 from gpucomb.mines.params import Status
+from gpucomb.options.board import BoardOptions
 from gpucomb.pictures.video import check_video_path, solve_on_video
-from gpucomb.progress_line import terminal_progress
-from gpucomb.session.options import BoardOptions
 from gpucomb.solver.play import solve
+from gpucomb.system.progress_line import terminal_progress
+from gpucomb.system.versions import versions
 
 SCHEMA = 1
 
@@ -57,7 +57,7 @@ def run_solve(
         raise ValueError(f"--games {games} contradicts {board.file}, which holds one game")
     if board.file and has_workers:
         raise ValueError(f"--jobs and --cluster share out seeds, and {board.file} holds one game")
-    with JsonOutput(json_target) as output:
+    with json_output(json_target) as publish_json:
         game = None
         with terminal_progress():
             if has_workers:
@@ -70,7 +70,7 @@ def run_solve(
                     game, games, guess, partial(solve_on_video, *video) if video else solve
                 )
                 results = _results(experiment, tally, tally.seconds)
-        output.update(results)
+        publish_json(results)
         if game is not None and games == 1:
             print(game)
         _print_results(results)

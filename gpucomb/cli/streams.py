@@ -6,14 +6,10 @@ from pathlib import Path
 
 
 def replace_closed_streams() -> None:
-    """Make a closed standard output or error discard what is printed. A closed input stays None."""
-    # Or the next files to be opened would get these descriptors, and what libraries print.
-    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
-        os.set_inheritable(descriptor, True)
-    os.close(descriptor)
-    for name in ("stdout", "stderr"):
+    """Open the null device in place of each closed stream, and so on that stream's descriptor."""
+    for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
-            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8", errors="replace"))  # noqa: SIM115
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
 
 
 def require_stdout(what: str) -> None:

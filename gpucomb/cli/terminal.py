@@ -10,9 +10,9 @@ from gpucomb.errors import error_message
 from gpucomb.grid import Cell
 from gpucomb.mines import arguments, text
 from gpucomb.mines.params import Status
-from gpucomb.progress_line import terminal_progress
 from gpucomb.session.mines import ClickAction, MinesSession, Move
 from gpucomb.symbols import Symbol
+from gpucomb.system.progress_line import terminal_progress
 
 _HELP = (
     "r ROW COLUMN reveals, f ROW COLUMN marks, c ROW COLUMN chords, v ROW COLUMN shows a cell, "
@@ -27,13 +27,11 @@ _SHOWN_COLUMNS = 30
 
 def autosave_at_keyboard() -> TerminalAutosave | None:
     """Return an autosave if moves come from a keyboard. Those from a pipe leave no file."""
-    return TerminalAutosave(_confirm) if sys.stdin is not None and sys.stdin.isatty() else None
+    return TerminalAutosave(_confirm) if sys.stdin.isatty() else None
 
 
 def play_in_terminal(session: MinesSession, autosave: TerminalAutosave | None = None) -> None:
     """Read commands from standard input until it ends, or the player quits."""
-    if sys.stdin is None:
-        raise ValueError("there is no standard input to read moves from")
     with autosave.keeping(session) if autosave else nullcontext(), suppress(EOFError):
         _Terminal(session, autosave).run()
 
@@ -97,7 +95,8 @@ class _Terminal:
                 if not self._session.undo():
                     raise ValueError("there is nothing to undo")
             case ["n" | "new"]:
-                self._session.new_game()
+                if self._autosave is None or self._autosave.may_start_another(self._session):
+                    self._session.new_game()
             case ["r" | "f" | "c" | "v" as command, row, column] if _are_integers(row, column):
                 cell = validate.cell(self._session.state.shape, int(row), int(column))
                 if command in _ACTIONS:

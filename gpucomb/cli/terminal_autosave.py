@@ -10,8 +10,9 @@ from gpucomb.compute.protocols import Backend
 from gpucomb.errors import error_message, tell
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import MARATHON
+from gpucomb.options.board import BoardOptions
+from gpucomb.session.base import GIVE_UP_QUESTION
 from gpucomb.session.mines import MinesSession
-from gpucomb.session.options import BoardOptions
 from gpucomb.storage.autosave import (
     AutosaveFile,
     ending_signals,
@@ -38,6 +39,7 @@ class TerminalAutosave:
         self._stored_at = time.monotonic()
         self._has_warned = False
         self._has_left = False
+        self._is_resumed = False
 
     def resume(self, board: BoardOptions, backend: Backend) -> MinesSession | None:
         """Carry on with the game that a window would, given these options. There may be none."""
@@ -55,6 +57,7 @@ class TerminalAutosave:
         session.resume(opened.game, opened.metadata)
         session.set_paused(False)
         self._viewpoint = stored_viewpoint(opened.metadata)
+        self._is_resumed = True
         print("Carrying on where you left off. n is a new game.")
         return session
 
@@ -95,6 +98,12 @@ class TerminalAutosave:
         ):
             self._store(session)
             self._stored_at = time.monotonic()
+
+    def may_start_another(self, session: MinesSession) -> bool:
+        """Ask before a small game that was resumed is given up. A large one is kept anyway."""
+        would_lose = self._is_resumed and session.needs_autosave and not session.is_large
+        self._is_resumed = would_lose and not self._confirm(GIVE_UP_QUESTION)
+        return not self._is_resumed
 
     def leave(self, session: MinesSession) -> bool:
         """Keep the game as the player quits. Tell whether they still want to."""

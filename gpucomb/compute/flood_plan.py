@@ -23,8 +23,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from gpucomb import progress
 from gpucomb.compute.tiling import Tiling, ceil_div
+from gpucomb.system import progress
 
 TASK = "Opening cells"
 

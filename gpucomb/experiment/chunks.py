@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager
 
-from gpucomb import progress
 from gpucomb.experiment.games import Experiment, Tally, play_chunk, seed_of
+from gpucomb.system import progress
 
 _CHUNKS_A_WORKER = 2  # one to play, and one to go on with at once
 _SECONDS_A_CHUNK = 0.25  # long beside the cost of sending it, and short enough to lose

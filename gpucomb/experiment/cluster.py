@@ -7,10 +7,9 @@ import math
 import pickle
 import re
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +21,6 @@ from gpucomb.experiment.chunks import Workers
 _ADDRESS = re.compile(r"([a-z]+://)?([\w.-]+|\[[0-9a-fA-F:.]+\]):(?P<port>[0-9]{1,5})/?")
 _SECONDS_TO_CONNECT = 10.0
 _SECONDS_BETWEEN_COUNTS = 1.0
-_SECONDS_FOR_WORKERS_TO_RETURN = 60.0
 _PACKAGES_THAT_DECIDE_RESULTS = ("compute", "experiment", "mines", "solver")
 
 _Result = TypeVar("_Result")
@@ -45,10 +43,7 @@ def open_cluster(address: str) -> Iterator[Workers]:
         try:
             yield _Cluster(client, address)
         except KilledWorker as error:
-            raise RuntimeError(
-                f"workers died {error.allowed_failures + 1} times over the same games, the last at "
-                f"{error.last_worker.address}; they may be running out of memory, so see their logs"
-            ) from error
+            raise RuntimeError(f"the same games kept killing their workers: {error}") from error
         finally:
             client.close()  # on which the scheduler forgets our calls
 
@@ -75,7 +70,6 @@ class _Cluster(Workers):
         self._address = address
         self._threads = 0
         self._counted_at = -math.inf
-        self._had_workers_at: float | None = None
 
     def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         # Pickled apart, so that nothing imports gpucomb before the check, the scheduler included.
@@ -85,29 +79,13 @@ class _Cluster(Workers):
         return asyncio.run_coroutine_threadsafe(self._fetch(remote), self._client.loop.asyncio_loop)
 
     def count(self) -> int:
-        """The workers' threads. It raises RuntimeError once all have been gone for too long."""
+        """Count the workers' threads. The scheduler is asked once a second at most."""
         self._require_connection()
-        now = time.monotonic()
-        if now < self._counted_at + _SECONDS_BETWEEN_COUNTS:
-            return self._threads
-        try:
-            threads: int = sum(self._client.nthreads().values())
-        except OSError as error:
-            raise _lost_connection(self._address) from error
-
-        cluster = f"the cluster at {self._address}"
-        patience = f"{_SECONDS_FOR_WORKERS_TO_RETURN:g} s"
-        if threads:
-            self._had_workers_at = now
-        elif self._counted_at == -math.inf:
-            warnings.warn(f"{cluster} has no workers yet; waiting for one", stacklevel=2)
-        elif self._threads:
-            warnings.warn(f"{cluster} has lost every worker; waiting {patience}", stacklevel=2)
-        elif self._had_workers_at and now > self._had_workers_at + _SECONDS_FOR_WORKERS_TO_RETURN:
-            raise RuntimeError(f"{cluster} lost every worker, and none came back in {patience}")
-        self._threads = threads
-        self._counted_at = now
-        return threads
+        if time.monotonic() > self._counted_at + _SECONDS_BETWEEN_COUNTS:
+            self._counted_at = time.monotonic()
+            with suppress(OSError):  # the calls in flight will tell of a lost connection
+                self._threads = sum(self._client.nthreads().values())
+        return self._threads
 
     async def _fetch(self, remote: Any) -> Any:
         """The result of a Dask future, however often its call has to be run again."""
@@ -129,16 +107,12 @@ def _checked_caller() -> Callable[[str, bytes], Any]:
     def call_if_same_version(version: str, call: bytes) -> Any:
         from distributed import get_worker
 
-        found = "no gpucomb"
         try:
-            import gpucomb
+            from gpucomb.experiment.cluster import exact_version
 
-            found = f"another gpucomb {gpucomb.__version__}"
-            from gpucomb.experiment import cluster
-
-            found = f"gpucomb {cluster.exact_version()}"
+            found = f"gpucomb {exact_version()}"
         except ImportError as error:
-            found += f" ({error})"
+            found = f"no gpucomb, or another one ({error})"
         if found != f"gpucomb {version}":
             raise RuntimeError(
                 f"the worker at {get_worker().address} has {found}, and this is gpucomb {version}: "

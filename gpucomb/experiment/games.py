@@ -7,13 +7,13 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from gpucomb import progress
 from gpucomb.compute.select import device_name, open_backend
 from gpucomb.grid import Shape
 from gpucomb.mines.game import Game, game_of, state_of
 from gpucomb.mines.params import Params, Status
 from gpucomb.mines.state import GameState
 from gpucomb.solver.play import Report, solve
+from gpucomb.system import progress
 
 
 class Experiment(NamedTuple):

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from gpucomb import memory, progress
 from gpucomb.experiment.chunks import Workers
+from gpucomb.system import memory, progress
 
 _BYTES_A_PROCESS = 30_000_000  # Python, NumPy and gpucomb, before any board
 

@@ -6,12 +6,13 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import memory, validate
+from gpucomb import validate
 from gpucomb.beams.logic import DIRECTIONS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.errors import FormatError
 from gpucomb.formats import comb
 from gpucomb.grid import Shape
+from gpucomb.system import memory
 
 _EMITTER = np.dtype([("cell", "<u4", 2), ("energy", "<u4"), ("lengths", "<u4", 4)])
 _CHUNK_EMITTERS = 1 << 16

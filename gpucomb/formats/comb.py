@@ -13,9 +13,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, NoReturn
 
-from gpucomb import progress
 from gpucomb.errors import FormatError, require_known_version
 from gpucomb.formats import compression
+from gpucomb.system import progress
 
 MAGIC = b"\x89COMB\r\n\x1a"
 VERSION = 2

@@ -14,8 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 
-from gpucomb import memory, validate
-from gpucomb.atomic_write import atomic_write, is_stream
+from gpucomb import validate
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import check_backend_name, open_backend
@@ -37,6 +36,8 @@ from gpucomb.formats.layout import Layout, new_game, unknown_kind
 from gpucomb.grid import GRIDS
 from gpucomb.mines.game import Game, Integer, state_of
 from gpucomb.mines.position import Position
+from gpucomb.system import memory
+from gpucomb.system.atomic_write import atomic_write, is_stream
 
 AnyPath = str | os.PathLike[str]
 Kind = TypeVar("Kind", Game, Beams)

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress, validate
+from gpucomb import validate
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, Tiling
 from gpucomb.compute.types import Plane
@@ -25,6 +25,7 @@ from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of, state_of
 from gpucomb.mines.params import STARTS, Params, Placement
 from gpucomb.mines.state import GameState
+from gpucomb.system import progress
 
 _Words = NDArray[np.uint64]
 

@@ -14,7 +14,6 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.compute.tiling import BAND_CELLS
 from gpucomb.errors import FormatError
 from gpucomb.formats.layout import Layout, checked_position, require_counts, require_safe_cell
@@ -24,6 +23,7 @@ from gpucomb.grid import neighbour_sums
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.position import Position
 from gpucomb.mines.text import CHARACTERS
+from gpucomb.system import progress
 
 _POSITION_LINE = re.compile(r"#\s*position\s*:\s*(?:([0-9]{1,18}) mines?|no total)", re.IGNORECASE)
 _SIZE_LINE = re.compile(

@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gpucomb import memory
 from gpucomb.errors import FormatError
 from gpucomb.formats import tatham
 from gpucomb.formats.layout import unknown_kind
+from gpucomb.system import memory
 
 # How much text is taken in between two checks of the limits.
 BLOCK_SIZE = 1 << 18
@@ -148,6 +148,8 @@ def _cells_of(line: str) -> str:
 def _without_decoration(text: str) -> str:
     # NFKC turns a word processor's ellipsis back into three dots.
     text = unicodedata.normalize("NFKC", text)
+    if '","' in text:  # a spreadsheet quotes the cells that have a decimal comma
+        text = re.sub(r'"([0-8]),0+"', r"\1", text)
     for character in _IGNORED:
         text = text.replace(character, "")
     return text

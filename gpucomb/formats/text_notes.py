@@ -15,15 +15,20 @@ GRID_LINE = re.compile(
     r"\W{0,9}(?:grid\W{0,9}(?P<named>hex|square)\w*|(?P<alone>hex|square)\w*(?: grid)?)\W{0,9}",
     re.I,
 )
-_GRID_SETTING = re.compile(r"\bgrid ?[:=]\W{0,9}(?P<named>hex|square|[^\W\d]+)", re.I)
-_GRID_WORD = re.compile(r"\b(hex|square)(?:e?s|agons?|agonal)?\b", re.I)
+_GRID_SETTING = re.compile(
+    r"\bgrid(?: ?[:=]\W{0,9}| (?=hex|square))(?P<named>hex|square|\w+)", re.I
+)
+_GRID_WORD = re.compile(r"\b(hex|square|triangle)(?:e?s|agons?|agonal)?\b", re.I)
 
-# Two different letters in a row, neither of which is a cell. "oooo" and "0.0eo" are no words.
-_WORD = re.compile(r"(?<![0-9])([^\W\d_xXMF])(?!\1)[^\W\d_xXMF]")
-# No outer row starts with 2 and 0, since that 2 would put a mine beside the 0.
-_DATE_OR_YEAR = re.compile(rf"(?<![\w*.#?])(?:{DATE.pattern}|20[0-9][0-9])(?![\w*#?])")
-# What a title may be made of in place of words: a time, a number such as #12, or a banner.
-_HEADING = re.compile(r"\b[0-9]{1,2}(?::[0-9][0-9])+\b|#+[0-9]*")
+# A link; two different letters in a row, which are not both cells; or a name such as Q1.
+_WORD = re.compile(r"\w+://\S+|\w*(?![xXMF]{2})([^\W\d_])(?!\1)[^\W\d_]\w*|\b[^\W\d_xXMF][0-9]+\b")
+# A date, a time, a size or a year. No outer row starts with 20: that 2 would put a mine by the 0.
+_FIGURE = re.compile(
+    rf"(?<![\w*.#?])(?:(?:{DATE.pattern})(?:T\S+)?|\d\d?[-/]\d\d?(?:[-/]\d+)?|\d\d(?::\d\d)+"
+    r"|[1-9]\d?x[1-9]\d?|20\d\d)(?![\w*#?])"
+)
+_DECIMALS = re.compile(r"(?<=[0-8])(?:\.0+(?:[eE]\+?0+)?|[eE]\+0+)")  # of a count, as in 1.0
+_NUMBER_OR_BANNER = re.compile(r"#+[0-9]*")
 
 
 class RowStyle(NamedTuple):
@@ -47,8 +52,12 @@ def doubt_about(line: str, style: RowStyle) -> str | None:
     cells = len(characters) - len(strays)
     if len(strays) <= 1 and style.width - 1 <= cells <= style.width + 1 - len(strays):
         return f"it is a row but for one character: {cause}"
-    undated = _DATE_OR_YEAR.sub("", text)
-    if _longest_row_in(undated, style) >= style.width:
+    if style.separator:
+        text = _DECIMALS.sub("", text)
+    prose = _FIGURE.sub("", text if "#" in style.cells else _NUMBER_OR_BANNER.sub("", text))
+    cell = f"[{re.escape(style.cells)}]"
+    gap = r"[\s,;]+" if style.separator else ""
+    if re.search(f"{cell}(?:{gap}{cell}){{{style.width - 1}}}", prose):
         return f"it holds a whole row, but {cause}"
     if style.separator.strip(" "):
         columns = line.rstrip(" \t,;").count(style.separator) + 1 - style.empty_columns
@@ -56,30 +65,15 @@ def doubt_about(line: str, style: RowStyle) -> str | None:
             return f"it has a value for each column, but {cause}"
     if sum(map(set(style.cells).__contains__, values)) >= max(len(values), style.width, 3) - 1:
         return f"it is a row but for one value: {cause}"
-    if not _is_prose(undated, characters, style):
-        return f"it is no title or note either: {cause}"
+    between_words = _WORD.sub("\n", prose).replace("\n...", "\n").split("\n")
+    most_cells = max(sum(map(style.cells.__contains__, part)) for part in between_words)
+    if most_cells >= max(style.width - 1, min(style.width, 3), 2):
+        return f"it holds a whole row, or nearly, but {cause}"
+    if len(between_words) == 1:
+        has_cell = not set(_NUMBER_OR_BANNER.sub("", prose)).isdisjoint(style.cells)
+        if has_cell or len(characters) == style.width:
+            return f"it has no word, as a title or a note would, and {cause}"
     return None
-
-
-def _longest_row_in(text: str, style: RowStyle) -> int:
-    """The most cells that follow one another anywhere in a text, as they do in the board's rows."""
-    cell = f"[{re.escape(style.cells)}]"
-    if not style.separator:
-        return max(map(len, re.findall(f"{cell}+", text)), default=0)
-    text = re.sub(r"(?<=[0-8])(?:\.0+(?:[eE]\+?0+)?|[eE]\+0+)", "", text)
-    runs = re.findall(rf"{cell}(?:[\s,;]+{cell})*", text)
-    return max((len(re.findall(cell, run)) for run in runs), default=0)
-
-
-def _is_prose(text: str, characters: str, style: RowStyle) -> bool:
-    """Whether a line has a word or else no cell, and nothing like a row in other symbols."""
-    if not _WORD.search(text):
-        has_cell = not set(_HEADING.sub("", text)).isdisjoint(style.cells)
-        return not has_cell and len(characters) != style.width
-    return style.width < 3 or not any(
-        len(term) == style.width and not (_WORD.search(term) or term.isalnum())
-        for term in text.split()
-    )
 
 
 def named_grid(lines: Lines) -> tuple[int, str] | None:

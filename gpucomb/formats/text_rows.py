@@ -60,13 +60,14 @@ def find_rows(lines: Lines, alphabet: str | None = None, has_size: bool = False)
     # Rows of digits alone do not tell which other cells a damaged row may have.
     cells = LAYOUT + POSITION if alphabet == DIGITS else alphabet
     style = RowStyle(width, cells, separator, left_padding(first).count(separator or ","))
-    _check_other_lines(lines, indices, style)
+    _check_other_lines(lines, indices, style, alphabet)
     codes = "".join(lines.cells[index] for index in indices).encode()
     rows = Rows(np.frombuffer(codes, np.uint8).reshape(len(indices), width), indices)
     _refuse_shifted_row(lines, rows, style)
     if not has_size:
         _refuse_second_board(indices)
         _refuse_ruled_line(rows)
+        _refuse_row_numbers(rows, style)
         _refuse_blank_cells(lines, rows)
     return rows
 
@@ -78,7 +79,7 @@ def _alphabet_of(rows: list[str]) -> str:
     return next((kind for kind in kinds if any(row <= set(kind) for row in others)), DIGITS)
 
 
-def _check_other_lines(lines: Lines, indices: list[int], style: RowStyle) -> None:
+def _check_other_lines(lines: Lines, indices: list[int], style: RowStyle, alphabet: str) -> None:
     """Raise FormatError unless every line that is no row can be passed over."""
     is_other = np.ones(len(lines.texts), bool)
     is_other[indices] = False
@@ -87,7 +88,8 @@ def _check_other_lines(lines: Lines, indices: list[int], style: RowStyle) -> Non
         is_underline = set(text) in ({"-"}, {"="}) and 0 < index < indices[0]
         if not text or (is_underline and trim(lines.texts[index - 1])):
             continue
-        if doubt := doubt_about(lines.texts[index], style):
+        is_cut_short = cells and index > indices[0] and set(cells) <= set(alphabet)
+        if (doubt := doubt_about(lines.texts[index], style)) or is_cut_short:
             if cells and set(cells) <= set(style.cells) and len(cells) != style.width:
                 doubt = f"it has {len(cells)} cells, and the rows have {style.width}"
                 doubt += f", so perhaps {_TWO_BOARDS}" * (abs(len(cells) - style.width) > 1)
@@ -112,6 +114,14 @@ def _refuse_second_board(indices: list[int]) -> None:
     if len(boards) > 1:
         gap = f"follows a gap, so perhaps {_TWO_BOARDS}; if it is one board, close the gap"
         raise line_error(indices[boards[1]], gap)
+
+
+def _refuse_row_numbers(rows: Rows, style: RowStyle) -> None:
+    """Refuse a table whose first column counts its rows."""
+    first_column = rows.cells[:, 0].tobytes().decode()
+    if style.separator and len(first_column) > 2 and DIGITS.find(first_column) in (0, 1):
+        fault = "starts rows that seem numbered: remove the numbers, or else the separators"
+        raise line_error(rows.indices[0], fault)
 
 
 def _refuse_ruled_line(rows: Rows) -> None:

@@ -9,14 +9,12 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QPalette
 
-from gpucomb import progress
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import tell
 from gpucomb.formats.dispatch import Opened
 from gpucomb.gui.about import application_icon
 from gpucomb.gui.beams.window import BeamsWindow
-from gpucomb.gui.display import start_qt
 from gpucomb.gui.mines.position_window import PositionWindow
 from gpucomb.gui.mines.window import MinesWindow
 from gpucomb.gui.signals import signals_handled_by
@@ -25,14 +23,16 @@ from gpucomb.gui.window import Document, GameWindow, Shared
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import MARATHON
 from gpucomb.mines.position import Position
+from gpucomb.options.board import BoardOptions
+from gpucomb.render.gl.qt import start_qt
 from gpucomb.render.quality import Quality
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, BeamsSession, size_for
 from gpucomb.session.mines import MinesSession
-from gpucomb.session.options import BoardOptions
 from gpucomb.session.position import PositionSession
 from gpucomb.storage.autosave import AutosaveFile, stored_viewpoint
 from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
+from gpucomb.system import progress
 
 _BUTTON_COLOUR = "#262c3f"
 _WINDOW_COLOUR = "#11141f"

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gpucomb import progress
+from gpucomb.system import progress
 
 Button = QMessageBox.StandardButton
 

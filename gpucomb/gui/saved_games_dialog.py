@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gpucomb import progress
 from gpucomb.errors import error_message, sentence
 from gpucomb.gui import dialogs
 from gpucomb.gui.actions import add_action
 from gpucomb.storage import preview
 from gpucomb.storage.saved_games import SavedGame, UnreadableGame, delete_saved_game, saved_games
+from gpucomb.system import progress
 
 Entry = SavedGame | UnreadableGame
 

@@ -11,9 +11,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
-from gpucomb import progress
 from gpucomb.errors import EXPECTED_ERRORS, error_message, sentence
-from gpucomb.progress_line import describe
+from gpucomb.system import progress
+from gpucomb.system.progress_line import describe
 
 Task = Callable[[], object]
 

@@ -14,9 +14,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
-from vispy.io import write_png
 
-from gpucomb.atomic_write import atomic_write
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.formats import dispatch
@@ -30,13 +28,13 @@ from gpucomb.gui.tasks import Task, TaskQueue, WindowTasks
 from gpucomb.gui.viewport import Viewport, ViewT
 from gpucomb.mines.game import Game
 from gpucomb.mines.position import Position
+from gpucomb.pictures.picture import png_file
 from gpucomb.render.beams.view import require_drawable
 from gpucomb.render.quality import Quality
 from gpucomb.session.base import PlaySession, Session
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
-from gpucomb.validate import require_png
 
 Document = Game | Beams | Position  # what a file or a text can hold
 SessionT = TypeVar("SessionT", bound=Session[Any])
@@ -282,10 +280,9 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         """Ask for a file, and save a picture in it."""
 
         def write(path: Path) -> None:
-            require_png(path)
             dispatch.require_no_board(path)
-            with atomic_write(path) as temp_path:
-                write_png(temp_path, self.viewport.picture())
+            with png_file(path) as save:
+                save(self.viewport.picture())
 
         self._write_file("Screenshot", {"PNG picture (*.png)": "png"}, write)
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QNativeGestureEvent, QTouchEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu
 
 from gpucomb.gui.actions import add_action
+from gpucomb.gui.mines.mouse import Pixel
 from gpucomb.gui.viewport import Viewport, ViewT
-from gpucomb.session.mouse import Pixel
 
 # Each arrow key, the letter that pans the same way, and its step down and to the right.
 ARROWS = (("Left", "A", 0, -1), ("Right", "D", 0, 1), ("Up", "W", -1, 0), ("Down", "S", 1, 0))

@@ -7,14 +7,13 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from gpucomb import validate
-from gpucomb.compute.arrays import shape_of
-from gpucomb.compute.games_types import SEED_STEP
+from gpucomb.compute.batch_types import SEED_STEP
 from gpucomb.compute.types import Array
-from gpucomb.dlpack import borrowed
 from gpucomb.gym import common
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, state_of
 from gpucomb.symbols import Symbol
+from gpucomb.system.dlpack import borrowed
 
 Info = dict[str, Any]
 
@@ -93,9 +92,10 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
 
     def _cell_number(self, action: object) -> int:
         with borrowed(action) as given:
-            if shape := shape_of(given):
-                raise ValueError(f"action must be one cell's number, not of shape {shape}")
-            number = int(arguments.indices("action", given))
+            numbers = arguments.indices("action", given)
+            if numbers.shape:
+                raise ValueError(f"action must be one cell's number, not of shape {numbers.shape}")
+            number = int(numbers)
         cells = self.game.rows * self.game.columns
         if not 0 <= number < cells:
             raise IndexError(

@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 from vispy import gloo
 
-from gpucomb.dlpack import on_current_card
 from gpucomb.interop.driver import drawing_card
 from gpucomb.interop.staging import StagingBuffer
+from gpucomb.system.dlpack import on_current_card
 
 # The attributes under which a visual holds its adapter, and a canvas its uploader. They are set
 # through `vars`, since VisPy's classes refuse new attributes.

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import dlpack
 from gpucomb.interop.adapter import Adapter
 from gpucomb.interop.images import ImageAdapter, VolumeAdapter
 from gpucomb.interop.markers import MarkersAdapter
+from gpucomb.system import dlpack
 
 
 def set_data(visual: Any, array: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gpucomb import validate
-from gpucomb.compute.arrays import as_array, broadcast_to, shape_of, without_repeats
+from gpucomb.compute.arrays import as_array, broadcast_to
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
 from gpucomb.grid import Shape
@@ -17,9 +17,6 @@ from gpucomb.mines.params import STARTS, Params
 from gpucomb.symbols import Symbol
 
 MARKS = (Symbol.HIDDEN, Symbol.FLAG, Symbol.UNSURE)
-
-# The board checks every cell list. A longer one is checked before it is built, too.
-_MOST_CELLS_EXPANDED_UNCHECKED = 1 << 16
 
 # Such as "18%" or "20.6 %". The digits are limited so that no string takes long to convert.
 _PERCENTAGE = re.compile(r"\s*([0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})\s*%\s*")
@@ -121,8 +118,6 @@ def cell_lists(
     backend: Backend, board: Shape, rows: object, columns: object
 ) -> tuple[Array, Array]:
     """Broadcast index arrays together, into two flat int64 arrays on the backend's side."""
-    _refuse_long_range("row", rows, board.rows)
-    _refuse_long_range("column", columns, board.columns)
     row_array = indices("row", rows)
     column_array = indices("column", columns)
     try:
@@ -132,15 +127,8 @@ def cell_lists(
             "row and column must have matching shapes, "
             f"not {row_array.shape} and {column_array.shape}"
         ) from None
-    if math.prod(shape) > _MOST_CELLS_EXPANDED_UNCHECKED:
-        # A cell that is listed again changes nothing.
-        row_array = without_repeats(row_array)
-        column_array = without_repeats(column_array)
-        shape = np.broadcast_shapes(row_array.shape, column_array.shape)
-        _refuse_off_board(board, row_array, column_array, shape)
     count = math.prod(shape)
-    to_copy = [array for array in (row_array, column_array) if _needs_copy(array, shape, backend)]
-    backend.require_memory(8 * count * len(to_copy), "a cell list")
+    backend.require_memory(16 * count, "a cell list")
 
     def flatten(array: Array) -> Array:
         # Moving it before it is broadcast keeps the transfer small.
@@ -158,15 +146,14 @@ def layout(mask: object) -> Array:
 
 def table(name: str, value: object, accepts: str, kinds: str) -> Array:
     """Take a value as a 2-D array that is not empty, and whose dtype is of one of these kinds."""
-    shape = shape_of(value)
-    is_table = len(shape) == 2 and 0 not in shape
-    if is_table or not shape:  # what is no array at all is told by its type
-        array = array_of(name, value, accepts)
-        if array.dtype.kind not in kinds:
-            raise TypeError(validate.error_text(name, accepts, value))
-        if is_table:
-            return array
-    raise ValueError(f"{name} must be {accepts}, with at least one cell, not of shape {shape}")
+    array = array_of(name, value, accepts)
+    if array.dtype.kind not in kinds:
+        raise TypeError(validate.error_text(name, accepts, value))
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(
+            f"{name} must be {accepts}, with a cell or more, not of shape {array.shape}"
+        )
+    return array
 
 
 def _count_for_density(density: Any, cells: int) -> int:
@@ -190,17 +177,8 @@ def indices(name: str, value: object) -> Array:
     """Check one index, or many, and return an array of integers on the host or a card."""
     accepts = "an integer or an array of integers"
     array = array_of(name, value, accepts)
-    if isinstance(value, list | tuple | range | int):
-        # NumPy would turn True into 1, and a large integer into a float or an object.
-        if _holds_boolean(value):
-            raise TypeError(validate.error_text(name, accepts, value))
-        if array.dtype.kind not in "iu":
-            items = np.array(value, object).ravel()
-            if all(map(validate.is_integer, items)):
-                largest = max(map(int, items), key=abs, default=0)
-                if abs(largest) >= 2**63:
-                    raise IndexError(f"{name} {validate.brief(largest)} is off the board")
-                array = np.array(value, np.int64)
+    if array.size == 0:  # NumPy makes floats of an empty list
+        return np.zeros(array.shape, np.int64)
     if array.dtype.kind not in "iu":
         raise TypeError(validate.error_text(name, accepts, value))
     return array
@@ -212,39 +190,3 @@ def array_of(name: str, value: object, accepts: str) -> Array:
         return as_array(value)
     except ValueError as error:  # a ragged list
         raise ValueError(validate.error_text(name, accepts, value)) from error
-
-
-def _holds_boolean(value: object) -> bool:
-    if not isinstance(value, list | tuple):
-        return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
-    types = set(map(type, value))  # far quicker than a call for each item
-    if all(kind is int or issubclass(kind, np.integer) for kind in types):
-        return False
-    return any(map(_holds_boolean, value))
-
-
-def _refuse_long_range(name: str, value: object, side: int) -> None:
-    """A range never repeats itself, so one that is longer than the board's side must leave it."""
-    if isinstance(value, range) and value[side:]:
-        outside = value[-1] if 0 <= value[0] < side else value[0]
-        raise IndexError(
-            f"{name} {validate.brief(outside)} is off the board: {name}s run from 0 to {side - 1}"
-        )
-
-
-def _refuse_off_board(board: Shape, rows: Array, columns: Array, shape: tuple[int, ...]) -> None:
-    """Check those index arrays that are on the host, at the cost of their size before broadcast."""
-    for array, side in ((rows, board.rows), (columns, board.columns)):
-        if isinstance(array, np.ndarray) and (int(array.min()) < 0 or int(array.max()) >= side):
-            first = np.unravel_index(((array < 0) | (array >= side)).argmax(), array.shape)
-            index = (0,) * (len(shape) - array.ndim) + tuple(map(int, first))
-            row, column = (broadcast_to(each, shape)[index] for each in (rows, columns))
-            raise validate.off_board(board, row, column)
-
-
-def _needs_copy(array: Array, shape: tuple[int, ...], backend: Backend) -> bool:
-    """Whether the backend cannot use an index array just as it is."""
-    is_on_card = not isinstance(array, np.ndarray)
-    if is_on_card != backend.is_cuda:
-        return True
-    return not (array.dtype == np.int64 and array.shape == shape and array.flags.c_contiguous)

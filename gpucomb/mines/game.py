@@ -10,11 +10,10 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpucomb import memory, progress, validate
+from gpucomb import validate
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Array
-from gpucomb.dlpack import borrowed
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, pickling, text
 from gpucomb.mines.history import Direction
@@ -23,6 +22,8 @@ from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
 from gpucomb.notebook import ShownInNotebooks
 from gpucomb.symbols import Symbol
+from gpucomb.system import memory, progress
+from gpucomb.system.dlpack import borrowed
 
 Integer = int | np.integer[Any]
 

@@ -14,11 +14,11 @@ from itertools import count
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import random_word
 from gpucomb.compute.types import SafeZone
 from gpucomb.grid import Cell, Shape
+from gpucomb.system import progress
 
 MAX_PASSES = 60
 

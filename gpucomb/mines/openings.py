@@ -6,12 +6,13 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import memory, validate
-from gpucomb.compute.cpu.batching.runs import Components
+from gpucomb import validate
+from gpucomb.compute.cpu.flooding.runs import Components
 from gpucomb.compute.tiling import STRIP_COLUMNS
 from gpucomb.grid import neighbour_sums
 from gpucomb.mines.game import Game, state_of
 from gpucomb.symbols import Symbol
+from gpucomb.system import memory
 
 
 def openings(game: Game) -> NDArray[np.int64]:

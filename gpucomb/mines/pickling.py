@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from gpucomb import memory
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.tiling import Tiling
@@ -19,6 +18,7 @@ from gpucomb.grid import Shape
 from gpucomb.mines.history import Direction, History, Step
 from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.state import GameState
+from gpucomb.system import memory
 
 VERSION = 1
 

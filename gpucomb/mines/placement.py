@@ -8,7 +8,6 @@ from math import isqrt
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.splitmix import DENSITY_DIGITS, random_word
 from gpucomb.compute.tiling import bands
@@ -17,6 +16,7 @@ from gpucomb.errors import Mismatch
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.no_guess import remove_guesses, require_possible
 from gpucomb.mines.params import Params
+from gpucomb.system import progress
 
 # `Board.scatter` or `Board.place_remaining`, or a check's own version of one.
 Picker = Callable[[SafeZone, bool, int, int], int]

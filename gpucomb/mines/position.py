@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gpucomb import memory, validate
-from gpucomb.compute.arrays import without_repeats
-from gpucomb.dlpack import borrowed
+from gpucomb import validate
 from gpucomb.errors import require_known_version
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, text
 from gpucomb.mines.game import Integer
 from gpucomb.notebook import ShownInNotebooks
 from gpucomb.symbols import Symbol
+from gpucomb.system import memory
+from gpucomb.system.dlpack import borrowed
 
 _PICKLE_VERSION = 1
 _ALL = slice(None)
@@ -134,8 +134,7 @@ def _checked_symbols(symbols: object) -> NDArray[np.uint8]:
     accepts = "a 2-D array of Symbol values"
     array = arguments.table("symbols", symbols, accepts, kinds="iu")
     memory.require_on_host(array.size, f"a position of {array.size:,} cells")
-    on_host = array if isinstance(array, np.ndarray) else array.get()
-    values = without_repeats(on_host)
+    values = array if isinstance(array, np.ndarray) else array.get()
     most = int(max(Symbol))
     if int(values.min()) < 0 or int(values.max()) > most:
         row, column = divmod(int(((values < 0) | (values > most)).argmax()), values.shape[1])
@@ -143,4 +142,4 @@ def _checked_symbols(symbols: object) -> NDArray[np.uint8]:
             f"symbols must be {accepts}, from 0 to {most}, "
             f"and cell ({row}, {column}) is {values[row, column]}"
         )
-    return np.array(on_host, np.uint8, order="C")
+    return np.array(values, np.uint8, order="C")

@@ -24,7 +24,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.types import Array, CommitResult, Edit, Ending, Plane, Snapshot
@@ -34,6 +33,7 @@ from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.placement import copy_mines, place_mines
 from gpucomb.mines.summary import Summary
 from gpucomb.symbols import NEXT_MARK, Symbol
+from gpucomb.system import progress
 
 _MARK_EDITS = {Symbol.HIDDEN: Edit.HIDE, Symbol.FLAG: Edit.FLAG, Symbol.UNSURE: Edit.UNSURE}
 

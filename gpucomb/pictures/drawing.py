@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import GraphicsError
-from gpucomb.gui.display import offscreen_canvas
 from gpucomb.pictures.foreign_context import set_aside
 from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.gl.offscreen import offscreen_canvas
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.styles import Theme
+from gpucomb.system import progress
 
 if TYPE_CHECKING:
     from gpucomb.render.beams.scene import BeamsScene

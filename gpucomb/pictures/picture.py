@@ -3,6 +3,7 @@
 # This keeps NDArray as one word in help(), where it would fill a line.
 from __future__ import annotations
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -12,19 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import validate
-from gpucomb.atomic_write import atomic_write, is_stream
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.position import Position
 from gpucomb.pictures.drawing import Image, drawing
 from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.mines.advice import solver_overlay
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
-from gpucomb.session.overlays import solver_overlay
 from gpucomb.solver.probabilities import probabilities as probabilities_of
 from gpucomb.solver.steps import is_being_solved
+from gpucomb.system.atomic_write import atomic_write, is_stream
 
 DEFAULT_SIZE = 1280, 720
 _CLOSE_UP_COLUMNS = 21
@@ -90,9 +91,11 @@ def framed_view(
 
 def as_png(image: Image) -> bytes:
     """Encode a picture."""
-    from vispy.io.image import _make_png  # its public write_png takes only a file's name
+    import PIL.Image  # only now, since the engine does without Pillow
 
-    return bytes(_make_png(image).tobytes())
+    file = io.BytesIO()
+    PIL.Image.fromarray(image).save(file, "png")
+    return file.getvalue()
 
 
 @contextmanager

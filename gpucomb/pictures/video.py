@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
-from gpucomb import memory, progress
-from gpucomb.atomic_write import atomic_write, is_stream, require_replaceable
 from gpucomb.errors import require_extra
 from gpucomb.mines.game import Game, state_of
 from gpucomb.pictures.drawing import Image, drawing
 from gpucomb.pictures.picture import framed_view
 from gpucomb.solver.play import Report
 from gpucomb.solver.steps import Steps
+from gpucomb.system import memory, progress
+from gpucomb.system.atomic_write import atomic_write, is_stream, require_replaceable
 
 Size = tuple[int, int]
 AddFrame = Callable[[Image], object]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gpucomb.compute.draw_types import STYLE, Colour, Palette
-from gpucomb.glyphs import (
+from gpucomb.compute.glyphs import (
     BITMAPS,
     CELL_GLYPHS,
     CURSOR,

@@ -15,8 +15,8 @@ from gpucomb.mines.levels import MARATHON, describe_board, level_of
 from gpucomb.mines.no_guess import Outlook, no_guess_outlook, require_possible
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
+from gpucomb.options.board import BoardOptions
 from gpucomb.session.base import GIVE_UP_QUESTION, PlaySession, next_seed
-from gpucomb.session.options import BoardOptions
 from gpucomb.session.ranking import Unranked, reasons_at_start, reasons_named
 from gpucomb.symbols import Symbol
 

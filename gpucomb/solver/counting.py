@@ -33,8 +33,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.grid import Cell
+from gpucomb.system import progress
 
 # Natural logarithms of weights, with -inf for a weight of 0.
 LogWeights = NDArray[np.float64]

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
@@ -22,6 +21,7 @@ from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
 from gpucomb.solver.knowledge import Knowledge, Mask
 from gpucomb.solver.local import knowledge_of, whole_knowledge
+from gpucomb.system import progress
 
 # How far around the starting cell to look, one try after another, before looking everywhere.
 _RADII = (32, 128)

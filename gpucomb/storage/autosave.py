@@ -18,12 +18,12 @@ from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.errors import BackendError, FormatError, LaterReleaseError, error_message
 from gpucomb.formats import dispatch
-from gpucomb.memory import format_bytes
 from gpucomb.mines.game import Game
 from gpucomb.session.base import Session
 from gpucomb.storage.locks import try_lock, unlock
 from gpucomb.storage.paths import data_folder, quarantine
 from gpucomb.storage.preview import Preview
+from gpucomb.system.memory import format_bytes
 
 GameT = TypeVar("GameT", Game, Beams)
 

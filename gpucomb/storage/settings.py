@@ -5,13 +5,13 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gpucomb.atomic_write import atomic_write
 from gpucomb.errors import error_message
 from gpucomb.grid import GRIDS
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, MARATHON
 from gpucomb.mines.params import STARTS
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.storage.paths import quarantine, settings_folder
+from gpucomb.system.atomic_write import atomic_write
 
 VERSION = 1
 

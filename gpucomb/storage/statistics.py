@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from gpucomb.session.figures import NOT_KNOWN, Figure, describe_time
-from gpucomb.storage.best_times import Result
+from gpucomb.storage.records import Result
 
 
 class Statistics(NamedTuple):

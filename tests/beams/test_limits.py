@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from gpucomb import Beams, progress
+from gpucomb import Beams
 from gpucomb.beams.logic import Logic
+from gpucomb.system import progress
 
 
 def test_no_narrowing_grows_with_the_board(monkeypatch):
@@ -30,7 +31,7 @@ def test_only_a_unique_puzzle_that_is_not_narrow_has_a_limit(monkeypatch):
         return {(0, 0): rows * columns - 1}
 
     monkeypatch.setattr("gpucomb.beams.puzzle.generate", one_emitter)
-    monkeypatch.setattr("gpucomb.memory.free_on_host", lambda: 10**10)
+    monkeypatch.setattr("gpucomb.system.memory.free_on_host", lambda: 10**10)
     with pytest.raises(ValueError, match="up to 2,000,000 cells"):
         Beams(6, 333_334)
     assert Beams(1000, 2000).clues.shape == (1000, 2000)
@@ -75,7 +76,7 @@ def test_vast_clues_are_refused_unread(clues):
 
 @pytest.mark.parametrize("clue", [-2, -1, 0])
 def test_clues_that_fit_in_memory_only_as_an_array_are_refused_unread(clue, monkeypatch):
-    monkeypatch.setattr("gpucomb.memory.free_on_host", lambda: 10**8)
+    monkeypatch.setattr("gpucomb.system.memory.free_on_host", lambda: 10**8)
     for clues in (np.broadcast_to(clue, (1000, 1000)), [[clue] * 1000] * 1000):
         with pytest.raises(MemoryError, match="a puzzle of 1,000 x 1,000"):
             Beams.from_clues(clues)

@@ -21,7 +21,7 @@ def bench(tmp_path, monkeypatch, unchecked):
             raise GraphicsError("there is no OpenGL")
 
         if not draws:
-            monkeypatch.setattr("gpucomb.cli.bench_device.offscreen_canvas", no_opengl)
+            monkeypatch.setattr("gpucomb.bench.one_device.offscreen_canvas", no_opengl)
         status = main(["bench", "--json", str(tmp_path / "out.json"), *options.split()])
         return status, json.loads((tmp_path / "out.json").read_text())
 

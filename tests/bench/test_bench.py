@@ -18,7 +18,7 @@ from gpucomb.compute.types import Plane
 from gpucomb.grid import Shape
 from gpucomb.mines import transaction
 from gpucomb.mines.game import state_of
-from gpucomb.session.options import BoardOptions
+from gpucomb.options.board import BoardOptions
 from tests.hardware import ROOT, stand_in_only
 from tests.simt import machine
 from tests.simt.machine import Traffic
@@ -112,7 +112,7 @@ def test_the_report_is_incomplete_from_the_start_and_frames_come_last(bench, tmp
         seen.append(json.loads((tmp_path / "out.json").read_text()))
         raise RuntimeError("OpenGL fell over")
 
-    monkeypatch.setattr("gpucomb.cli.bench_device.offscreen_canvas", look)
+    monkeypatch.setattr("gpucomb.bench.one_device.offscreen_canvas", look)
     status, report = bench(f"{SMALL} --backend cpu", draws=True)
     assert status == 1
     assert report["problem"] == "OpenGL fell over"

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
+from gpucomb.bench import several_cards as bench_cards
+from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.report import new_device_document
-from gpucomb.cli import bench_cards
-from gpucomb.cli.bench_options import BenchOptions
-from gpucomb.session.options import BoardOptions
+from gpucomb.options.board import BoardOptions
 from tests.hardware import stand_in_only
 from tests.simt import machine, nvml
 from tests.simt.cupy_api import CARD_UUIDS

@@ -10,7 +10,7 @@ from gpucomb.bench import board as board_module
 from gpucomb.bench import burn_in, memory_test
 from gpucomb.compute.cpu import flood as cpu_flood
 from gpucomb.compute.cpu.backend import CpuGames
-from gpucomb.compute.cuda.games import CudaGames
+from gpucomb.compute.cuda.batch import CudaGames
 from gpucomb.compute.select import open_backend
 from gpucomb.compute.types import Findings
 from gpucomb.grid import Shape

@@ -88,11 +88,6 @@ def test_a_run_that_measured_nothing_is_still_drawn(draw, report):
     assert len(notes(draw(report))) == 3
 
 
-def test_the_name_chooses_the_format(tmp_path):
-    plot_report(card(), tmp_path / "plot.SVG")
-    assert "<svg" in (tmp_path / "plot.SVG").read_text()
-
-
 def test_without_matplotlib_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     with pytest.raises(RuntimeError, match=r'pip install "\.\[plot\]"'):

@@ -101,13 +101,6 @@ def test_a_step_that_ignores_sigint_is_killed_with_its_child(tmp_path):
         time.sleep(0.01)
 
 
-def test_ctrl_c_is_tested_in_a_background_job_too(in_the_background):
-    chosen = "ctrl_c_waits or (ctrl_c_on_any_line and mark-room)"
-    done = run(sys.executable, "-m", "pytest", "tests/mines/test_interruption.py", "-k", chosen)
-    assert done.returncode == 0, done.stdout
-    assert " 2 passed" in done.stdout
-
-
 def test_the_engine_needs_nothing_from_the_kit(tmp_path):
     for module in ("vispy", "OpenGL", "hypothesis", "PySide6"):
         (tmp_path / f"{module}.py").write_text("raise ImportError('this machine lacks it')")

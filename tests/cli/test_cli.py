@@ -123,8 +123,8 @@ def test_a_mistake_gets_one_sentence_and_loses_nothing(words, cause, capsys, mon
     ("variables", "reason"),
     [
         ({}, "there is no display"),
-        ({"DISPLAY": ":9871"}, "':9871' does not answer"),
-        ({"WAYLAND_DISPLAY": "no-such-display"}, "does not answer"),
+        ({"DISPLAY": ":9871"}, "could not connect to display :9871"),
+        ({"WAYLAND_DISPLAY": "no-such-display"}, "shows no window"),
         ({"QT_QPA_PLATFORM": "offscreen"}, "shows no window"),
     ],
 )

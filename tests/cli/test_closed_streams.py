@@ -24,7 +24,7 @@ def test_a_command_works_with_every_stream_closed(tmp_path):
         ("stdout", "convert a.txt", 1, "standard output is closed"),
         ("stdout", "solve --json -", 1, "standard output is closed"),
         ("stdout", "info --json -", 1, "standard output is closed"),
-        ("stdin", "play --text --backend cpu", 1, "no standard input"),
+        ("stdin", "play --text --backend cpu", 0, ""),
         ("stderr", "solve --backend cpu --json -", 0, ""),
         ("stderr", "convert missing.txt", 1, ""),
     ],
@@ -36,8 +36,7 @@ def test_a_closed_stream_is_no_crash(tmp_path, monkeypatch, capsys, closed, comm
         for name in (closed, f"__{closed}__"):  # as Python leaves them
             patch.setattr(sys, name, None)
         assert main(command.split()) == status
-        if closed != "stdin":
-            getattr(sys, closed).close()
+        getattr(sys, closed).close()
     out, err = capsys.readouterr()
     assert words in err
     assert "gpucomb: " not in out

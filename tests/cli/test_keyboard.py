@@ -72,6 +72,8 @@ def test_a_game_carries_on_however_it_was_left(ending):
         terminal.process.wait(60)
     with Terminal() as terminal:
         assert str(game) in terminal.shown
+        assert "Give up" in terminal.type("n")
+        assert str(game) in terminal.type("no")
 
 
 def test_a_marathon_is_offered_again_and_kept_if_declined(home):

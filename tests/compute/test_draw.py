@@ -7,8 +7,8 @@ import pytest
 
 from gpucomb import Game, Symbol
 from gpucomb.compute.draw_types import INSTANCE, STYLE, GlyphGrid
+from gpucomb.compute.glyphs import BITMAPS
 from gpucomb.compute.select import open_backend
-from gpucomb.glyphs import BITMAPS
 from gpucomb.mines.game import state_of
 from gpucomb.render.ripples import RippleSet
 from gpucomb.render.themes import MINECOMB, NEON

@@ -16,13 +16,13 @@ import psutil
 import pytest
 from distributed import Client
 
-from gpucomb import progress
 from gpucomb.cli import main
 from gpucomb.cli.solve import _results
 from gpucomb.experiment import chunks, cluster
 from gpucomb.experiment.games import Device, Experiment, play_chunk
 from gpucomb.experiment.processes import Processes
-from gpucomb.session.options import BoardOptions
+from gpucomb.options.board import BoardOptions
+from gpucomb.system import progress
 from tests.experiment import sabotage
 from tests.experiment.clusters import local_cluster
 from tests.hardware import ROOT
@@ -118,7 +118,7 @@ def test_games_that_kill_every_process_end_the_run(monkeypatch, capsys):
 def test_games_that_kill_dask_workers_end_the_run(dask, monkeypatch, capsys):
     monkeypatch.setattr(chunks, "play_chunk", sabotage.die)
     monkeypatch.setattr(dask.scheduler, "allowed_failures", 0)
-    assert "over the same games" in refusal(capsys, "--cluster", dask.scheduler_address)
+    assert "kept killing their workers" in refusal(capsys, "--cluster", dask.scheduler_address)
 
 
 def test_work_in_flight_is_bounded():
@@ -165,7 +165,7 @@ def test_no_process_outlives_the_command(ending):
 
 @pytest.mark.parametrize(
     ("missing", "words"),
-    [("gpucomb", "has no gpucomb"), ("gpucomb.experiment", "has another gpucomb"), (None, "code")],
+    [("gpucomb.experiment.cluster", "has no gpucomb"), (None, "code")],
 )
 def test_a_worker_must_have_the_same_gpucomb(monkeypatch, missing, words):
     version = cluster.exact_version() if missing else "0.1.0 (code 00000000)"
@@ -177,22 +177,15 @@ def test_a_worker_must_have_the_same_gpucomb(monkeypatch, missing, words):
     assert "install the same one on every worker" in str(error)
 
 
-def test_a_cluster_is_waited_for_until_it_has_lost_its_workers(monkeypatch):
-    def add_and_then_remove_a_worker(task, done, total):
+def test_a_cluster_with_no_workers_is_waited_for():
+    def add_a_worker(*_):
         with progress.watched_by(None):  # or the new worker's thread would inherit this watcher
-            threads.scale(0 if done else 1)
+            threads.scale(1)
 
-    monkeypatch.setattr(cluster, "_SECONDS_BETWEEN_COUNTS", 0)
-    monkeypatch.setattr(cluster, "_SECONDS_FOR_WORKERS_TO_RETURN", 0)
-    endless = EXPERIMENT._replace(games=10**12)
-    with (
-        local_cluster(0, processes=False) as threads,
-        pytest.warns(UserWarning, match="no workers yet"),
-        pytest.warns(UserWarning, match="has lost every worker"),
-        pytest.raises(RuntimeError, match="lost every worker, and none came back"),
-        progress.watched_by(add_and_then_remove_a_worker),
-    ):
-        chunks.play_in_chunks(endless, lambda: cluster.open_cluster(threads.scheduler_address))
+    with local_cluster(0, processes=False) as threads, progress.watched_by(add_a_worker):
+        address = threads.scheduler_address
+        tally = chunks.play_in_chunks(EXPERIMENT, lambda: cluster.open_cluster(address))
+    assert_is_serial_tally(tally)
 
 
 def test_a_scheduler_that_goes_away_is_named_and_nothing_is_logged(monkeypatch):

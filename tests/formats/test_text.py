@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gpucomb import FormatError, Game, Position, load, memory
+from gpucomb import FormatError, Game, Position, load
 from gpucomb.compute.select import open_backend
 from gpucomb.formats import dispatch, text_lines
+from gpucomb.system import memory
 
 INPUTS = Path(__file__).parent / "inputs"
 DOTS = "*...\n...*\n....\n"
@@ -105,6 +106,9 @@ def test_what_is_plainly_no_row_is_passed_over(load_content, rows):
         (BITS.replace(",", " "), ["0 about 1 0 0", "Board 0 0 1 0"]),
         (BITS.replace(",", ""), ["0100 # last", "01o", "####"]),
         ("##1\n##1\n111\n", ["000 <- here", "Top: ##F", "#o#"]),
+        ("# # 1 0\n# # 2 0\n# # 2 0\n", ["# [#] 2 0 <- here", "# f 2 0 <- here", "# # 2 <- here"]),
+        (DOTS, ["row 4: . . * .", "..* <- stuck here"]),
+        (BITS, ["0,1,o,0,typo here", "0,1,,0,note"]),
     ],
     ids=short,
 )
@@ -135,6 +139,10 @@ def test_what_could_be_a_first_or_last_row_is_refused(load_content, rows, lines)
         (",0,1,2\n0,0,1,0\n1,0,0,0", "line 1 heads the columns"),
         ("grid: hex\ngrid = square\n" + DOTS, "line 2 names a square grid"),
         ("0;-1;-1;0;-1;0;0\n######", "line 1 is not a row"),
+        ("001#\n012#\n01##\n##", "line 4 .*2 cells"),
+        ("1,#,#,1,0\n2,#,#,1,0\n3,#,#,1,0", "line 1 .*numbered"),
+        (f"# grid: 6\n{DOTS}", "names the grid '6'"),
+        (f"Triangle grid\n{DOTS}", "speaks of triangle"),
         ("b=53&m=20", "3 digits"),
         ("b=53&m=2w1", "character 2 .*'w'"),
         ("b=530&m=201", "the link's b"),
@@ -148,8 +156,16 @@ def test_other_doubts_are_refused(load_content, content, cause):
         load_content(content)
 
 
+def test_ordinary_titles_are_passed_over(load_content):
+    dates = "02-01-2027", "1/2/27", "2027-01-02T12:30:00Z", "Saved 2027-01-02, 12:30"
+    names = "3BV: 12", "# v2", "Max", "Q1", "2nd", "Board (v2)", "board #123", "Beginner (9x9)"
+    for title in (*dates, *names, "Game (#1)", "From Max, 10/10"):
+        assert load_content(f"{title}\n*....\n.....").shape == (2, 5), title
+
+
 def test_what_only_resembles_those_doubts_is_read(load_content):
     assert load_content("#10\n########\n*....\n.....").shape == (2, 5)
+    assert load_content('"0,0","1,0","0,0"\n"0,0","0,0","0,0"').shape == (2, 3)
     assert load_content("1,0,0,\n0,0,0,").shape == (2, 3)
     assert load_content("*   1   1   *\n1   1   1   1").shape == (2, 4)
     assert repr(load_content("#10\n110\n000")).startswith("<Position 3 x 3")

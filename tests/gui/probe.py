@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMess
 
 import gpucomb.gui.application
 import gpucomb.storage.autosave
-from gpucomb import progress
 from gpucomb.cli import main
 from gpucomb.formats import dispatch
 from gpucomb.gui.application import Application
 from gpucomb.gui.viewport import Viewport
+from gpucomb.system import progress
 from tests.render.scenes import pixel_of
 
 frames = []  # for each one drawn, whether it asked for the next

@@ -6,8 +6,9 @@ import pickle
 import numpy as np
 import pytest
 
-from gpucomb import Game, Status, Symbol, progress, solve
+from gpucomb import Game, Status, Symbol, solve
 from gpucomb.mines import history
+from gpucomb.system import progress
 
 
 def visible_state(game):

@@ -8,10 +8,11 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from gpucomb import Game, Symbol, progress, solve
+from gpucomb import Game, Symbol, solve
 from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.mines import history
 from gpucomb.mines.game import state_of
+from gpucomb.system import progress
 from tests.faults import at_line, eager_thread_switching, interrupted_at_each_line, press_ctrl_c
 
 

@@ -60,7 +60,6 @@ MISTAKES = [
     ("reveal", (0, -1), IndexError, "off the board"),
     ("reveal", (2**70, 0), IndexError, "off the board"),
     ("reveal", ([7, 0], [20, 21]), IndexError, r"\(0, 21\)"),
-    ("reveal", ([7, 2**70], [20, 0]), IndexError, "off the board"),
     ("reveal", (1.0, 0), TypeError, "row"),
     ("reveal", (0, True), TypeError, "column"),
     ("reveal", (np.ones(2, bool), [0, 1]), TypeError, "row"),

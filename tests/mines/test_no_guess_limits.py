@@ -2,10 +2,11 @@
 
 import pytest
 
-from gpucomb import Game, progress, solve
+from gpucomb import Game, solve
 from gpucomb.grid import GRIDS, Shape
 from gpucomb.mines import no_guess
 from gpucomb.mines.no_guess import Outlook, no_guess_outlook
+from gpucomb.system import progress
 
 
 def ready_game(rows, columns, mines, grid, seed=0):

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from benchmarks.shapes import CORRIDORS
-from gpucomb import Game, Symbol, openings, progress, three_bv
+from gpucomb import Game, Symbol, openings, three_bv
 from gpucomb.compute.cpu import labelling as cpu_labelling
 from gpucomb.compute.cuda import labelling as cuda_labelling
 from gpucomb.mines.openings import three_bv_done
+from gpucomb.system import progress
 from tests.hardware import stand_in_only
 from tests.scipy_reference import labels_of, opened_from, with_neighbours
 from tests.simt import machine

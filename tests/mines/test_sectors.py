@@ -5,7 +5,7 @@ import pytest
 
 from gpucomb import Game, Symbol
 from gpucomb.compute.cpu import sectors as twin
-from gpucomb.glyphs import FIRST_CLEAN_GLYPH, FIRST_SCARRED_GLYPH
+from gpucomb.compute.glyphs import FIRST_CLEAN_GLYPH, FIRST_SCARRED_GLYPH
 from gpucomb.mines.game import state_of
 from gpucomb.mines.sectors import Sectors
 from tests.spies import count_calls

@@ -14,11 +14,12 @@ import pytest
 from imageio_ffmpeg import get_ffmpeg_exe
 from PIL import Image, ImageSequence
 
-from gpucomb import Beams, Game, Position, picture, progress, solve, solve_steps
+from gpucomb import Beams, Game, Position, picture, solve, solve_steps
 from gpucomb.cli import main
 from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import state_of
 from gpucomb.pictures import drawing, video
+from gpucomb.system import progress
 from tests.hardware import run
 from tests.spies import count_calls
 
@@ -108,7 +109,7 @@ def test_so_does_a_context_of_a_window_system(display):
     code = """
 import sys, gpucomb
 assert not {"vispy", "OpenGL", "PySide6", "cupy"} & set(sys.modules)
-from gpucomb.gui.display import hidden_canvas
+from gpucomb.render.gl.qt import hidden_canvas
 with hidden_canvas():
     from OpenGL import GL
     GL.glClearColor(0.25, 0.5, 0.75, 1)

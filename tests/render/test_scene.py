@@ -12,11 +12,11 @@ from vispy import gloo
 from gpucomb import Game, Symbol, hint, interop, probabilities
 from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import state_of
+from gpucomb.render.mines.advice import solver_overlay
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL, LIGHT, quality_for
 from gpucomb.render.themes import CLASSIC, FLAT, MINECOMB, NEON, THEMES
-from gpucomb.session.overlays import solver_overlay
 from tests.hardware import gpucomb, stand_in_only
 from tests.render.scenes import SIZE, large_game, lost_game, picture, pixel_of, rippling_view
 from tests.simt import driver, machine

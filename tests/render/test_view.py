@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Game
-from gpucomb.glyphs import BITMAPS, spell
+from gpucomb.compute.glyphs import BITMAPS, spell
 from gpucomb.grid import Shape
 from gpucomb.render.camera import Camera
 from gpucomb.render.mines.picking import pick_flat

@@ -4,7 +4,7 @@ import numpy as np
 
 from gpucomb import Game, Symbol
 from gpucomb.session.mines import ClickAction, MinesSession, Move
-from gpucomb.storage.best_times import Result
+from gpucomb.storage.records import Result
 
 
 class ScriptedSession(MinesSession):

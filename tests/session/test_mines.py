@@ -5,13 +5,14 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from gpucomb import Batch, Game, Status, Symbol, progress
+from gpucomb import Batch, Game, Status, Symbol
 from gpucomb.compute.cpu.backend import CpuBackend
 from gpucomb.compute.tiling import board_bytes
 from gpucomb.mines.params import Params
+from gpucomb.options.board import BoardOptions
 from gpucomb.session.mines import ClickAction
-from gpucomb.session.options import BoardOptions
-from gpucomb.storage.best_times import category_of
+from gpucomb.storage.records import category_of
+from gpucomb.system import progress
 from tests.session.players import ScriptedSession
 
 

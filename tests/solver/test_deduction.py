@@ -8,13 +8,14 @@ import pytest
 
 from benchmarks import serial
 from benchmarks.serial_solver import agree, serial_solve
-from gpucomb import Game, Status, Symbol, hint, load, probabilities, progress, solve
-from gpucomb.glyphs import FRONTIER
+from gpucomb import Game, Status, Symbol, hint, load, probabilities, solve
+from gpucomb.compute.glyphs import FRONTIER
 from gpucomb.mines.game import state_of
 from gpucomb.solver import play
 from gpucomb.solver.guessing import first_cell
 from gpucomb.solver.knowledge import Knowledge
 from gpucomb.solver.play import Solver
+from gpucomb.system import progress
 from tests.reference import neighbours
 from tests.solver.positions import brute_force, fitting_layouts, small_position
 

@@ -1,4 +1,4 @@
-from gpucomb.storage.best_times import Result, add_result, all_results
+from gpucomb.storage.records import Result, add_result, all_results
 from gpucomb.storage.statistics import Statistics, by_level_and_grid
 
 

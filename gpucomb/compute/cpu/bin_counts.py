@@ -7,7 +7,7 @@ from gpucomb.compute.cpu.board import Planes
 from gpucomb.compute.cpu.glyph_grid import Floats
 from gpucomb.compute.tiling import STRIP_COLUMNS, TILE_ROWS, ceil_div
 
-_BATCH_WORDS = 1 << 15  # bounds the temporaries, which may take a byte for each cell
+_STACK_WORDS = 1 << 15  # bounds the temporaries, which may take a byte for each cell
 
 
 def bin_counts(board: Planes, rows: range, columns: range) -> Floats:
@@ -42,9 +42,9 @@ def _count_from_planes(board: Planes, rows: range, columns: range, out: NDArray[
     down = np.arange(rows.start, min(rows[-1] + side, board.rows))
     first = columns.start // STRIP_COLUMNS
     last = columns[-1] // STRIP_COLUMNS
-    batch = max(1, _BATCH_WORDS // down.size)
-    for strip in range(first, last + 1, batch):
-        words = np.arange(strip, min(strip + batch, last + 1))[:, None] * board.rows + down
+    stack = max(1, _STACK_WORDS // down.size)
+    for strip in range(first, last + 1, stack):
+        words = np.arange(strip, min(strip + stack, last + 1))[:, None] * board.rows + down
         if not board.flag[words].any():  # nothing is open or flagged, as on most of a huge board
             continue
         for kind, cells in enumerate(board.cells_by_kind(words)):

@@ -14,12 +14,12 @@ from gpucomb.compute.cpu.glyph_grid import (
     to_world,
 )
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
-from gpucomb.glyphs import GLYPH_BLOCKS
+from gpucomb.compute.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH
 
 # Each block's row and column within its glyph.
 _BLOCK_Z, _BLOCK_X = np.divmod(np.arange(GLYPH_BLOCKS, dtype=np.float32), CELL_WIDTH)
-_BATCH_CELLS = 2048  # their instances take 2.3 MB, and stay in cache while ripples are added
+_STACK_CELLS = 2048  # their instances take 2.3 MB, and stay in cache while ripples are added
 _CELL_RADIUS = 3.7  # from a glyph's middle block to a corner one
 
 # An instance, as eight floats.
@@ -44,13 +44,13 @@ def blocks(
     level = GlyphGrid(0, 0, (0, 0), (0, 0), (0, float(grid.origin[_Y]), 0), grid.scale)
     at_rest, tints = _glyph_tables(styles.tobytes(), styles.dtype, level)
     corner_x, corner_z = cell_corners(grid)
-    for start in range(0, glyphs.size, _BATCH_CELLS):
-        batch = slice(start, start + _BATCH_CELLS)
-        out = by_cell[batch]
-        shown = glyphs.reshape(-1)[batch]
+    for start in range(0, glyphs.size, _STACK_CELLS):
+        stack = slice(start, start + _STACK_CELLS)
+        out = by_cell[stack]
+        shown = glyphs.reshape(-1)[stack]
         at_rest.take(shown, axis=0, out=out, mode="clip")  # the default mode would buffer `out`
-        x = corner_x[batch, None] + _BLOCK_X
-        z = corner_z[batch, None] + _BLOCK_Z
+        x = corner_x[stack, None] + _BLOCK_X
+        z = corner_z[stack, None] + _BLOCK_Z
         out[..., _X] = to_world(grid, _X, x)
         out[..., _Z] = to_world(grid, _Z, z)
         if ripples.count:

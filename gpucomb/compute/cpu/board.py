@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.compute.tiling import (
     ALL_COLUMNS,
     EVEN_COLUMNS,
@@ -18,6 +17,7 @@ from gpucomb.compute.tiling import (
 )
 from gpucomb.compute.types import TILE_COUNTS, CellCounts, Plane
 from gpucomb.grid import Cell, Shape
+from gpucomb.system import progress
 
 Words = NDArray[np.uint64]
 Indices = NDArray[np.int64]
@@ -32,9 +32,9 @@ EVEN = np.uint64(EVEN_COLUMNS)
 ODD = np.uint64(ODD_COLUMNS)
 
 # Listed cells are taken this many at a time, which bounds the temporaries.
-LIST_BATCH = 1 << 18
+LIST_STACK = 1 << 18
 # A new plane is zeroed this many words at a time, with a progress report for each.
-_FILL_BATCH = 1 << 23
+_FILL_STACK = 1 << 23
 
 
 class Planes(Tiling):
@@ -66,9 +66,9 @@ class Planes(Tiling):
         """Allocate one of the four planes, with the margins that `word_runs` needs."""
         # Writing the zeros claims the memory now, rather than in the middle of a move.
         plane = np.empty(1 + self.words + TILE_ROWS, np.uint64)
-        for start in range(0, plane.size, _FILL_BATCH):
+        for start in range(0, plane.size, _FILL_STACK):
             progress.report("Making the board", number * self.words + start, 4 * self.words)
-            plane[start : start + _FILL_BATCH] = 0
+            plane[start : start + _FILL_STACK] = 0
         return plane[1:-TILE_ROWS]
 
     @staticmethod
@@ -152,10 +152,10 @@ class Planes(Tiling):
         return cells
 
 
-def in_batches(rows: Indices, columns: Indices) -> Iterator[tuple[int, Indices, Indices]]:
-    """Cut a list of cells into batches. Yield each one's first index, its rows and its columns."""
-    for start in range(0, rows.size, LIST_BATCH):
-        yield start, rows[start : start + LIST_BATCH], columns[start : start + LIST_BATCH]
+def in_stacks(rows: Indices, columns: Indices) -> Iterator[tuple[int, Indices, Indices]]:
+    """Cut a list of cells into stacks. Yield each one's first index, its rows and its columns."""
+    for start in range(0, rows.size, LIST_STACK):
+        yield start, rows[start : start + LIST_STACK], columns[start : start + LIST_STACK]
 
 
 def distinct(values: Indices) -> Indices:

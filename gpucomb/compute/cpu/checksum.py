@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import Planes, Words, count_bits
 from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.types import Checksum, Plane
+from gpucomb.system import progress
 
-_BATCH_WORDS = 1 << 15  # few enough to stay in cache through the passes of `mix`
+_STACK_WORDS = 1 << 15  # few enough to stay in cache through the passes of `mix`
 
 
 def checksum(board: Planes, plane: Plane) -> Checksum:
@@ -23,9 +23,9 @@ def pending_checksum(board: Planes) -> Checksum:
 def _checksum(board: Planes, plane: Words) -> Checksum:
     total = 0
     cells = 0
-    for start in range(0, board.words, _BATCH_WORDS):
+    for start in range(0, board.words, _STACK_WORDS):
         progress.report("Checking", start, board.words)
-        words = plane[start : start + _BATCH_WORDS]
+        words = plane[start : start + _STACK_WORDS]
         terms = np.arange(start + 1, start + 1 + words.size, dtype=np.uint64) * np.uint64(GOLDEN)
         terms += words
         mix(terms, np.empty_like(terms))

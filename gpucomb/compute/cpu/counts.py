@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.cpu.batching.tile_batch import TileBatch
 from gpucomb.compute.cpu.board import EVEN, LAST_BIT, ODD, ONE, Planes, Words
+from gpucomb.compute.cpu.flooding.tile_stack import TileStack
 from gpucomb.grid import Cell
 
 
@@ -87,11 +87,11 @@ def dilate(board: Planes, cells: Words) -> tuple[Words, Words]:
     return near, beside
 
 
-def zeros(board: Planes, batch: TileBatch) -> Words:
+def zeros(board: Planes, stack: TileStack) -> Words:
     """Find the cells that would open as 0. Ignore the result in the rows that border a tile."""
-    left = batch.beside(-1).read(board.mine)
-    right = batch.beside(1).read(board.mine)
-    near, _ = dilate(board, batch.read(board.mine))
+    left = stack.beside(-1).read(board.mine)
+    right = stack.beside(1).read(board.mine)
+    near, _ = dilate(board, stack.read(board.mine))
     near |= sideways(board, left) >> LAST_BIT
     near |= sideways(board, right) << LAST_BIT
     np.invert(near, out=near)

@@ -1,4 +1,4 @@
-"""Deduction, over a batch of solver tiles at once. See kernels/deduce.cu.
+"""Deduction, over a stack of solver tiles at once. See kernels/deduce.cu.
 
 The rules run on two forms of bit set. Many solver tiles are one flat NumPy array of their rows. A
 single one is a Python integer of 4,096 bits, because an operation on that costs a tenth of the
@@ -9,16 +9,16 @@ from functools import cache
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import ALL, EVEN, ODD, ONE, TWO, Indices, Planes, Words, distinct
 from gpucomb.compute.cpu.clue_rules import BitOps, by_one_clue, by_two_clues
 from gpucomb.compute.cpu.counts import dilate
-from gpucomb.compute.cpu.solver_tiles import SolverState, SolverTileBatch
+from gpucomb.compute.cpu.solver_tiles import SolverState, SolverTileStack
 from gpucomb.compute.tiling import EVEN_COLUMNS
+from gpucomb.system import progress
 
-_BATCH_TILES = 256  # few enough that the temporaries stay in cache
+_STACK_TILES = 256  # few enough that the temporaries stay in cache
 _MOST_TILES_AS_INTEGERS = 5  # for more than this, arrays are faster
-_ARRAY_STEPS = 30  # in a round; tiles that need more are queued again, to join a full batch
+_ARRAY_STEPS = 30  # in a round; tiles that need more are queued again, to join a full stack
 _STEPS_BETWEEN_CHECKS = 5  # of which tiles have finished, since dropping those copies the rest
 _INTEGER_STEPS = 500  # in a round; a single tile keeps no others waiting
 
@@ -34,10 +34,10 @@ def deduce(solver: SolverState, steps: int | None = None) -> bool:
         solver.queue.clear()
         visited += int((~solver.is_visited[due]).sum())
         solver.is_visited[due] = True
-        for start in range(0, due.size, _BATCH_TILES):
+        for start in range(0, due.size, _STACK_TILES):
             progress.report("Deducing", visited, solver.board.solver_tiles)
-            tiles = due[start : start + _BATCH_TILES]
-            unfinished = _deduce_batch(solver.board, SolverTileBatch(solver, tiles), steps)
+            tiles = due[start : start + _STACK_TILES]
+            unfinished = _deduce_stack(solver.board, SolverTileStack(solver, tiles), steps)
             if unfinished.size:
                 solver.queue.append(tiles[unfinished])
         if steps:
@@ -45,12 +45,12 @@ def deduce(solver: SolverState, steps: int | None = None) -> bool:
     return bool(solver.queue)
 
 
-def _deduce_batch(board: Planes, batch: SolverTileBatch, steps: int | None) -> Indices:
+def _deduce_stack(board: Planes, stack: SolverTileStack, steps: int | None) -> Indices:
     """Take some steps in each solver tile, and return the indices of those with more to take."""
-    mines = batch.mines()
-    unknown = batch.unknown()
+    mines = stack.mines()
+    unknown = stack.unknown()
     # A cell on the edge has neighbours outside its solver tile, so it cannot be a clue there.
-    possible_clues = batch.cells & ~mines & _INNER_COLUMNS
+    possible_clues = stack.cells & ~mines & _INNER_COLUMNS
     possible_clues[:, 0] = 0
     possible_clues[:, -1] = 0
     before = unknown.copy()
@@ -61,7 +61,7 @@ def _deduce_batch(board: Planes, batch: SolverTileBatch, steps: int | None) -> I
         tiles = zip(possible_clues, mines, unknown, strict=True)
         has_more = [_step_integers(ops, *tile, steps or _INTEGER_STEPS) for tile in tiles]
         unfinished = np.flatnonzero(has_more)
-    batch.add_proved(before ^ unknown)
+    stack.add_proved(before ^ unknown)
     return unfinished
 
 

@@ -10,15 +10,15 @@ from gpucomb.compute.cpu.worklist import touch
 from gpucomb.compute.tiling import STRIP_COLUMNS, TILE_ROWS
 from gpucomb.symbols import Symbol
 
-_BATCH_TILES = 1 << 16  # bounds the temporaries, which hold nine solver tiles for each
+_STACK_TILES = 1 << 16  # bounds the temporaries, which hold nine solver tiles for each
 
 
 def enqueue_clues(solver: SolverState) -> None:
     """Queue the solver tiles over every tile with an open cell, or that the move has touched."""
     board = solver.board
     tiles = np.flatnonzero((board.tile_counts["safe"] != 0) | board.is_touched)
-    for start in range(0, tiles.size, _BATCH_TILES):
-        strips, downs = np.divmod(tiles[start : start + _BATCH_TILES], board.tiles_down)
+    for start in range(0, tiles.size, _STACK_TILES):
+        strips, downs = np.divmod(tiles[start : start + _STACK_TILES], board.tiles_down)
         solver.enqueue_squares(downs * TILE_ROWS, strips * STRIP_COLUMNS, side=TILE_ROWS)
 
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import Indices, Planes
-from gpucomb.compute.cpu.worklist import batches
+from gpucomb.compute.cpu.worklist import stacks
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import CellCounts, CommitResult, Edit
+from gpucomb.system import progress
 
 
-class _Batch(NamedTuple):
+class _Stack(NamedTuple):
     """Some touched tiles, and the words in them."""
 
     tiles: Indices
@@ -28,7 +28,7 @@ def commit(board: Planes, edit: Edit) -> CommitResult:
     else:
         totals = np.array(board.totals)
     board.totals = None
-    for tiles, words, starts in _touched_batches(board, "Finishing the move"):
+    for tiles, words, starts in _touched_stacks(board, "Finishing the move"):
         if edit != Edit.NONE:
             _edit_words(board, words, edit)
         by_word = np.bitwise_count(board.cells_by_kind(words))
@@ -62,7 +62,7 @@ def _edit_words(board: Planes, words: Indices | slice, edit: Edit) -> None:
 
 def release(board: Planes) -> None:
     """Clear the pending plane and the worklist."""
-    for tiles, words, _ in _touched_batches(board, "Tidying up"):
+    for tiles, words, _ in _touched_stacks(board, "Tidying up"):
         board.pending[words] = 0
         board.is_touched[tiles] = False
         board.is_queued[tiles] = False
@@ -79,14 +79,14 @@ def commit_and_release(board: Planes, edit: Edit) -> CommitResult:
     return result
 
 
-def _touched_batches(board: Planes, task: str) -> Iterator[_Batch]:
-    """Yield the touched tiles in sorted batches, and report progress as `task`."""
+def _touched_stacks(board: Planes, task: str) -> Iterator[_Stack]:
+    """Yield the touched tiles in sorted stacks, and report progress as `task`."""
     if not board.touched:
         return
     if len(board.touched) > 1:
         board.touched[:] = [np.sort(np.concatenate(board.touched))]
     done = 0
-    for tiles in batches(board, board.touched[0]):
+    for tiles in stacks(board, board.touched[0]):
         progress.report(task, done, board.touched[0].size)
         done += tiles.size
         strips, downs = np.divmod(tiles, board.tiles_down)
@@ -94,7 +94,7 @@ def _touched_batches(board: Planes, task: str) -> Iterator[_Batch]:
         sizes = np.minimum(TILE_ROWS, board.rows - downs * TILE_ROWS)
         starts = sizes.cumsum() - sizes
         if tiles[-1] - tiles[0] == tiles.size - 1:
-            yield _Batch(tiles, slice(firsts[0], firsts[-1] + sizes[-1]), starts)
+            yield _Stack(tiles, slice(firsts[0], firsts[-1] + sizes[-1]), starts)
         else:
             words = np.repeat(firsts - starts, sizes)
-            yield _Batch(tiles, words + np.arange(words.size), starts)
+            yield _Stack(tiles, words + np.arange(words.size), starts)

@@ -1,21 +1,21 @@
-"""The flood's queue, over a batch of tiles at once. kernels/flood.cu gives the algorithm.
+"""The flood's queue, over a stack of tiles at once. kernels/flood.cu gives the algorithm.
 
-A batch is one flat array: tile after tile, each between the row above it and the row below it.
+A stack is one flat array: tile after tile, each between the row above it and the row below it.
 Those border rows are never passable, so nothing runs from one tile of the array into the next.
 """
 
 import numpy as np
 
-from gpucomb import progress
-from gpucomb.compute.cpu.batching import scanline
-from gpucomb.compute.cpu.batching.tile_batch import TileBatch
 from gpucomb.compute.cpu.board import FOUR, LAST_BIT, ONE, TWO, Indices, Planes, Words
 from gpucomb.compute.cpu.counts import dilate, sideways, zeros
+from gpucomb.compute.cpu.flooding import scanline
+from gpucomb.compute.cpu.flooding.tile_stack import TileStack
 from gpucomb.compute.cpu.history import touched_tiles
 from gpucomb.compute.cpu.labelling import label_region
 from gpucomb.compute.cpu.tile_bits import TileBits
-from gpucomb.compute.cpu.worklist import batches, dequeue, enqueue_tiles
+from gpucomb.compute.cpu.worklist import dequeue, enqueue_tiles, stacks
 from gpucomb.compute.flood_plan import TASK, FloodPolicy, FloodProgress, Region, run_flood
+from gpucomb.system import progress
 
 # A round costs about as much as labelling this many tiles. benchmarks/flood_policy.py times others.
 POLICY = FloodPolicy(first_rounds=2, tiles_per_round=32)
@@ -24,7 +24,7 @@ POLICY = FloodPolicy(first_rounds=2, tiles_per_round=32)
 _MAX_TILES_ONE_BY_ONE = 12
 # What scanline.py leaves takes a few rounds. More than this, and the region is labelled after all.
 _ROUNDS_AFTER_SCANLINES = 12
-# A batch ends when at most one tile in this many is still growing.
+# A stack ends when at most one tile in this many is still growing.
 _STRAGGLER_RATIO = 4
 
 
@@ -61,12 +61,12 @@ class _Flooder:
         board = self._board
         tiles = dequeue(board, region)
         touched = touched_tiles(board)
-        for batch in batches(board, tiles):
+        for stack in stacks(board, tiles):
             progress.report(TASK, touched, board.tiles)
-            if batch.size <= _MAX_TILES_ONE_BY_ONE:
-                _flood_one_by_one(board, batch)
+            if stack.size <= _MAX_TILES_ONE_BY_ONE:
+                _flood_one_by_one(board, stack)
             else:
-                _flood_tiles(board, TileBatch(board, batch))
+                _flood_tiles(board, TileStack(board, stack))
         return tiles.size > 0
 
 
@@ -95,22 +95,22 @@ def _flood_one_by_one(board: Planes, tiles: Indices) -> None:
             bits.add(board.pending, cells, side)
 
 
-def _flood_tiles(board: Planes, batch: TileBatch) -> None:
+def _flood_tiles(board: Planes, stack: TileStack) -> None:
     """Fill some tiles, make pending all that the filled cells touch, and queue what gains."""
-    openable = batch.openable()
-    pending = batch.read(board.pending)
-    passable = batch.without_borders(zeros(board, batch) & openable)
-    filled, unfinished = _fill_tiles(board, pending & passable, passable, batch.height)
+    openable = stack.openable()
+    pending = stack.read(board.pending)
+    passable = stack.without_borders(zeros(board, stack) & openable)
+    filled, unfinished = _fill_tiles(board, pending & passable, passable, stack.height)
 
     gained, beside = dilate(board, filled)
     gained &= openable & ~pending
-    by_tile = gained.reshape(-1, batch.height)
-    above = batch.tiles[by_tile[:, 0] != 0] - 1
-    below = batch.tiles[by_tile[:, -1] != 0] + 1
-    to_visit = [above, below, batch.tiles[unfinished]]
-    writes = [(batch, gained)]
+    by_tile = gained.reshape(-1, stack.height)
+    above = stack.tiles[by_tile[:, 0] != 0] - 1
+    below = stack.tiles[by_tile[:, -1] != 0] + 1
+    to_visit = [above, below, stack.tiles[unfinished]]
+    writes = [(stack, gained)]
     for side, cells in ((-1, beside << LAST_BIT), (1, beside >> LAST_BIT)):
-        neighbours = batch.beside(side)
+        neighbours = stack.beside(side)
         cells &= neighbours.openable() & ~neighbours.read(board.pending)
         to_visit += neighbours.tiles_of(cells)
         writes.append((neighbours, cells))
@@ -125,7 +125,7 @@ def _fill_tiles(
 ) -> tuple[Words, Indices]:
     """Grow `filled` through `passable` in each tile. Return it, and the unfinished tiles.
 
-    Passes over the last few tiles would be all overhead, so those are left for a later batch.
+    Passes over the last few tiles would be all overhead, so those are left for a later stack.
     """
     result = np.empty_like(filled).reshape(-1, height)
     growing = np.arange(len(result))

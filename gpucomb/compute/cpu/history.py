@@ -10,8 +10,8 @@ from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Snapshot
 
 # These bound the temporaries, and come to the same number of words.
-_BATCH_TILES = 1024
-_BATCH_WORDS = 1 << 16
+_STACK_TILES = 1024
+_STACK_WORDS = 1 << 16
 
 
 def touched_tiles(board: Planes) -> int:
@@ -22,7 +22,7 @@ def touched_tiles(board: Planes) -> int:
 def snapshot(board: Planes, copy: Snapshot) -> None:
     """Copy the touched tiles into a snapshot."""
     copy.tiles[:] = np.sort(np.concatenate(board.touched))
-    for first_words, flags, unsures in _batches(board, copy):
+    for first_words, flags, unsures in _stacks(board, copy):
         # A short tile at the bottom takes along words that are not its own. `restore` skips them.
         flags[...] = board.word_runs(board.flag, copy.height)[first_words + 1]
         unsures[...] = board.word_runs(board.unsure, copy.height)[first_words + 1]
@@ -31,7 +31,7 @@ def snapshot(board: Planes, copy: Snapshot) -> None:
 def restore(board: Planes, copy: Snapshot) -> None:
     """Write a snapshot back to the board."""
     down = np.arange(copy.height)
-    for first_words, flags, unsures in _batches(board, copy):
+    for first_words, flags, unsures in _stacks(board, copy):
         on_board = first_words[:, None] % board.rows + down < board.rows
         words = (first_words[:, None] + down)[on_board]
         board.flag[words] = flags[on_board]
@@ -46,16 +46,16 @@ def touch_tiles(board: Planes, copy: Snapshot) -> None:
 def touch_marked(board: Planes, or_open: bool = False) -> None:
     """List as touched every tile with a mark and, with `or_open`, every tile with an open cell."""
     combine = np.bitwise_or if or_open else np.bitwise_xor
-    for start in range(0, board.words, _BATCH_WORDS):
-        batch = slice(start, start + _BATCH_WORDS)
-        words = start + np.flatnonzero(combine(board.flag[batch], board.unsure[batch]))
+    for start in range(0, board.words, _STACK_WORDS):
+        stack = slice(start, start + _STACK_WORDS)
+        words = start + np.flatnonzero(combine(board.flag[stack], board.unsure[stack]))
         touch(board, board.tiles_of(words))
 
 
-def _batches(board: Planes, copy: Snapshot) -> Iterator[tuple[Indices, Words, Words]]:
+def _stacks(board: Planes, copy: Snapshot) -> Iterator[tuple[Indices, Words, Words]]:
     """Yield some tiles' first words on the board, and views of their saved flag and unsure rows."""
     saved = copy.words.reshape(copy.count, 2, copy.height)
-    for start in range(0, copy.count, _BATCH_TILES):
-        batch = slice(start, start + _BATCH_TILES)
-        strips, downs = np.divmod(copy.tiles[batch], board.tiles_down)
-        yield strips * board.rows + downs * TILE_ROWS, saved[batch, 0], saved[batch, 1]
+    for start in range(0, copy.count, _STACK_TILES):
+        stack = slice(start, start + _STACK_TILES)
+        strips, downs = np.divmod(copy.tiles[stack], board.tiles_down)
+        yield strips * board.rows + downs * TILE_ROWS, saved[stack, 0], saved[stack, 1]

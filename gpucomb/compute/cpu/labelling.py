@@ -1,18 +1,18 @@
 """A flood whose cost ignores its shape.
 
 kernels/labelling.cu labels tile by tile, in registers. NumPy needs larger pieces, so this labels a
-box of many tiles at once, by its runs (batching/runs.py), and joins the boxes (batching/box.py).
+box of many tiles at once, by its runs (flooding/runs.py), and joins the boxes (flooding/box.py).
 """
 
 import numpy as np
 
-from gpucomb import progress
-from gpucomb.compute.cpu.batching.box import FloodBox, has_cells, join_seams
-from gpucomb.compute.cpu.batching.runs import Components
 from gpucomb.compute.cpu.board import Indices, Planes
+from gpucomb.compute.cpu.flooding.box import FloodBox, has_cells, join_seams
+from gpucomb.compute.cpu.flooding.runs import Components
 from gpucomb.compute.cpu.worklist import dequeue
 from gpucomb.compute.flood_plan import TASK, Region
 from gpucomb.compute.tiling import STRIP_COLUMNS
+from gpucomb.system import progress
 
 # In tiles. A box's temporaries take some tens of MB, and most of them stay in cache.
 BOX_SIDE = 24

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from gpucomb import progress
-from gpucomb.compute.cpu.batching.rectangles import dilate_across_strips, read_rectangle
 from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words, count_bits
+from gpucomb.compute.cpu.flooding.rectangles import dilate_across_strips, read_rectangle
 from gpucomb.compute.cpu.solver_tiles import SolverState
 from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.tiling import PATCH_SIDE, STRIP_COLUMNS, ceil_div
+from gpucomb.system import progress
 
-_BATCH_WORDS = 1 << 16  # bounds the temporaries
+_STACK_WORDS = 1 << 16  # bounds the temporaries
 
 
 def unproved(solver: SolverState) -> int:
     """Count the safe cells that are not proved, on a board with none open."""
     board = solver.board
     proved_or_mine = 0
-    for start in range(0, board.words, _BATCH_WORDS):
-        batch = slice(start, start + _BATCH_WORDS)
-        proved_or_mine += count_bits(board.pending[batch] | board.mine[batch])
+    for start in range(0, board.words, _STACK_WORDS):
+        stack = slice(start, start + _STACK_WORDS)
+        proved_or_mine += count_bits(board.pending[stack] | board.mine[stack])
     return board.shape.cells - proved_or_mine
 
 
@@ -26,7 +26,7 @@ def remove_blocking_mines(solver: SolverState, walls: bool, key: int) -> int:
     """Remove one blocking mine, chosen at random, from every patch that has any. Count them."""
     board = solver.board
     patches_down = ceil_div(board.rows, PATCH_SIDE)
-    patches_in_band = max(1, _BATCH_WORDS // PATCH_SIDE // board.strips)
+    patches_in_band = max(1, _STACK_WORDS // PATCH_SIDE // board.strips)
     height = min(patches_down, patches_in_band) * PATCH_SIDE
     removed = 0
     for top in range(0, board.rows, height):

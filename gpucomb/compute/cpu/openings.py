@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.cpu import labelling
-from gpucomb.compute.cpu.batching.box import Box, join_seams
-from gpucomb.compute.cpu.batching.rectangles import read_rectangle
-from gpucomb.compute.cpu.batching.runs import Components
 from gpucomb.compute.cpu.board import Planes, count_bits
+from gpucomb.compute.cpu.flooding.box import Box, join_seams
+from gpucomb.compute.cpu.flooding.rectangles import read_rectangle
+from gpucomb.compute.cpu.flooding.runs import Components
 from gpucomb.compute.flood_plan import Region
 from gpucomb.compute.types import SizeCounts
+from gpucomb.system import progress
 
 
 def opening_sizes(board: Planes) -> SizeCounts:

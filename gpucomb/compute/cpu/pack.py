@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import Planes, count_bits
 from gpucomb.compute.tiling import STRIP_COLUMNS, bands, ceil_div
+from gpucomb.system import progress
 
 
 def pack(board: Planes, top: int, left: int, mask: NDArray[np.bool_]) -> int:

@@ -5,19 +5,19 @@ docs/seeds.md defines the layout of a seed, which must never change.
 
 import numpy as np
 
-from gpucomb import progress
-from gpucomb.compute.cpu.board import LIST_BATCH, Planes, count_bits, distinct
+from gpucomb.compute.cpu.board import LIST_STACK, Planes, count_bits, distinct
 from gpucomb.compute.splitmix import DENSITY_DIGITS, GOLDEN, mix, random_words
 from gpucomb.compute.tiling import STRIP_COLUMNS
 from gpucomb.compute.types import SafeZone
+from gpucomb.system import progress
 
 # Four arrays of this many words stay in cache through the 120 passes that make them.
-_BATCH_WORDS = 1 << 14
+_STACK_WORDS = 1 << 14
 
 
 def scatter(board: Planes, safe_zone: SafeZone, invert: bool, key: int, density: int) -> int:
     """Pick each cell outside the safe zone with probability density / 4096. Count the picks."""
-    size = min(_BATCH_WORDS, board.words)
+    size = min(_STACK_WORDS, board.words)
     offsets = np.arange(size, dtype=np.uint64) * np.uint64(DENSITY_DIGITS * GOLDEN % 2**64)
     noise, scratch = np.empty((2, size), np.uint64)
     # The picks start as 0, and AND leaves them so. So digits below the lowest 1 are skipped.
@@ -59,9 +59,9 @@ def _clear_safe_zone(board: Planes, safe_zone: SafeZone) -> int:
 def place_remaining(board: Planes, safe_zone: SafeZone, invert: bool, key: int, draws: int) -> int:
     """Draw cells at random and pick them. Count those that were not picked before."""
     picked = 0
-    for start in range(0, draws, LIST_BATCH):
+    for start in range(0, draws, LIST_STACK):
         progress.report("Laying the last mines", start, draws)
-        indices = np.arange(start, min(start + LIST_BATCH, draws), dtype=np.uint64)
+        indices = np.arange(start, min(start + LIST_STACK, draws), dtype=np.uint64)
         noise = random_words(np.array(key, np.uint64), indices)
         cells = distinct((noise % np.uint64(board.shape.cells)).astype(np.int64))
         for row, column in safe_zone.listed():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpucomb.compute.cpu.board import Indices, Planes, in_batches
+from gpucomb.compute.cpu.board import Indices, Planes, in_stacks
 from gpucomb.compute.cpu.counts import is_accounted_for
 from gpucomb.compute.cpu.worklist import add_pending
 from gpucomb.compute.types import CellCheck
@@ -13,7 +13,7 @@ def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
     """Find the first listed cell that is off the board, and the first that may open."""
     off_board = None
     openable = None
-    for start, down, across in in_batches(rows, columns):
+    for start, down, across in in_stacks(rows, columns):
         on_board = (down >= 0) & (down < board.rows) & (across >= 0) & (across < board.columns)
         if off_board is None and not on_board.all():
             off_board = start + int(on_board.argmin())
@@ -28,7 +28,7 @@ def check_cells(board: Planes, rows: Indices, columns: Indices) -> CellCheck:
 
 def reveal(board: Planes, rows: Indices, columns: Indices) -> None:
     """Make pending those of the cells that may open, and queue their tiles for the flood."""
-    for _, down, across in in_batches(rows, columns):
+    for _, down, across in in_stacks(rows, columns):
         add_pending(board, *board.locate(down, across))
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import Indices, Planes, Words
 from gpucomb.compute.cpu.glyph_grid import Floats
+from gpucomb.compute.glyphs import FIRST_CLEAN_GLYPH, FIRST_SCARRED_GLYPH
 from gpucomb.compute.tiling import (
     BAND_CELLS,
     SECTOR_SIDE,
@@ -22,12 +22,12 @@ from gpucomb.compute.types import (
     SCARRED_SECTORS,
     SectorArrays,
 )
-from gpucomb.glyphs import FIRST_CLEAN_GLYPH, FIRST_SCARRED_GLYPH
 from gpucomb.symbols import Symbol
+from gpucomb.system import progress
 
 SCARRED_SHIFT = 16
 _CLEAN_BITS = (1 << SCARRED_SHIFT) - 1
-_BATCH_TILES = 1024
+_STACK_TILES = 1024
 
 States = NDArray[np.uint32]
 
@@ -43,9 +43,9 @@ def update_sectors(board: Planes, sectors: SectorArrays, every: bool) -> None:
     open_counts = board.tile_counts["safe"] | board.tile_counts["exploded"] << 16
     stale = np.arange(board.tiles) if every else np.flatnonzero(open_counts != sectors.open_counts)
     states = np.empty(stale.size, np.uint32)
-    for start in range(0, stale.size, _BATCH_TILES):
+    for start in range(0, stale.size, _STACK_TILES):
         progress.report("Finding cleared sectors", start, stale.size)
-        states[start : start + _BATCH_TILES] = _derive(board, stale[start : start + _BATCH_TILES])
+        states[start : start + _STACK_TILES] = _derive(board, stale[start : start + _STACK_TILES])
 
     old = sectors.states[stale]
     fresh = _cleared(states) & ~_cleared(old)
@@ -166,13 +166,13 @@ def _count_unfound_mines(board: Planes, rows: range, columns: range, side: int) 
     # Whole words are counted, a few strips at a time, since a bin may hold billions of cells.
     strips = range(columns.start // STRIP_COLUMNS, ceil_div(columns.stop, STRIP_COLUMNS))
     by_strip = np.empty((len(strips), ceil_div(len(rows), side)), np.int64)
-    batch = max(1, BAND_CELLS // STRIP_COLUMNS // len(rows))
-    for start in range(0, len(strips), batch):
-        some = strips[start : start + batch]
+    stack = max(1, BAND_CELLS // STRIP_COLUMNS // len(rows))
+    for start in range(0, len(strips), stack):
+        some = strips[start : start + stack]
         part = slice(some.start, some.stop), slice(rows.start, rows.stop)
         mines, flags = (plane.reshape(board.strips, -1)[part] for plane in (board.mine, board.flag))
         in_words = np.bitwise_count(mines & ~flags)
-        by_strip[start : start + batch] = _sum_runs(in_words, side, axis=1)
+        by_strip[start : start + stack] = _sum_runs(in_words, side, axis=1)
     return _sum_runs(by_strip, side // STRIP_COLUMNS, axis=0).T
 
 

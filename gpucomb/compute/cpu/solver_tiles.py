@@ -39,7 +39,7 @@ class SolverState:
         self.enqueue(down.repeat(3, axis=1), np.tile(across, 3))
 
 
-class SolverTileBatch:
+class SolverTileStack:
     """Some solver tiles, whose cells are read and written as arrays of (solver tile, row).
 
     Solver tiles do not line up with strips, so a row is the end of one word and the start of

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import Planes
 from gpucomb.compute.cpu.counts import count_mines, count_neighbours
+from gpucomb.compute.glyphs import FRONTIER
 from gpucomb.compute.tiling import bands
 from gpucomb.compute.types import Ending
-from gpucomb.glyphs import FRONTIER
 from gpucomb.symbols import Symbol
+from gpucomb.system import progress
 
 # A cell's state is flag + 2 * unsure + 4 * mine, from its bits in those planes.
 _OPEN_SAFE = 3

@@ -4,38 +4,38 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from gpucomb import progress
 from gpucomb.compute.cpu.board import Words
 from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.types import MAX_LISTED, Findings
+from gpucomb.system import progress
 
-_BATCH_WORDS = 1 << 15  # few enough to stay in cache
+_STACK_WORDS = 1 << 15  # few enough to stay in cache
 
 
-def word_batches(count: int) -> Iterator[slice]:
-    """Cut some words into batches, and report progress."""
-    for start in range(0, count, _BATCH_WORDS):
+def word_stacks(count: int) -> Iterator[slice]:
+    """Cut some words into stacks, and report progress."""
+    for start in range(0, count, _STACK_WORDS):
         progress.report("Checking", start, count)
-        yield slice(start, min(start + _BATCH_WORDS, count))
+        yield slice(start, min(start + _STACK_WORDS, count))
 
 
 def check_words(count: int, wrong_bits: Callable[[slice], Words]) -> Findings:
-    """Call `wrong_bits` for every batch of words, and note those for which it is not 0."""
+    """Call `wrong_bits` for every stack of words, and note those for which it is not 0."""
     checked = 0
     wrong = 0
     listed: list[tuple[int, int]] = []
-    for batch in word_batches(count):
-        bits = wrong_bits(batch)
+    for stack in word_stacks(count):
+        bits = wrong_bits(stack)
         at = np.flatnonzero(bits)
         checked += bits.size
         wrong += at.size
-        listed += [(batch.start + int(i), int(bits[i])) for i in at[: MAX_LISTED - len(listed)]]
+        listed += [(stack.start + int(i), int(bits[i])) for i in at[: MAX_LISTED - len(listed)]]
     return Findings(checked, wrong, listed)
 
 
-def indices_of(batch: slice) -> Words:
-    """A batch's indices, as an array."""
-    return np.arange(batch.start, batch.stop, dtype=np.uint64)
+def indices_of(stack: slice) -> Words:
+    """A stack's indices, as an array."""
+    return np.arange(stack.start, stack.stop, dtype=np.uint64)
 
 
 def random_words(key: int, indices: Words) -> Words:

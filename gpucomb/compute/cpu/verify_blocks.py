@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from gpucomb.compute.cpu.board import Words
 from gpucomb.compute.cpu.verify import check_words
 from gpucomb.compute.draw_types import RIPPLE_WIDTH, GlyphGrid, Ripples
+from gpucomb.compute.glyphs import GLYPH_BLOCKS
 from gpucomb.compute.types import Findings
-from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_WIDTH
 
 Floats = NDArray[np.float64]
@@ -26,8 +26,8 @@ def check_blocks(
 ) -> Findings:
     """In the findings a "word" is an instance, with one bit for each of its eight floats."""
 
-    def wrong_bits(batch: slice) -> Words:
-        cells, blocks = np.divmod(np.arange(batch.start, batch.stop), GLYPH_BLOCKS)
+    def wrong_bits(stack: slice) -> Words:
+        cells, blocks = np.divmod(np.arange(stack.start, stack.stop), GLYPH_BLOCKS)
         rows, columns = np.divmod(cells, grid.columns)
         x = columns * float(grid.pitch[0]) + blocks % CELL_WIDTH
         z = rows * float(grid.pitch[1]) + np.take(grid.column_offset, columns % 2)
@@ -44,7 +44,7 @@ def check_blocks(
         colour = np.where(raised[:, None], style["raised"] * shade, plain)
         expected = np.column_stack((centre, size, colour, np.where(raised, style["glow"], 0)))
 
-        written = instances[batch].view(np.float32).reshape(-1, 8)
+        written = instances[stack].view(np.float32).reshape(-1, 8)
         tolerance = _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * abs(expected)
         is_wrong = ~(abs(written - expected) <= tolerance)  # a NaN is wrong too
         return np.packbits(is_wrong, axis=1, bitorder="little").ravel().astype(np.uint64)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpucomb.compute.cpu.board import ALL, ONE, Planes, count_bits
-from gpucomb.compute.cpu.verify import indices_of, random_words, word_batches
+from gpucomb.compute.cpu.verify import indices_of, random_words, word_stacks
 from gpucomb.compute.splitmix import DENSITY_DIGITS
 from gpucomb.compute.tiling import STRIP_COLUMNS
 from gpucomb.compute.types import SafeZone
@@ -14,8 +14,8 @@ def reference_scatter(
 ) -> int:
     """Pick cells by comparing with the density from its highest digit down. Count the picks."""
     picked = 0
-    for batch in word_batches(board.words):
-        words = indices_of(batch)
+    for stack in word_stacks(board.words):
+        words = indices_of(stack)
         picks = np.zeros_like(words)
         undecided = np.full_like(words, ALL)
         for digit in reversed(range(DENSITY_DIGITS)):
@@ -29,7 +29,7 @@ def reference_scatter(
         cells = np.where(words >= board.words - board.rows, board.last_columns, ALL)
         for row, column in safe_zone.listed():
             cells[words == board.word_of((row, column))] &= ~np.uint64(1 << column % STRIP_COLUMNS)
-        board.pending[batch] = cells & (~picks if invert else picks)
+        board.pending[stack] = cells & (~picks if invert else picks)
         picked += count_bits(cells & picks)
     return picked
 
@@ -38,8 +38,8 @@ def reference_top_up(board: Planes, safe_zone: SafeZone, invert: bool, key: int,
     """Pick some cells at random, and count those that were not picked before."""
     kept_clear = [row * board.columns + column for row, column in safe_zone.listed()]
     picked = 0
-    for batch in word_batches(draws):
-        cells = random_words(key, indices_of(batch)) % np.uint64(board.shape.cells)
+    for stack in word_stacks(draws):
+        cells = random_words(key, indices_of(stack)) % np.uint64(board.shape.cells)
         rows, columns = np.divmod(np.setdiff1d(cells.astype(np.int64), kept_clear), board.columns)
         words = columns // STRIP_COLUMNS * board.rows + rows
         bits = ONE << (columns % STRIP_COLUMNS).astype(np.uint64)

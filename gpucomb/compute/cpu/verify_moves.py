@@ -1,7 +1,7 @@
 """The rules that a flood and the solver must have kept. See kernels/verify_moves.cu.
 
-A batch of words is read along with those around it, as an array of (strip, word). Its rows are the
-same batch shifted by whole strips, so a word's neighbours are beside it in the array.
+A stack of words is read along with those around it, as an array of (strip, word). Its rows are the
+same stack shifted by whole strips, so a word's neighbours are beside it in the array.
 """
 
 import numpy as np
@@ -16,14 +16,14 @@ _MARGIN = 2  # a flood's rule looks at the neighbours of neighbours
 
 
 class _Surroundings:
-    """A batch of words, with a margin of words above and below it, and of strips either side."""
+    """A stack of words, with a margin of words above and below it, and of strips either side."""
 
-    def __init__(self, board: Planes, batch: slice) -> None:
+    def __init__(self, board: Planes, stack: slice) -> None:
         self._board = board
-        self._length = batch.stop - batch.start + 2 * _MARGIN
-        first = batch.start - _MARGIN
+        self._length = stack.stop - stack.start + 2 * _MARGIN
+        first = stack.start - _MARGIN
         self._starts = [first + strip * board.rows for strip in range(-_MARGIN, _MARGIN + 1)]
-        # A batch may run on from the bottom of one strip to the top of the next.
+        # A stack may run on from the bottom of one strip to the top of the next.
         rows = np.arange(first, first + self._length) % board.rows
         self._has_above = np.where(rows > 0, ALL, 0)
         self._has_below = np.where(rows < board.rows - 1, ALL, 0)
@@ -52,7 +52,7 @@ class _Surroundings:
         return beside & self.on_board
 
     @staticmethod
-    def batch_of(cells: Words) -> Words:
+    def stack_of(cells: Words) -> Words:
         """Leave out the margins."""
         return cells[_MARGIN, _MARGIN:-_MARGIN]
 
@@ -60,14 +60,14 @@ class _Surroundings:
 def check_flood(board: Planes, first: Cell) -> Findings:
     """Just the first cell and the neighbours of open zeros must be open."""
 
-    def wrong_bits(batch: slice) -> Words:
-        around = _Surroundings(board, batch)
+    def wrong_bits(stack: slice) -> Words:
+        around = _Surroundings(board, stack)
         mines = around.read(board.mine)
         open_zeros = around.read(board.flag) & ~mines & ~around.touching(mines)
-        expected = around.batch_of(around.touching(open_zeros))
-        if batch.start <= board.word_of(first) < batch.stop:
-            expected[board.word_of(first) - batch.start] |= np.uint64(1 << first[1] % STRIP_COLUMNS)
-        return board.flag[batch] ^ expected
+        expected = around.stack_of(around.touching(open_zeros))
+        if stack.start <= board.word_of(first) < stack.stop:
+            expected[board.word_of(first) - stack.start] |= np.uint64(1 << first[1] % STRIP_COLUMNS)
+        return board.flag[stack] ^ expected
 
     return check_words(board.words, wrong_bits)
 
@@ -75,14 +75,14 @@ def check_flood(board: Planes, first: Cell) -> Findings:
 def check_solution(board: Planes) -> Findings:
     """Flags must be mines, open cells must be safe, and no clue may have anything left to tell."""
 
-    def wrong_bits(batch: slice) -> Words:
-        around = _Surroundings(board, batch)
+    def wrong_bits(stack: slice) -> Words:
+        around = _Surroundings(board, stack)
         mines = around.read(board.mine)
         hidden = ~around.read(board.flag)
         hidden_safe = hidden & ~mines & around.on_board
-        tells_more = around.batch_of(around.touching(hidden & mines) ^ around.touching(hidden_safe))
-        opened = board.flag[batch] & ~board.mine[batch]
-        wrong: Words = board.unsure[batch] ^ opened
+        tells_more = around.stack_of(around.touching(hidden & mines) ^ around.touching(hidden_safe))
+        opened = board.flag[stack] & ~board.mine[stack]
+        wrong: Words = board.unsure[stack] ^ opened
         wrong |= opened & tells_more
         return wrong
 

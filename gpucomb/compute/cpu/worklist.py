@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from gpucomb.compute.cpu.board import Indices, Planes, Words, distinct
 from gpucomb.compute.flood_plan import Region
 
-# A batch of tiles has about this many words a plane, so that its temporaries stay in cache.
-_BATCH_WORDS = 1 << 14
+# A stack of tiles has about this many words a plane, so that its temporaries stay in cache.
+_STACK_WORDS = 1 << 14
 
 
 def add_pending(board: Planes, words: Indices, cells: Words) -> None:
@@ -59,8 +59,8 @@ def touch(board: Planes, tiles: Indices) -> None:
         board.is_touched[tiles] = True
 
 
-def batches(board: Planes, tiles: Indices) -> Iterator[Indices]:
-    """Cut a list of tiles into batches that fit the cache."""
-    size = _BATCH_WORDS // board.tile_rows
+def stacks(board: Planes, tiles: Indices) -> Iterator[Indices]:
+    """Cut a list of tiles into stacks that fit the cache."""
+    size = _STACK_WORDS // board.tile_rows
     for start in range(0, tiles.size, size):
         yield tiles[start : start + size]

@@ -1,12 +1,12 @@
 """A deduction on a card. Each method launches the kernel that it is named after."""
 
-from gpucomb import progress
 from gpucomb.compute.cuda.board import CudaBoard
 from gpucomb.compute.cuda.device import OnDevice
 from gpucomb.compute.cuda.worklist import WARP, Worklist
 from gpucomb.compute.flood_plan import MAX_ROUNDS_BETWEEN_CHECKS
 from gpucomb.compute.tiling import PATCH_SIDE, ceil_div
 from gpucomb.compute.types import Array
+from gpucomb.system import progress
 
 # The steps in a round: enough to cross a solver tile, and few enough that a round does not wait
 # long for its slowest warp.

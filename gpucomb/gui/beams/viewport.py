@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from gpucomb.compute.protocols import Backend
+from gpucomb.gui.mines.mouse import Pixel
 from gpucomb.gui.zooming import ZoomingViewport
 from gpucomb.render.beams.scene import BeamsScene
 from gpucomb.render.beams.view import BeamsView
-from gpucomb.session.mouse import Pixel
 
 _PANNING_BUTTONS = Qt.MouseButton.MiddleButton | Qt.MouseButton.RightButton
 

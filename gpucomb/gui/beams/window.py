@@ -15,13 +15,13 @@ from gpucomb.gui.actions import add_action
 from gpucomb.gui.beams.viewport import BeamsViewport
 from gpucomb.gui.dialogs import UNDO_CONTROL, Control
 from gpucomb.gui.file_menu import add_file_menu
+from gpucomb.gui.mines.mouse import Pixel
 from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
 from gpucomb.gui.zooming import add_look_menu, add_zoom_entries
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.themes import THEMES
 from gpucomb.session.beams import DIFFICULTIES, BeamsSession, Point, size_for
-from gpucomb.session.mouse import Pixel
 from gpucomb.storage.autosave import AutosaveFile
 
 _WHILE_PLAYING = (

@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
 )
 
 from gpucomb.grid import GRIDS
-from gpucomb.memory import format_bytes
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS, MARATHON, level_of
 from gpucomb.mines.no_guess import Outlook, no_guess_outlook
 from gpucomb.mines.params import STARTS
 from gpucomb.mines.state import GameState
-from gpucomb.session import parsing
-from gpucomb.session.options import BoardOptions
+from gpucomb.options import parsing
+from gpucomb.options.board import BoardOptions
+from gpucomb.system.memory import format_bytes
 
 Value = TypeVar("Value")
 

@@ -8,7 +8,7 @@ from gpucomb import validate
 from gpucomb.grid import Cell, Shape
 from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines.viewport import MinesViewport
-from gpucomb.storage.best_times import Category, best_times
+from gpucomb.storage.records import Category, best_times
 
 _UNRANKED = "Undo, help, extra lives, a chosen seed, and a repeated or loaded board set no record."
 

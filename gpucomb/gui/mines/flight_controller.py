@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 
 from gpucomb.grid import Cell
 from gpucomb.gui.mines.viewport import MinesViewport
-from gpucomb.session.flight import Flight
+from gpucomb.render.flight import Flight
 
 _FRAME_MILLISECONDS = 16
 

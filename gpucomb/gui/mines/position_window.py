@@ -14,15 +14,15 @@ from gpucomb.gui.dialogs import Control, show_help
 from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.help import neighbours_figure
+from gpucomb.gui.mines.mouse import Click
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
+from gpucomb.render.mines.advice import describe_chance, solver_overlay
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.themes import THEMES
-from gpucomb.session.mouse import Click
-from gpucomb.session.overlays import describe_chance, solver_overlay
 from gpucomb.session.position import PositionSession
 from gpucomb.solver.analysis import NO_TOTAL, Analysis, analyse
 from gpucomb.storage.autosave import AutosaveFile

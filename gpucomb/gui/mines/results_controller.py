@@ -1,28 +1,26 @@
 """What follows a game in the window: its record, its results and verdict, and a retry."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QMenu
 
 from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.mines import dialogs
-from gpucomb.gui.mines.flight_controller import a_button_is_down
-from gpucomb.gui.mines.results_panel import Report, ResultsPanel
+from gpucomb.gui.mines.flight_controller import FlightController, a_button_is_down
+from gpucomb.gui.mines.results_panel import GameResults, ResultsPanel
 from gpucomb.gui.mines.statistics_dialog import show_statistics
+from gpucomb.gui.window import GameWindow
 from gpucomb.mines.openings import three_bv_done
 from gpucomb.mines.params import Status
+from gpucomb.render.mines.advice import solver_overlay
+from gpucomb.render.mines.view import MinesView
+from gpucomb.render.mines.viewpoint import can_be_read
 from gpucomb.session.figures import describe_record, describe_time, game_figures
-from gpucomb.session.overlays import solver_overlay
+from gpucomb.session.mines import MinesSession
 from gpucomb.session.ranking import describe_reasons
-from gpucomb.session.viewpoint import can_be_read
 from gpucomb.solver.verdict import judge_loss
-from gpucomb.storage import best_times
-from gpucomb.storage.best_times import Result
-
-if TYPE_CHECKING:
-    from gpucomb.gui.mines.window import MinesWindow
+from gpucomb.storage import records
+from gpucomb.storage.records import Result
 
 AFTER_THE_END = "Click a cell, or press F2, for a new game."
 _BUTTON_CHECK_MILLISECONDS = 50
@@ -36,11 +34,14 @@ class ResultsController(QObject):
     so the results go and their room stays.
     """
 
-    def __init__(self, window: "MinesWindow") -> None:
+    def __init__(
+        self, window: GameWindow[MinesSession, MinesView], flights: FlightController
+    ) -> None:
         super().__init__(window)
         self.panel = ResultsPanel()
-        self.report: Report | None = None  # of the game in hand, while it is over
+        self.report: GameResults | None = None  # of the game in hand, while it is over
         self._window = window
+        self._flights = flights
         self._reported_revision = -1
         self._keeps_room = False
         self._note = ""  # for the room that is kept
@@ -90,7 +91,7 @@ class ResultsController(QObject):
         self._note = "No best time yet." if best is None else f"Time to beat: {describe_time(best)}"
         try:
             if is_first_ending:
-                best_times.add_result(result)
+                records.add_result(result)
         except OSError as error:  # the results are worth showing all the same
             window.warn(f"This game could not be added to the records: {error}")
 
@@ -107,7 +108,7 @@ class ResultsController(QObject):
             sentence = self._give_verdict(session.fatal_cell)
             notes.append(f"R retries from there{', unranked' if result.ranked else ''}.")
         figures = game_figures(result.milliseconds, result.three_bv, done, result.clicks)
-        self.report = Report(result.won, is_new_best, figures, sentence, " ".join(notes))
+        self.report = GameResults(result.won, is_new_best, figures, sentence, " ".join(notes))
         self._reported_revision = session.state.revision
         self._keeps_room = True
         self._update_panel()
@@ -121,7 +122,7 @@ class ResultsController(QObject):
             window.view.overlay = solver_overlay(session.game, verdict.better, None)
             cell = verdict.better.row, verdict.better.column
             if not can_be_read(window.view, [cell, *verdict.better.clues]):
-                window.solver.flights.fly_near(cell)
+                self._flights.fly_near(cell)
         return verdict.text
 
     def _update_panel(self) -> None:
@@ -144,12 +145,12 @@ class ResultsController(QObject):
             window.set_status("The fatal move cannot be taken back. F3 plays the board again.")
 
     def _show_best_times(self) -> None:
-        dialogs.show_best_times(self._window, best_times.category_of(self._window.session.game))
+        dialogs.show_best_times(self._window, records.category_of(self._window.session.game))
 
     def _show_statistics(self) -> None:
-        show_statistics(self._window, best_times.category_of(self._window.session.game))
+        show_statistics(self._window, records.category_of(self._window.session.game))
 
 
-def _best_time(category: best_times.Category) -> int | None:
-    best = best_times.best_times().get(category)
+def _best_time(category: records.Category) -> int | None:
+    best = records.best_times().get(category)
     return best[0].milliseconds if best else None

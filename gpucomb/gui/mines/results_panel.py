@@ -27,7 +27,7 @@ _WIDE_HEIGHT_LINES = 4
 _NARROW_HEIGHT_LINES = 6.8
 
 
-class Report(NamedTuple):
+class GameResults(NamedTuple):
     """What the panel says of one game."""
 
     won: bool
@@ -38,7 +38,7 @@ class Report(NamedTuple):
 
 
 class ResultsPanel(QDockWidget):
-    """Shows a Report. It cannot be moved or closed, and takes neither clicks nor keys."""
+    """Shows a GameResults. It cannot be moved or closed, and takes neither clicks nor keys."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,7 +74,7 @@ class ResultsPanel(QDockWidget):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hide()
 
-    def show_report(self, report: Report, width: int) -> None:
+    def show_report(self, report: GameResults, width: int) -> None:
         """Show how a game went, in a window of this width."""
         self.heading.setText("Won" if report.won else "Lost")
         set_colour(self.heading, WON_COLOUR if report.won else LOST_COLOUR)

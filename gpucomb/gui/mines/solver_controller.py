@@ -14,9 +14,9 @@ from gpucomb.gui.mines.flight_controller import FlightController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
 from gpucomb.mines.params import Status
+from gpucomb.render.mines.advice import describe_chance, solver_overlay
 from gpucomb.session.autoplay import Autoplay
 from gpucomb.session.mines import MinesSession
-from gpucomb.session.overlays import describe_chance, solver_overlay
 from gpucomb.session.ranking import Unranked
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QW
 from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines.figure_row import FigureRow
 from gpucomb.gui.mines.times_plot import TimesPlot
-from gpucomb.storage.best_times import Category, all_results
+from gpucomb.storage.records import Category, all_results
 from gpucomb.storage.statistics import Statistics, by_level_and_grid
 
 # Fusion outlines an empty box in a darker shade of the window's colour, which cannot be seen.

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QPen, 
 from PySide6.QtWidgets import QWidget
 
 from gpucomb.gui.mines.figure_row import BEST_COLOUR, LOST_COLOUR, MUTED_COLOUR, WON_COLOUR
-from gpucomb.storage.best_times import Result
+from gpucomb.storage.records import Result
 
 _MAX_GAMES = 500  # more would run together
 # The axis ends at about this many medians, so that one game left running cannot flatten the rest.

@@ -8,13 +8,12 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from gpucomb.grid import Cell
+from gpucomb.gui.mines.mouse import DRAG_THRESHOLD, Button, Click, Mouse, pressed_overlay
 from gpucomb.gui.zooming import ZoomingViewport
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import MinesView
+from gpucomb.render.mines.viewpoint import CLOSE_UP_COLUMNS, can_be_read
 from gpucomb.session.mines import ClickAction
-from gpucomb.session.mouse import DRAG_THRESHOLD, Button, Click, Mouse
-from gpucomb.session.overlays import pressed_overlay
-from gpucomb.session.viewpoint import CLOSE_UP_COLUMNS, can_be_read
 from gpucomb.solver.hints import Hint
 
 _BUTTONS = {

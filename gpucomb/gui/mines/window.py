@@ -15,6 +15,7 @@ from gpucomb.gui.file_menu import add_file_menu
 from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
 from gpucomb.gui.mines.help import CONTROLS, RULES, SECTORS, neighbours_figure
+from gpucomb.gui.mines.mouse import Click
 from gpucomb.gui.mines.results_controller import AFTER_THE_END, ResultsController
 from gpucomb.gui.mines.score_controller import ScoreController
 from gpucomb.gui.mines.solver_controller import WITH_PROBABILITIES, SolverController
@@ -26,11 +27,10 @@ from gpucomb.mines.game import Game
 from gpucomb.mines.levels import MARATHON
 from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView
+from gpucomb.render.mines.viewpoint import restore_viewpoint, show_close_up, viewpoint_of
 from gpucomb.render.themes import THEMES
 from gpucomb.session.mines import ClickAction, MinesSession, Move
-from gpucomb.session.mouse import Click
-from gpucomb.session.viewpoint import restore_viewpoint, show_close_up, viewpoint_of
-from gpucomb.storage import best_times
+from gpucomb.storage import records
 from gpucomb.storage.autosave import AutosaveFile, stored_viewpoint
 from gpucomb.storage.saved_games import SavedGame, waiting_marathon
 
@@ -58,7 +58,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         super().__init__(shared, session, MinesViewport(view), autosave)
         self.autosave.viewpoint = lambda: viewpoint_of(self.view.camera)
         self.solver = SolverController(self, session, self.viewport, self.tasks)
-        self.results = ResultsController(self)
+        self.results = ResultsController(self, self.solver.flights)
         self.score = ScoreController(self.status_bar)
         self._clock_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
 
@@ -139,7 +139,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.cancel_and_play(self.session.restart)
 
     def current_option(self, option: str) -> str:
-        return str(getattr(best_times.category_of(self.session.game), option))
+        return str(getattr(records.category_of(self.session.game), option))
 
     def choose_option(self, option: str, value: str) -> None:
         def start() -> None:

@@ -7,8 +7,8 @@ has one glyph for each colour. A glyph is one byte, so there is room for 256.
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.glyphs import BITMAPS, bitmaps_of, spell
-from gpucomb.glyphs import CURSOR as _MINES_CURSOR
+from gpucomb.compute.glyphs import BITMAPS, bitmaps_of, spell
+from gpucomb.compute.glyphs import CURSOR as _MINES_CURSOR
 from gpucomb.render.styles import Style, Theme, style_table
 
 # The emitters' colours, then those of a hinted step and of a wrong beam.

@@ -17,7 +17,7 @@ from gpucomb.beams.hints import BeamHint
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import cell_of
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
-from gpucomb.glyphs import LETTER_PITCH, spell
+from gpucomb.compute.glyphs import LETTER_PITCH, spell
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, Cell, Shape
 from gpucomb.render.beams import glyphs
 from gpucomb.render.beams.gates import Gates
@@ -42,7 +42,7 @@ class Layer(NamedTuple):
     """A rectangle of glyphs on the host, and where it is drawn."""
 
     glyphs: NDArray[np.uint8]
-    is_lettering: bool  # if so, its glyphs are those of gpucomb.glyphs, and not of Beams
+    is_lettering: bool  # if so, its glyphs are those of gpucomb.compute.glyphs, and not of Beams
     grid: GlyphGrid
 
 

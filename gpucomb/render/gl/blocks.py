@@ -7,9 +7,9 @@ import numpy as np
 from vispy import gloo
 
 from gpucomb.compute.draw_types import INSTANCE, GlyphGrid, Ripples
+from gpucomb.compute.glyphs import GLYPH_BLOCKS
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
-from gpucomb.glyphs import GLYPH_BLOCKS
 from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders
 from gpucomb.render.gl.buffers import BufferWrite, buffer_for

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from gpucomb import progress
 from gpucomb.compute.protocols import Backend
 from gpucomb.render.gl.blocks import Blocks
 from gpucomb.render.gl.buffers import BufferWrite, write_buffers
@@ -17,6 +16,7 @@ from gpucomb.render.gl.point_sprites import PointSpriteRenderer
 from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
 from gpucomb.render.view import View
+from gpucomb.system import progress
 
 _MAX_ATTRIBUTES = 8  # more than any program here has
 

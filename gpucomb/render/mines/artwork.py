@@ -1,16 +1,18 @@
 """The smooth pictures of one cell: the classic theme's symbols, markers, and probabilities."""
 
 import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw, ImageFont
 
-from gpucomb.glyphs import CELL_GLYPHS, FIRST_CLEAN_GLYPH, FRONTIER, PRESSED
+from gpucomb.compute.glyphs import CELL_GLYPHS, FIRST_CLEAN_GLYPH, FRONTIER
 from gpucomb.grid import COLUMN_PITCH, ROW_PITCH
-from gpucomb.render.mines.vector_art import Distance, Picture, Point, Sheet
 from gpucomb.render.styles import Theme
 from gpucomb.symbols import Symbol
 
@@ -20,6 +22,9 @@ _MARGIN = 1.08  # a picture is this much larger than its cell, so that filtering
 _BEVEL_WIDTH = 0.75  # in blocks, as are all lengths here
 _WHITE = (1, 1, 1)
 _BLACK = (0, 0, 0)
+_PIXELS_A_BLOCK = 32  # while painting. Pillow's edges are jagged, until a picture is scaled down.
+
+Point = tuple[float, float]  # right and down from the middle of a cell
 
 
 class Marker(IntEnum):
@@ -47,12 +52,13 @@ AS_GAUGE = np.array(
 _CHANCE_STOPS = (0, 0.22, 0.5, 1)
 _CHANCE_COLOURS = ((0.005, 0.17, 0.1), (0.05, 0.07, 0.16), (0.42, 0.1, 0.004), (0.45, 0.005, 0.01))
 _SAFE_COLOUR = (0.02, 0.62, 0.06)
+_TICK = (-1.5, 0.2), (-0.45, 1.4), (1.5, -1.5)
 
 
 class Atlas(NamedTuple):
     """Pictures of one size, and the rectangle of board space that each covers."""
 
-    pictures: NDArray[np.uint8]  # (count, side, side, 4): see vector_art.Picture
+    pictures: NDArray[np.uint8]  # (count, side, side, 4): RGBA, premultiplied, as square roots
     size: tuple[float, float]
 
 
@@ -77,20 +83,83 @@ class Outline(NamedTuple):
         corners = (-across, -half), (across, -half), (across, half), (-across, half)
         return cls(corners, 2 * across / COLUMN_PITCH)
 
-    def sheet(self, pixels: int) -> Sheet:
-        """Return a sheet that covers one cell."""
-        return Sheet(pixels, *self._extent)
-
-    def atlas(self, pictures: list[Picture]) -> Atlas:
-        """Gather pictures that were drawn on such a sheet."""
-        width, depth = self._extent
-        texels = (255 * np.array(pictures) + 0.5).astype(np.uint8)
-        return Atlas(texels, (width / self.stretch, depth))
+    def inset(self, depth: float) -> list[Point]:
+        """Return the corners of the same shape, with each side moved in by this much."""
+        width, height = np.max(self.corners, axis=0)
+        if len(self.corners) == 6:
+            width = height
+        return [(x * (1 - depth / width), y * (1 - depth / height)) for x, y in self.corners]
 
     @property
-    def _extent(self) -> tuple[float, float]:
+    def extent(self) -> Point:
+        """The width and depth that a cell's picture covers."""
         width, depth = (2 * _MARGIN * np.max(self.corners, axis=0)).tolist()
         return width, depth
+
+
+class _Picture:
+    """A cell's picture, which Pillow paints. Lengths are in blocks, and colours are linear."""
+
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self._half = np.array(outline.extent) / 2
+        width, height = (2 * self._half * _PIXELS_A_BLOCK).round().astype(int).tolist()
+        self.image = Image.new("RGBA", (width, height))
+
+    def polygon(self, corners: Sequence[Point], colour: ArrayLike, alpha: float = 1) -> None:
+        with self._painting(colour, alpha) as pen:
+            pen.polygon(self._pixels(corners), 255)
+
+    def cell(self, inset: float, colour: ArrayLike, alpha: float = 1) -> None:
+        self.polygon(self.outline.inset(inset), colour, alpha)
+
+    def border(
+        self, width: float, colour: ArrayLike, alpha: float = 1, gaps: Sequence[float] = ()
+    ) -> None:
+        """Paint just inside the cell's edge. `gaps` are where each side stops and starts again."""
+        outer, inner = (np.array(self.outline.inset(depth)) for depth in (0, width))
+        with self._painting(colour, alpha) as pen:
+            for stretch in np.reshape([0, *gaps, 1], (-1, 2, 1, 1)):
+                ends = [ring + stretch * (np.roll(ring, -1, 0) - ring) for ring in (outer, inner)]
+                for corners in np.concatenate([ends[0], ends[1][::-1]]).swapaxes(0, 1):
+                    pen.polygon(self._pixels(corners), 255)
+
+    def circle(self, middle: Point, radius: float, colour: ArrayLike, width: float = 0) -> None:
+        """Paint a ring of this width or, with none, a disc."""
+        box = self._pixels([np.subtract(middle, radius), np.add(middle, radius)])
+        with self._painting(colour) as pen:
+            pen.ellipse(box, outline=255, width=round((width or radius) * _PIXELS_A_BLOCK))
+
+    def line(self, points: Sequence[Point], width: float, colour: ArrayLike) -> None:
+        with self._painting(colour) as pen:
+            pen.line(self._pixels(points), 255, round(width * _PIXELS_A_BLOCK), "curve")
+
+    def text(self, text: str, y: float, size: float, colour: ArrayLike) -> None:
+        """Paint bold text, centred on a point below the cell's middle."""
+        font = ImageFont.load_default(size * _PIXELS_A_BLOCK)
+        place = self._pixels([(0, y + 0.35 * size)])[0]  # of its baseline
+        with self._painting(colour) as pen:
+            pen.text(place, text, 255, font, "ms", stroke_width=round(size * _PIXELS_A_BLOCK / 28))
+
+    def _pixels(self, points: Any) -> list[Point]:
+        return [(x, y) for x, y in ((points + self._half) * _PIXELS_A_BLOCK).tolist()]
+
+    @contextmanager
+    def _painting(self, colour: ArrayLike, alpha: float = 1) -> Iterator[ImageDraw.ImageDraw]:
+        """Yield a pen for a mask, and then blend a colour over the picture through that mask."""
+        mask = Image.new("L", self.image.size)
+        yield ImageDraw.Draw(mask)
+        rgba = (255 * np.append(np.sqrt(np.clip(colour, 0, 1)), alpha)).round().astype(int)
+        layer = Image.new("RGBA", self.image.size)
+        layer.paste(tuple(rgba.tolist()), mask=mask)
+        self.image.alpha_composite(layer)
+
+
+def _atlas(pictures: list[_Picture], side: int) -> Atlas:
+    box = Image.Resampling.BOX
+    texels = [picture.image.convert("RGBa").resize((side, side), box) for picture in pictures]
+    width, depth = pictures[0].outline.extent
+    return Atlas(np.array(texels), (width / pictures[0].outline.stretch, depth))
 
 
 def chance_pictures(probabilities: NDArray[np.float64]) -> NDArray[np.uint8]:
@@ -106,107 +175,68 @@ def chance_pictures(probabilities: NDArray[np.float64]) -> NDArray[np.uint8]:
 def symbol_atlas(theme: Theme, grid: str) -> Atlas:
     """Draw every glyph that a cell can show, for a smooth theme."""
     outline = Outline.of(theme, grid)
-    sheet = outline.sheet(_SYMBOL_PIXELS)
     styles = theme.styles()
-    figures = {
-        glyph: _figure(sheet, glyph, styles["raised"][glyph]) for glyph in range(PRESSED + 1)
-    }
-    bevel = _bevel(sheet, outline)
-    cell = sheet.polygon(outline.corners)
-    pictures = []
-    for glyph in range(CELL_GLYPHS):
+    pictures = [_Picture(outline) for _ in range(CELL_GLYPHS)]
+    for glyph, picture in enumerate(pictures):
         symbol = glyph if glyph < FIRST_CLEAN_GLYPH else (glyph - FIRST_CLEAN_GLYPH) % len(Symbol)
-        colour = styles["plain"][glyph]
-        picture = sheet.blank()
         # A little over its edge, so that no background shows between two cells.
-        sheet.paint(picture, cell - 0.1, 0.5 * colour)
-        sheet.paint(picture, cell + 0.1, colour)
-        is_raised = Symbol.HIDDEN <= symbol <= Symbol.UNSURE or symbol == FRONTIER
-        for layer in (bevel, figures[symbol]) if is_raised else (figures[symbol],):
-            picture += layer - picture * layer[..., 3:]
-        pictures.append(picture)
-    return outline.atlas(pictures)
+        picture.cell(-0.1, 0.5 * styles["plain"][glyph])
+        picture.cell(0.1, styles["plain"][glyph])
+        if Symbol.HIDDEN <= symbol <= Symbol.UNSURE or symbol == FRONTIER:
+            _paint_bevel(picture)
+        _paint_symbol(picture, symbol, styles["raised"][symbol])
+    return _atlas(pictures, _SYMBOL_PIXELS)
 
 
 @cache
 def marker_atlas(theme: Theme, grid: str) -> Atlas:
     """Draw every Marker. They differ in shape, as well as in colour."""
-    outline = Outline.of(theme, grid)
-    sheet = outline.sheet(_SYMBOL_PIXELS)
-    cell = sheet.polygon(outline.corners)
-    pictures = [sheet.blank() for _ in Marker]
-
-    def ring(width: float) -> Distance:
-        return np.asarray(abs(cell + width / 2) - width / 2)
-
-    hover = theme.hover
-    sheet.paint(pictures[Marker.HOVERED], cell, hover, alpha=0.2)
-    sheet.paint(pictures[Marker.NEIGHBOUR], cell, hover, alpha=0.12)
-    if theme.is_smooth:  # its dark rings alone would be lost on the probabilities
-        sheet.paint(pictures[Marker.HOVERED], ring(0.85), _WHITE)
-        sheet.paint(pictures[Marker.NEIGHBOUR], ring(0.5), _WHITE)
-    sheet.paint(pictures[Marker.HOVERED], ring(0.55), hover)
-    sheet.paint(pictures[Marker.NEIGHBOUR], ring(0.28), hover, alpha=0.85)
+    pictures = [_Picture(Outline.of(theme, grid)) for _ in Marker]
+    for marker, width, tint in ((Marker.HOVERED, 0.55, 0.2), (Marker.NEIGHBOUR, 0.28, 0.12)):
+        pictures[marker].cell(0, theme.hover, alpha=tint)
+        if theme.is_smooth:  # its dark borders alone would be lost on the probabilities
+            pictures[marker].border(width + 0.25, _WHITE)
+        pictures[marker].border(width, theme.hover)
 
     clue = (1, 0.35, 0) if theme.is_smooth else (1, 0.8, 0.15)
-    sheet.paint(pictures[Marker.CLUE], cell, clue, alpha=0.06)
-    sheet.paint(pictures[Marker.CLUE], ring(0.7), clue)
+    pictures[Marker.CLUE].cell(0, clue, alpha=0.06)
+    pictures[Marker.CLUE].border(0.7, clue)
 
-    sheet.paint(pictures[Marker.SAFE], cell, _WHITE)
-    sheet.paint(pictures[Marker.SAFE], cell + 0.45, _SAFE_COLOUR)
-    sheet.paint(pictures[Marker.SAFE], _tick(sheet), _WHITE)
+    pictures[Marker.SAFE].cell(0, _WHITE)
+    pictures[Marker.SAFE].cell(0.45, _SAFE_COLOUR)
+    pictures[Marker.SAFE].line(_TICK, 0.85, _WHITE)
 
-    # A dashed ring, which leaves the cell's percentage in sight.
-    dashes = np.sin(8 * np.arctan2(sheet.y, sheet.x) - math.pi / 2) / 3
-    sheet.paint(pictures[Marker.GUESS], ring(0.9), _BLACK)
-    sheet.paint(pictures[Marker.GUESS], np.maximum(ring(0.9), dashes - 0.1), (1, 0.75, 0.02))
-
-    # A bracket in each corner, which leaves the cell's symbol in sight.
-    reach = 0.35 * math.dist(*outline.corners[:2])
-    near_corners = np.min([sheet.disc(corner, reach) for corner in outline.corners], axis=0)
-    brackets = np.maximum(ring(1), near_corners)
-    sheet.paint(pictures[Marker.CURSOR], brackets, _BLACK)
-    sheet.paint(pictures[Marker.CURSOR], brackets + 0.15, theme.cursor)
-    return outline.atlas(pictures)
+    # Dashes, and brackets in the corners. Both leave what the cell shows in sight.
+    pictures[Marker.GUESS].border(0.9, _BLACK)
+    pictures[Marker.GUESS].border(0.9, (1, 0.75, 0.02), gaps=(0.15, 0.35, 0.65, 0.85))
+    pictures[Marker.CURSOR].border(1, _BLACK, gaps=(0.35, 0.65))
+    pictures[Marker.CURSOR].border(0.8, theme.cursor, gaps=(0.32, 0.68))
+    return _atlas(pictures, _SYMBOL_PIXELS)
 
 
 @cache
 def chance_atlas(theme: Theme, grid: str) -> Atlas:
     """Draw every probability: as a percentage, and as a gauge that fills from the bottom."""
     outline = Outline.of(theme, grid)
-    sheet = outline.sheet(_CHANCE_PIXELS)
-    face = sheet.polygon(outline.corners) + (0.25 if theme.is_smooth else 0.45)
-    digits = {
-        (digit, x): sheet.character(digit, (x, -0.8), 2.7, 0.5)
-        for digit in "0123456789"
-        for x in (-1.12, 0, 1.12)
-    }
+    pictures = [_Picture(outline) for _ in range(_FIRST_GAUGE + _GAUGE_LEVELS)]
+    inset = 0.25 if theme.is_smooth else 0.45
     ink = _WHITE if theme.is_smooth else (0.68, 0.68, 0.68)  # which is just too dim to bloom
-    per_cent = sheet.character("%", (0, 2.1), 1.4, 0.26)
-
-    def picture_of(colour: NDArray[np.float64] | tuple[float, ...], figure: Distance) -> Picture:
-        picture = sheet.blank()
-        sheet.paint(picture, face, colour)
-        sheet.paint(picture, figure, ink)
-        return picture
-
-    pictures = [sheet.blank()]
     for number in range(1, 100):
-        places = (0,) if number < 10 else (-1.12, 1.12)
-        parts = [digits[place] for place in zip(str(number), places, strict=True)]
-        pictures.append(
-            picture_of(_chance_colour(number / 100), np.min([*parts, per_cent], axis=0))
-        )
-    pictures.append(picture_of(_chance_colour(1), _mine(sheet, size=0.85)))
-    pictures.append(picture_of((0.01, 0.36, 0.04), _tick(sheet)))
-    for level in range(_GAUGE_LEVELS):
+        pictures[number].cell(inset, _chance_colour(number / 100))
+        pictures[number].text(str(number), -0.8, 3.9, ink)
+        pictures[number].text("%", 2.1, 2.2, ink)
+    pictures[SURELY_MINE].cell(inset, _chance_colour(1))
+    _paint_mine(pictures[SURELY_MINE], 0.85, ink)
+    pictures[SURELY_SAFE].cell(inset, (0.01, 0.36, 0.04))
+    pictures[SURELY_SAFE].line(_TICK, 0.85, ink)
+    for level, picture in enumerate(pictures[_FIRST_GAUGE:]):
         probability = (level + 0.5) / _GAUGE_LEVELS
-        picture = sheet.blank()
-        sheet.paint(picture, face, 0.25 * _chance_colour(probability))
-        below = ROW_PITCH * (0.5 - probability) - sheet.y
-        sheet.paint(picture, np.maximum(face, below), 2 * _chance_colour(probability))
-        pictures.append(picture)
-    return outline.atlas(pictures)
+        picture.cell(inset, 2 * _chance_colour(probability))
+        empty = _Picture(outline)
+        empty.cell(inset, 0.25 * _chance_colour(probability))
+        top = round(empty.image.height * (0.5 + (0.5 - probability) / _MARGIN))
+        picture.image.paste(empty.image.crop((0, 0, empty.image.width, top)))
+    return _atlas(pictures, _CHANCE_PIXELS)
 
 
 def _chance_colour(probability: float) -> NDArray[np.float64]:
@@ -214,60 +244,39 @@ def _chance_colour(probability: float) -> NDArray[np.float64]:
     return np.array([np.interp(probability, _CHANCE_STOPS, channel) for channel in channels])
 
 
-def _tick(sheet: Sheet) -> Distance:
-    return sheet.strokes([[(-1.5, 0.2), (-0.45, 1.4), (1.5, -1.5)]], 0.85)
+def _paint_mine(picture: _Picture, size: float, colour: ArrayLike) -> None:
+    """Paint a ball with eight spikes."""
+    picture.circle((0, 0), 1.8 * size, colour)
+    for x, y in size * np.array([(2.8, 0), (0, 2.8), (1.8, 1.8), (1.8, -1.8)]):
+        picture.line([(-x, -y), (x, y)], 0.5 * size, colour)
 
 
-def _mine(sheet: Sheet, size: float = 1) -> Distance:
-    """A ball with eight spikes."""
-    spikes = []
-    for eighth in range(4):
-        reach = size * (2.3 if eighth % 2 else 2.6)
-        x, y = reach * math.cos(eighth * math.pi / 4), reach * math.sin(eighth * math.pi / 4)
-        spikes.append([(-x, -y), (x, y)])
-    return np.minimum(sheet.disc((0, 0), 1.8 * size), sheet.strokes(spikes, 0.5 * size))
+def _paint_bevel(picture: _Picture) -> None:
+    """Paint the edge of a raised cell, lit from the top left."""
+    outer, inner = picture.outline.inset(0.1), picture.outline.inset(_BEVEL_WIDTH)
+    for end in range(len(outer)):
+        x, y = np.add(outer[end - 1], outer[end])
+        light = math.cos(math.atan2(y, x) - math.radians(-120))
+        side = outer[end - 1], outer[end], inner[end], inner[end - 1]
+        picture.polygon(side, _WHITE if light > 0 else _BLACK, alpha=0.15 + 0.4 * abs(light))
 
 
-def _bevel(sheet: Sheet, outline: Outline) -> Picture:
-    """The edge of a raised cell, lit from the top left."""
-    picture = sheet.blank()
-    sides = sheet.sides(outline.corners)
-    cell = np.max(sides, axis=0)
-    band = abs(cell + (_BEVEL_WIDTH + 0.1) / 2) - (_BEVEL_WIDTH - 0.1) / 2
-    for index, side in enumerate(sides):
-        x, y = outline.corners[index]
-        next_x, next_y = outline.corners[(index + 1) % len(sides)]
-        others = np.max(sides[:index] + sides[index + 1 :], axis=0)
-        # The cosine between the way that this side faces, and the light.
-        facing = math.atan2(y + next_y, x + next_x)
-        light = math.cos(facing - math.radians(-120))
-        shade = _WHITE if light > 0 else _BLACK
-        sheet.paint(picture, np.maximum(band, others - side), shade, alpha=0.15 + 0.4 * abs(light))
-    return picture
-
-
-def _figure(sheet: Sheet, glyph: int, colour: NDArray[np.float32]) -> Picture:
-    """What a glyph shows on its cell."""
-    picture = sheet.blank()
-    if Symbol.ONE <= glyph <= Symbol.EIGHT:
-        sheet.paint(picture, sheet.character(str(glyph), (0, 0), 4, 0.95), colour)
-    elif glyph == Symbol.UNSURE:
-        sheet.paint(picture, sheet.character("?", (0, 0), 3.8, 0.85), colour)
+def _paint_symbol(picture: _Picture, glyph: int, colour: ArrayLike) -> None:
+    """Paint what a glyph shows on its cell."""
+    if Symbol.ONE <= glyph <= Symbol.EIGHT or glyph == Symbol.UNSURE:
+        picture.text("?" if glyph == Symbol.UNSURE else str(glyph), 0, 6.4, colour)
     elif glyph == Symbol.FLAG:
-        sheet.paint(picture, sheet.strokes([[(0.55, -2.3), (0.55, 1.8)]], 0.42), _BLACK)
-        sheet.paint(
-            picture, sheet.polygon([(-0.3, 1.45), (1, 1.45), (1.8, 2.4), (-1.5, 2.4)]), _BLACK
-        )
-        sheet.paint(picture, sheet.polygon([(0.78, -2.7), (0.78, 0.4), (-2.2, -1.15)]), colour)
+        picture.line([(0.55, -2.5), (0.55, 1.8)], 0.42, _BLACK)
+        picture.polygon([(-0.3, 1.45), (1, 1.45), (1.8, 2.4), (-1.5, 2.4)], _BLACK)
+        picture.polygon([(0.78, -2.7), (0.78, 0.4), (-2.2, -1.15)], colour)
     elif glyph in (Symbol.MINE, Symbol.EXPLODED, Symbol.WRONG_FLAG):
-        sheet.paint(picture, _mine(sheet), _BLACK)
-        sheet.paint(picture, sheet.disc((-0.6, -0.6), 0.45), _WHITE)
+        _paint_mine(picture, 1, _BLACK)
+        picture.circle((-0.6, -0.6), 0.45, _WHITE)
     elif glyph == FRONTIER:
-        sheet.paint(picture, abs(sheet.disc((0, 0), 1.3)) - 0.35, colour)
+        picture.circle((0, 0), 1.65, colour, width=0.7)
 
     if glyph == Symbol.WRONG_FLAG:
-        cross = [[(-2.2, -2.2), (2.2, 2.2)], [(2.2, -2.2), (-2.2, 2.2)]]
-        sheet.paint(picture, sheet.strokes(cross, 0.7), colour)
+        picture.line([(-2.4, -2.4), (2.4, 2.4)], 0.7, colour)
+        picture.line([(2.4, -2.4), (-2.4, 2.4)], 0.7, colour)
     elif glyph == Symbol.EXPLODED:  # its red cell alone would differ only in colour
-        sheet.paint(picture, abs(sheet.disc((0, 0), 3.25)) - 0.2, _WHITE)
-    return picture
+        picture.circle((0, 0), 3.45, _WHITE, width=0.4)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.glyphs import GLYPH_BLOCKS
+from gpucomb.compute.glyphs import GLYPH_BLOCKS
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH, Cell, Shape
 from gpucomb.mines.visible import Visible
 from gpucomb.render.camera import Camera, Vector

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from vispy import gloo
 
 from gpucomb.compute.draw_types import NO_RIPPLES, STYLE
+from gpucomb.compute.glyphs import CURSOR
 from gpucomb.compute.types import Array
-from gpucomb.glyphs import CURSOR
 from gpucomb.grid import COLUMN_PITCH
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.buffers import BufferWrite

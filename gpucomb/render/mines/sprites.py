@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from vispy import gloo
 
 from gpucomb.compute.draw_types import INSTANCE, GlyphGrid, Ripples
+from gpucomb.compute.glyphs import CELL_GLYPHS
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.types import Array
-from gpucomb.glyphs import CELL_GLYPHS
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH
 from gpucomb.render.camera import Camera
 from gpucomb.render.gl import shaders

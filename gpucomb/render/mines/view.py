@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.draw_types import Colour, GlyphGrid, Ripples
-from gpucomb.glyphs import LETTER_PITCH, spell, spell_time
+from gpucomb.compute.glyphs import LETTER_PITCH, spell, spell_time
 from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status

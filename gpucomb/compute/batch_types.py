@@ -1,0 +1,146 @@
+"""The interface of many small games on a backend, and its values. See kernels/batch.cuh."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucomb.compute.types import Array
+from gpucomb.grid import Shape
+
+MAX_SIDE = 64  # so that a game is one tile
+SEED_STEP = 1 << 32  # what a reset adds to a game's seed
+PASS = -1  # in place of a cell's number
+
+# All that a game holds: two planes of a word a row, and then a value each.
+PLANES = ("mine", "open")
+VALUES: dict[str, type[np.generic]] = {
+    "seeds": np.uint64,
+    "first_cell": np.uint32,
+    "revealed": np.uint32,
+    "steps": np.uint32,
+    "won": np.bool_,
+    "lost": np.bool_,
+}
+# Those arrays by name, on the host. A plane has the shape (games, rows), and any unsigned type.
+StoredGames = dict[str, NDArray[Any]]
+
+
+class Start(IntEnum):
+    """What the first reveal is promised."""
+
+    OPENING = 0
+    SAFE = 1
+    ANY = 2
+
+
+@dataclass(frozen=True)
+class BatchParams:
+    """What the games of a batch have in common, and how many there are."""
+
+    count: int
+    shape: Shape
+    mines: int
+    start: Start
+    max_steps: int = 0  # after which an episode is truncated; 0 for no limit
+
+    @property
+    def array_shape(self) -> tuple[int, int, int]:
+        """The shape of an array with an entry for every cell."""
+        return self.count, self.shape.rows, self.shape.columns
+
+
+class StepResult(NamedTuple):
+    """What a step did, with an entry for each game."""
+
+    opened: Array  # int64: safe cells
+    rewards: Array  # float64: the share of the safe cells that opened, or -1 for a mine
+    terminated: Array  # whether it is now won or lost
+    truncated: Array  # whether it has had its most steps
+
+
+class Observation(NamedTuple):
+    """What the games show."""
+
+    symbols: Array  # uint8, of shape (games, rows, columns)
+    mask: Array  # int8, of shape (games, cells): 1 for a hidden cell
+
+
+class Transition(NamedTuple):
+    """What a trainer takes from a step: part of a StepResult, and then an Observation."""
+
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    symbols: Array
+    mask: Array
+
+
+class ResetTransition(NamedTuple):
+    """A Transition whose games are reset as soon as they end, so that it shows the new ones."""
+
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    symbols: Array
+    mask: Array
+    final_symbols: Array  # the Observation before the resets
+    final_mask: Array
+    ended: Array  # which games were reset
+
+
+class Games(Protocol):
+    """Many small games of one kind. Arrays are on the backend's side, and results are new ones.
+
+    A method runs the kernel that it is named after, and does not wait unless it says so.
+    """
+
+    params: BatchParams
+    seeds: Array
+    won: Array
+    lost: Array
+
+    def seed_games(self, first_seed: int) -> None:
+        """Reset every game, and give them consecutive seeds."""
+
+    def reset_games(self, which: Array | None) -> None:
+        """Reset every game, or those of a boolean mask. Each goes on to its next seed."""
+
+    def step_games(self, cells: Array, least: int, reset_ended: bool) -> StepResult:
+        """Reveal a cell in each game or, with `reset_ended`, reset those that have ended instead.
+
+        `cells` is int32 or int64. Only on a card may a number be below `least` or past the last
+        cell: see `take_mistake`.
+        """
+
+    def step_and_observe(self, cells: Array, least: int, reset_ended: bool) -> Transition:
+        """Do `step_games` and then `observe_games`, in one launch."""
+
+    def step_and_reset(self, cells: Array, least: int) -> ResetTransition:
+        """Step and observe, reset the games that have ended, and observe again, in one launch."""
+
+    def takes_unchanged(self, cells: object) -> bool:
+        """Whether `cells` is a CuPy array that a step can take with no other check or copy."""
+
+    def symbols(self) -> Array:
+        """What the cells show: `observe_games` with no mask."""
+
+    def observe_games(self) -> Observation:
+        """What the games show."""
+
+    def unpack_games(self) -> Array:
+        """Where the mines are, as booleans."""
+
+    def prove_games(self) -> Array:
+        """The hidden cells that the two rules prove safe from the numbers shown, as booleans."""
+
+    def take_mistake(self) -> int | None:
+        """The lowest game that was given a bad number since the last call, if any. It waits."""
+
+    def read(self, games: slice) -> StoredGames:
+        """A copy of some consecutive games. It waits."""
+
+    def write(self, stored: StoredGames) -> None:
+        """Replace all the games with what `read` gave. It waits."""

@@ -1,0 +1,193 @@
+"""Every finished game, as a line of records.jsonl, and the best times among them.
+
+Lines are only appended, so several windows can share the file. The best times are kept in
+best-times.jsonl too, with the size and date that the records then had. While those are unchanged,
+the end of a game need not read the records.
+"""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from gpucomb import validate
+from gpucomb.mines.game import Game
+from gpucomb.mines.levels import LEVELS, Level
+from gpucomb.mines.openings import three_bv
+from gpucomb.mines.params import Status
+from gpucomb.session.mines import MinesSession
+from gpucomb.storage.paths import data_folder
+from gpucomb.system.atomic_write import atomic_write
+
+VERSION = 1
+_MAX_CELLS_RATED = 10**7  # counting the 3BV of more would hold up the end of a game
+_BEST_KEPT = 10
+_MAX_MILLISECONDS = 365 * 24 * 3600 * 1000  # a year on the clock
+_MAX_COUNT = 2**63  # of clicks, or of 3BV
+
+
+class Category(NamedTuple):
+    """The games whose times may be compared."""
+
+    level: str
+    grid: str
+    start: str
+
+
+class Result(NamedTuple):
+    """A finished game. The fields are the keys of its line."""
+
+    date: str
+    level: str
+    grid: str
+    start: str
+    won: bool
+    ranked: bool
+    milliseconds: int
+    three_bv: int | None
+    clicks: int  # 0 if some of the game was not played by hand
+
+    @classmethod
+    def of(cls, session: MinesSession) -> "Result":
+        """The result of a session's game, which has just ended."""
+        game = session.game
+        is_rated = game.rows * game.columns <= _MAX_CELLS_RATED
+        return cls(
+            datetime.now().astimezone().isoformat(timespec="seconds"),
+            *category_of(game),
+            won=game.status == Status.WON,
+            ranked=session.ranked,
+            milliseconds=round(1000 * Fraction(game.elapsed)),  # a float could overflow
+            three_bv=three_bv(game) if is_rated else None,
+            clicks=session.clicks if session.played_by_hand else 0,
+        )
+
+    @property
+    def category(self) -> Category:
+        """Which list of best times it belongs to."""
+        return Category(self.level, self.grid, self.start)
+
+    def __str__(self) -> str:
+        parts = [f"{'Won' if self.won else 'Lost'} in {self.milliseconds / 1000:.3f} s"]
+        if self.three_bv is not None:
+            parts.append(f"3BV {self.three_bv:,}")
+            if self.won and self.milliseconds:  # a lost game has not done its 3BV
+                parts.append(f"{1000 * self.three_bv / self.milliseconds:.2f} 3BV/s")
+            if self.won and self.clicks:
+                parts.append(f"efficiency {self.three_bv / self.clicks:.0%}")
+        if self.clicks:
+            parts.append(f"clicks {self.clicks:,}")
+        ending = "; it sets no record." if self.won and not self.ranked else "."
+        return ", ".join(parts) + ending
+
+
+def category_of(game: Game) -> Category:
+    """A game's category. A size that is no named level stands for itself."""
+    size = Level(game.rows, game.columns, game.mines)
+    names = {level: name for name, level in LEVELS.items()}
+    custom = f"{game.rows} x {game.columns}, {game.mines} mines"
+    return Category(names.get(size, custom), game.grid, game.start)
+
+
+def add_result(result: Result) -> None:
+    """Append a result to the file, whole or not at all."""
+    data_folder().mkdir(parents=True, exist_ok=True)
+    size, _ = _stamp()
+    best = best_times()
+    # The newline comes first, in case a crash cut the last line short.
+    line = f"\n{_line_of(result)}".encode()
+    with _path().open("ab", buffering=0) as file:
+        written = 0
+        try:
+            while written < len(line):  # on a full disk, the write after a short one raises
+                written += file.write(line[written:])
+        except OSError:
+            if written:
+                file.truncate(file.tell() - written)
+            raise
+        os.fsync(file.fileno())
+    stamp = _stamp()
+    if stamp[0] == size + len(line):  # or else another window has added one too
+        _store_best(_best_of([*chain(*best.values()), result]), stamp)
+
+
+def all_results() -> list[Result]:
+    """Every game in the file, the oldest first. A damaged line is skipped, and left in place."""
+    try:
+        lines = _path().read_bytes().splitlines()
+    except FileNotFoundError:
+        return []
+    return [result for result in map(_parse_line, lines) if result]
+
+
+def best_times() -> dict[Category, list[Result]]:
+    """The fastest ranked wins of each category."""
+    stamp = _stamp()
+    with suppress(OSError, ValueError):
+        stored_stamp, *lines = _best_path().read_bytes().splitlines()
+        if json.loads(stored_stamp) == stamp:
+            return _best_of(filter(None, map(_parse_line, lines)))
+    best = _best_of(all_results())
+    _store_best(best, stamp)
+    return best
+
+
+def _best_of(results: Iterable[Result]) -> dict[Category, list[Result]]:
+    wins = defaultdict(list)
+    for result in results:
+        if result.won and result.ranked:
+            wins[result.category].append(result)
+    return {
+        category: sorted(results, key=lambda result: result.milliseconds)[:_BEST_KEPT]
+        for category, results in wins.items()
+    }
+
+
+def _store_best(best: dict[Category, list[Result]], stamp: list[int]) -> None:
+    """They can be had from the records again, so a failure to store them is no error."""
+    lines = [json.dumps(stamp), *map(_line_of, chain(*best.values()))]
+    with suppress(OSError), atomic_write(_best_path()) as draft:
+        draft.write_text("\n".join(lines), encoding="utf-8")
+
+
+def _stamp() -> list[int]:
+    """The size and the date of the records, one of which any change to them alters."""
+    try:
+        status = _path().stat()
+    except FileNotFoundError:
+        return [0, 0]
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _line_of(result: Result) -> str:
+    return json.dumps({"version": VERSION, **result._asdict()})
+
+
+def _best_path() -> Path:
+    return data_folder() / "best-times.jsonl"
+
+
+def _path() -> Path:
+    return data_folder() / "records.jsonl"
+
+
+def _parse_line(line: bytes) -> Result | None:
+    try:
+        stored = json.loads(line)
+        result = Result(**{name: stored[name] for name in Result._fields})
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    types = Result.__annotations__.values()
+    if not all(map(isinstance, result, types)):
+        return None
+    limits = [(result.milliseconds, _MAX_MILLISECONDS), (result.clicks, _MAX_COUNT)]
+    if result.three_bv is not None:
+        limits.append((result.three_bv, _MAX_COUNT))
+    is_possible = all(validate.is_integer(value) and 0 <= value <= most for value, most in limits)
+    return result if is_possible else None

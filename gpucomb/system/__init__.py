@@ -1,0 +1,1 @@
+"""What gpucomb asks of the machine."""
