@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from gpucomb.cli.parser import parse
+from gpucomb.compute.cuda.signatures import Signatures
+from gpucomb.compute.cuda.source import kernel_source
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -40,3 +42,11 @@ def test_every_link_has_its_target(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors_of(target), link
+
+
+def test_a_kernel_has_a_twin_of_its_name_or_the_architecture_says_why_not():
+    twins = "".join(path.read_text() for path in (ROOT / "gpucomb/compute/cpu").rglob("*.py"))
+    kernels = Signatures(kernel_source()).kernels
+    table = (ROOT / "docs/architecture.md").read_text().partition("| Kernels | Their twin |")[2]
+    excused = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| `.*? \|", table, re.MULTILINE)))
+    assert {name for name in kernels if f"def {name}(" not in twins} == set(excused) & set(kernels)

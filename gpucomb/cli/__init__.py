@@ -1,4 +1,12 @@
-"""The command line. parser.py lists the commands, and each has a file of its own."""
+"""The command line. A command parses, calls the library and prints.
+
+parser.py             every command and option
+analyse.py, beams.py, bench.py, convert.py, info.py, play.py, render.py, solve.py
+                      one command each
+terminal.py           a game in the terminal, which terminal_autosave.py keeps
+json_output.py        where `--json` goes
+streams.py            standard streams that are closed
+"""
 
 import os
 import sys

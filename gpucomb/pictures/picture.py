@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 
 from gpucomb import validate
@@ -91,8 +92,6 @@ def framed_view(
 
 def as_png(image: Image) -> bytes:
     """Encode a picture."""
-    import PIL.Image  # only now, since the engine does without Pillow
-
     file = io.BytesIO()
     PIL.Image.fromarray(image).save(file, "png")
     return file.getvalue()
