@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+import cupy
 import numpy as np
 
 from benchmarks.baselines import Case, cupyx_label
@@ -15,9 +16,10 @@ from benchmarks.compare import time_fill
 from benchmarks.flood_policy import time_policies
 from benchmarks.scoring import Row, ratio, report
 from benchmarks.shapes import CORRIDORS, NEAR_PERCOLATION, SPARSE, make_board
-from gpucomb import Batch, Game
+from gpucomb import Batch, Game, probabilities
 from gpucomb.bench.bandwidth import time_blocks, time_copy
 from gpucomb.bench.board import BoardBenchmark
+from gpucomb.bench.small_solver import time_small_solver
 from gpucomb.bench.timing import measure, stopwatch
 from gpucomb.compute.select import open_backend
 from gpucomb.mines.game import state_of
@@ -27,6 +29,9 @@ _CLICKS = 200
 _FLOOD_MS = {SPARSE: 19.3, NEAR_PERCOLATION: 26.7} | dict.fromkeys(CORRIDORS, 6.4)
 _PROVING_MS = 1.17
 _BLOCKS_SHARE = 0.86
+_GAMES_A_SECOND = 323_000
+_POSITIONS_A_SECOND = 40e6
+_WINS_PERCENT = {"safe": 40.87, "opening": 54.32}
 
 
 def rows(side: int = 100_000) -> Iterator[Row]:
@@ -48,6 +53,7 @@ def rows(side: int = 100_000) -> Iterator[Row]:
         (seconds,) = time_policies(*make_board(shape, "hex", length, "cuda"), [None])
         yield Row(f"Flood of {length:,}², {shape}, ms", (seconds,), 1000 * seconds, at_most=target)
     yield _proving(scaled(1 << 20, power=2, least=4))
+    yield from _exact_solver(scaled(1 << 20, power=2, least=2))
     yield _blocks(scaled(10**8, power=2))
 
 
@@ -88,6 +94,36 @@ def _proving(games: int) -> Row:
     seconds = statistics.median(measure(open_backend("cuda"), batch.proved_safe, check))
     return Row(
         f"proved_safe, {games:,} expert games, ms", (seconds,), 1000 * seconds, at_most=_PROVING_MS
+    )
+
+
+def _exact_solver(games: int) -> Iterator[Row]:
+    """Time and score whole square expert games, and time the probabilities of some in mid-game."""
+    backend = open_backend("cuda")
+    for start, percent in _WINS_PERCENT.items():
+        timing, share = time_small_solver(backend, "square", games, start)
+        name = f"Solver, {games:,} expert games, start {start}"
+        yield Row(
+            f"{name}, games/s", (timing.median,), games / timing.median, at_least=_GAMES_A_SECOND
+        )
+        least = percent - 3 * 50 / games**0.5  # three standard errors
+        yield Row(f"{name}, % won", (timing.median,), 100 * share, at_least=least)
+
+    batch = Batch(games, level="expert", grid="square", seed=1, backend="cuda")
+    stops = cupy.asarray(np.random.default_rng(1).integers(min(240, 4 * games), size=games))
+    for move in range(min(240, 4 * games)):
+        batch.reveal(cupy.where(stops > move, batch.best_moves(), -1))
+
+    def check() -> None:
+        expected = probabilities(batch.game(0))
+        assert np.allclose(probabilities(batch)[0].get(), expected, 0, 1e-9, equal_nan=True)
+
+    seconds = statistics.median(measure(backend, lambda: probabilities(batch), check))
+    yield Row(
+        "Exact probabilities, positions/s",
+        (seconds,),
+        games / seconds,
+        at_least=_POSITIONS_A_SECOND,
     )
 
 

@@ -9,9 +9,10 @@ from gpucomb.mines.openings import openings, three_bv
 from gpucomb.mines.params import Status
 from gpucomb.mines.position import Position
 from gpucomb.pictures.picture import picture
+from gpucomb.solver.evaluation import Evaluation, evaluate
 from gpucomb.solver.hints import Hint, hint
-from gpucomb.solver.play import Report, solve
-from gpucomb.solver.probabilities import probabilities
+from gpucomb.solver.play import Report
+from gpucomb.solver.public import probabilities, solve
 from gpucomb.solver.steps import solve_steps
 from gpucomb.symbols import Symbol
 from gpucomb.system.versions import VERSION
@@ -20,6 +21,7 @@ __all__ = [
     "BackendError",
     "Batch",
     "Beams",
+    "Evaluation",
     "FormatError",
     "Game",
     "Hint",
@@ -27,6 +29,7 @@ __all__ = [
     "Report",
     "Status",
     "Symbol",
+    "evaluate",
     "hint",
     "load",
     "openings",

@@ -1,12 +1,12 @@
 // Many small games of one kind. Each is a board of at most one tile, so a row is one word.
 //
 // The rows lie one game after another, each as a Row. There are no marks, so two planes are enough.
-// A game is ready, and has no mines, until its first reveal.
+// A game is ready, until its first reveal. That lays its mines, unless its layout was given.
 #pragma once
 #include "counts.cuh"
 
 // What the first reveal is promised. See Start in gpucomb/compute/batch_types.py.
-enum Start : u8 { START_OPENING, START_SAFE, START_ANY };
+enum Start : u8 { START_OPENING, START_SAFE, START_ANY, START_GIVEN };
 
 // What a reset adds to a game's seed.
 constexpr u64 SEED_STEP = 1ull << 32;
@@ -85,9 +85,19 @@ __device__ inline void reset_values(const Games& games, i64 game, u64 seed) {
   games.lost[game] = false;
 }
 
-// Does the same, and empties its planes.
+// Returns a row as a reset leaves it.
+template <class Word>
+__device__ inline Row<Word> after_reset(const Games& games, Row<Word> row) {
+  return {games.start == START_GIVEN ? row.mine : 0, 0};
+}
+
+// Makes a game ready, with a new seed, and resets its planes too.
 __device__ inline void reset_game(const Games& games, i64 game, u64 seed) {
   const u32 words = is_narrow(games) ? games.rows : 2 * games.rows;
-  for (u32 word = 0; word < words; word++) games.planes[game * words + word] = 0;
+  for (u32 word = 0; word < words; word++) {
+    u64& stored = games.planes[game * words + word];
+    const u64 mine_bits = is_narrow(games) ? ~0u : word % 2 ? 0 : ~0ull;
+    stored = games.start == START_GIVEN ? stored & mine_bits : 0;
+  }
   reset_values(games, game, seed);
 }

@@ -14,14 +14,14 @@ __device__ inline Word fill_across(Word filled, Word passable) {
   return filled | ((rightward | leftward) & passable);
 }
 
-// Floods from a zero that has just been opened, and counts the cells that this opens.
+// Floods from the open zeros of the rows in `worklist`, and counts the cells that open.
 //
 // The worklist is one word, with a bit for each row that has gained a cell. Visiting a row extends
 // its open zeros along it, and opens what they touch.
 template <class Word>
-__device__ inline u32 flood_from(const Games& games, Row<Word>* rows, u32 first_row) {
+__device__ inline u32 flood_from(const Games& games, Row<Word>* rows, u64 worklist) {
   u32 opened = 0;
-  for (u64 worklist = 1ull << first_row; worklist != 0;) {
+  while (worklist != 0) {
     const u64 own = worklist & -worklist;
     Row<Word>* row = rows + __ffsll(worklist) - 1;
     const Row<Word> above = row[-1], middle = row[0], below = row[1];

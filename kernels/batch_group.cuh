@@ -86,7 +86,8 @@ __device__ inline void store_group(const Games& games, const Group<Word>& group)
   for (u32 i = threadIdx.x; i < group.count * games.rows; i += GROUP_THREADS) {
     const u32 member = quotient(i, games.per_row);
     const Rewrite rewrite = group.memory.rewrite[member];
-    if (rewrite == REWRITE_EMPTY) group.rows[i + member + 1] = {0, 0};
-    if (rewrite != REWRITE_NOT) stored[i] = group.rows[i + member + 1];
+    Row<Word>& row = group.rows[i + member + 1];
+    if (rewrite == REWRITE_EMPTY) row = after_reset(games, row);
+    if (rewrite != REWRITE_NOT) stored[i] = row;
   }
 }

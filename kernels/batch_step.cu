@@ -1,10 +1,5 @@
 // Playing many small games, a group at a time. See batch_group.cuh.
-//
-// Each game has a thread, and a warp is as slow as its slowest game. Laying mines and flooding take
-// far longer than the rest of a step. Few games need them, but nearly every warp would have a game
-// that does. So those games are listed, and the list is then worked through with full warps.
-#include "batch_flood.cuh"
-#include "batch_placement.cuh"
+#include "batch_lists.cuh"
 #include "batch_symbols.cuh"
 
 // What a step is given, besides its arrays. It is one argument, since each costs the host time.
@@ -26,48 +21,6 @@ struct StepResults {
   bool* terminated;
   bool* truncated;
 };
-
-// The games of a group that must be laid and, later, those that must be flooded.
-struct SlowGames {
-  u32 starts;  // the list's length while it holds the games to be laid
-  u32 floods;  // its length while it holds the games to be flooded
-  u8 members[GROUP_THREADS];
-  unsigned short numbers[GROUP_THREADS];  // each game's cell; after a flood, how many cells opened
-};
-
-// Puts this thread's game on a list, and returns its place there.
-__device__ inline u32 add_to_list(SlowGames& slow, u32& count, u32 number) {
-  const u32 place = atomicAdd(&count, 1);
-  slow.members[place] = threadIdx.x;
-  slow.numbers[place] = number;
-  return place;
-}
-
-// Lays the mines of the listed games, between two barriers.
-template <class Word>
-__device__ inline void lay_listed(const Games& games, const Group<Word>& group, SlowGames& slow) {
-  __syncthreads();
-#pragma unroll 1
-  for (u32 i = threadIdx.x; i - lane() < slow.starts * TEAM; i += GROUP_THREADS) {
-    const u32 place = min(i / TEAM, slow.starts - 1);
-    const u32 member = slow.members[place];
-    lay_mines(games, place != i / TEAM, rows_of(games, group, member),
-              games.seeds[group.first + member], spot_numbered<Word>(games, slow.numbers[place]));
-  }
-  __syncthreads();
-}
-
-// Floods the listed games, between two barriers.
-template <class Word>
-__device__ inline void flood_listed(const Games& games, const Group<Word>& group, SlowGames& slow) {
-  __syncthreads();
-  const u32 place = threadIdx.x;
-  if (place < slow.floods) {
-    const u32 row = quotient(slow.numbers[place], games.per_column);
-    slow.numbers[place] = flood_from(games, rows_of(games, group, slow.members[place]), row);
-  }
-  __syncthreads();
-}
 
 // Takes one step in each game of a group.
 template <class Word>
@@ -92,7 +45,7 @@ __device__ inline void step_group(const Step& step, const void* cells, StepResul
   const bool moves = has_game && step.least <= number && number < board_cells;
   const bool resets = moves && step.reset_ended && (won || lost || is_out_of_steps());
   const bool reveals = moves && !resets && number >= 0 && !won && !lost;
-  const bool starts = reveals && revealed == 0;
+  const bool starts = reveals && revealed == 0 && games.start != START_GIVEN;
   if (has_game && !moves) atomicMin(step.first_mistake, u64(game));
   if (resets) games.seeds[game] = seed + SEED_STEP;
   if (resets || starts) games.first_cell[game] = resets ? 0 : number;

@@ -12,7 +12,7 @@ from gpucomb.bench.timing import Timing, measure, stopwatch
 from gpucomb.compute.types import Checksum, Plane
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, state_of
-from gpucomb.solver.play import solve
+from gpucomb.solver.public import solve
 
 # Just below the percolation threshold, the density at which an opening stops spanning the board.
 # A flood's paths are then at their longest, so this is its hardest random board.

@@ -16,6 +16,7 @@ from gpucomb.bench.memory_test import check_planes
 from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.report import DeviceReport, Document, Publish, new_device_document
 from gpucomb.bench.small_games import time_small_games
+from gpucomb.bench.small_solver import time_small_solver
 from gpucomb.bench.timing import Timing
 from gpucomb.compute.cuda.discovery import card_identity, driver_version
 from gpucomb.compute.protocols import Backend
@@ -190,6 +191,8 @@ class _Run:
         with self._skipping("small games", MemoryError):
             room = backend.free_bytes() // 2
             self._time(partial(time_small_games, backend, game.grid, cells, room))
+            games = (cells >> 18) ** 2  # a million for the default board, and few for a small one
+            self._time(lambda: time_small_solver(backend, game.grid, games)[0])
 
         # Frames come last, since OpenGL is the likeliest part of a server to fail.
         with self._log.catching(), self._skipping("frames", GraphicsError, MemoryError):
@@ -240,8 +243,9 @@ class _Run:
         if timing.cells_per_second:
             share = f"{row['share_of_copy']:.1%}" if row["share_of_copy"] else ""
             rates = f"{timing.cells_per_second:.2e}", f"{timing.bytes_per_cell:g}", share
-        steps = f"   {timing.steps_per_second:.2e} steps/s" if timing.steps else ""
-        _say(_TABLE_ROW.format(timing.work, *times, *rates).rstrip() + steps)
+        more = f"   {timing.steps_per_second:.2e} steps/s" if timing.steps else ""
+        more += f"   {timing.games_per_second:.2e} games/s" if timing.games else ""
+        _say(_TABLE_ROW.format(timing.work, *times, *rates).rstrip() + more)
 
     def _take_reading(self) -> Document:
         """Read the sensors, and publish all that is known so far."""

@@ -89,6 +89,7 @@ class DeviceReport:
             "cells": timing.cells,
             "cells_per_second": timing.cells_per_second,
             "steps_per_second": timing.steps_per_second,
+            "games_per_second": timing.games_per_second,
             "bytes_per_cell": timing.bytes_per_cell,
             "share_of_copy": bandwidth / copy_bandwidth if bandwidth and copy_bandwidth else None,
         }

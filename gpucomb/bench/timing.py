@@ -24,6 +24,7 @@ class Timing:
     cells: int | None = None  # None where the work is a frame
     bytes_per_cell: float | None = None  # the least that any method must move
     steps: int | None = None  # of small games, all counted together
+    games: int | None = None  # that were solved whole
 
     @property
     def median(self) -> float:
@@ -44,6 +45,11 @@ class Timing:
     def steps_per_second(self) -> float | None:
         """The median run's rate of steps, or None unless the work is small games."""
         return None if self.steps is None else self.steps / self.median
+
+    @property
+    def games_per_second(self) -> float | None:
+        """The median run's rate of games, or None unless the work is solving small games."""
+        return None if self.games is None else self.games / self.median
 
     @property
     def bytes_per_second(self) -> float | None:

@@ -1,23 +1,22 @@
 """`gpucomb solve`: the solver plays seeded games, and the results are summed up."""
 
-import math
 import time
 from functools import partial
 from pathlib import Path
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from gpucomb.cli.json_output import json_output
 from gpucomb.compute.select import check_backend_name
 from gpucomb.experiment.chunks import play_in_chunks
 from gpucomb.experiment.cluster import open_cluster
-from gpucomb.experiment.games import Experiment, Tally, play_games
+from gpucomb.experiment.games import Experiment, Tally, play_chunk, play_games
 from gpucomb.experiment.processes import Processes
 from gpucomb.mines.game import state_of
 from gpucomb.mines.params import Status
 from gpucomb.options.board import BoardOptions
 from gpucomb.pictures.video import check_video_path, solve_on_video
-from gpucomb.solver.play import solve
+from gpucomb.solver.evaluation import Evaluation
+from gpucomb.solver.public import solve
 from gpucomb.system.progress_line import terminal_progress
 from gpucomb.system.versions import versions
 
@@ -61,7 +60,11 @@ def run_solve(
         game = None
         with terminal_progress():
             if has_workers:
-                results = _play_on_workers(board, games, guess, jobs, cluster)
+                results = _play_on_workers(_experiment(board, games, guess), jobs, cluster)
+            elif games > 1:
+                experiment = _experiment(board, games, guess)
+                tally = play_chunk(experiment, range(games))
+                results = _results(experiment, tally, tally.seconds)
             else:
                 game = board.make_game(board.open_backend())
                 state = state_of(game)
@@ -71,7 +74,7 @@ def run_solve(
                 )
                 results = _results(experiment, tally, tally.seconds)
         publish_json(results)
-        if game is not None and games == 1:
+        if game is not None:
             print(game)
         _print_results(results)
         if has_workers:
@@ -79,17 +82,20 @@ def run_solve(
                 print(f"{device['games']:,} played on {device['name']} ({device['backend']})")
 
 
-def _play_on_workers(
-    board: BoardOptions, games: int, guess: bool, jobs: int | None, cluster: str | None
-) -> dict[str, Any]:
+def _experiment(board: BoardOptions, games: int, guess: bool) -> Experiment:
     """This opens no backend: the workers may have cards that this machine lacks."""
     backend = check_backend_name("auto" if board.backend is None else board.backend)
-    experiment = Experiment(board.shape, board.params(), games, guess, backend)
+    return Experiment(board.shape, board.params(), games, guess, backend)
+
+
+def _play_on_workers(
+    experiment: Experiment, jobs: int | None, cluster: str | None
+) -> dict[str, Any]:
     began = time.perf_counter()
     if cluster is not None:
         tally = play_in_chunks(experiment, partial(open_cluster, cluster))
     else:
-        tally = play_in_chunks(experiment, partial(Processes, min(jobs or 1, games)))
+        tally = play_in_chunks(experiment, partial(Processes, min(jobs or 1, experiment.games)))
     return _results(experiment, tally, time.perf_counter() - began)
 
 
@@ -124,7 +130,7 @@ def _results(experiment: Experiment, tally: Tally, seconds: float) -> dict[str, 
         "losses": losses,
         "stalled": games - wins - losses,
         "win_rate": wins / games,
-        "confidence_interval": wilson_interval(wins, games),
+        "confidence_interval": Evaluation(wins, games).interval,
         "guesses": tally.guesses,
         "share_cleared": tally.revealed / games / (shape.cells - params.mines),
         "seconds": seconds,
@@ -132,19 +138,8 @@ def _results(experiment: Experiment, tally: Tally, seconds: float) -> dict[str, 
     }
 
 
-def wilson_interval(wins: int, games: int) -> tuple[float, float]:
-    """Wilson's 95% interval for a win rate. Unlike the usual formula, it holds near 0 and 1."""
-    z = NormalDist().inv_cdf(0.975)
-    middle = (wins + z * z / 2) / (games + z * z)
-    half_width = z * math.sqrt(wins * (games - wins) / games + z * z / 4) / (games + z * z)
-    low = middle - half_width if wins > 0 else 0.0
-    high = middle + half_width if wins < games else 1.0
-    return low, high
-
-
 def _print_results(results: dict[str, Any]) -> None:
     games = results["games"]
-    low, high = results["confidence_interval"]
     if results["seed"] is None:
         origin = "a given layout"
     elif games == 1:
@@ -159,7 +154,7 @@ def _print_results(results: dict[str, Any]) -> None:
     )
     print(
         f"Won {results['wins']:,}, lost {results['losses']:,} and stalled {results['stalled']:,}: "
-        f"a win rate of {results['win_rate']:.1%} (95% confidence interval {low:.1%} to {high:.1%})"
+        f"a win rate of {Evaluation(results['wins'], games)}"
     )
     print(
         f"{results['share_cleared']:.2%} of the safe cells cleared, "

@@ -34,6 +34,7 @@ class Start(IntEnum):
     OPENING = 0
     SAFE = 1
     ANY = 2
+    GIVEN = 3  # nothing, since the layouts were given
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,23 @@ class ResetTransition(NamedTuple):
     ended: Array  # which games were reset
 
 
+class ExactSolver(Protocol):
+    """A card's solver for one batch. See kernels/exact/solver.cu.
+
+    Every method waits, and reports its progress. It returns its results, and then the numbers of
+    the games that were too tangled for the card. The host must do those.
+    """
+
+    def probabilities(self) -> tuple[Array, list[int]]:
+        """Return each cell's probability of being a mine, as float64."""
+
+    def best_moves(self, first: int) -> tuple[Array, list[int]]:
+        """Return a cell's number for each game: `first` if it is ready, and PASS if it is over."""
+
+    def play(self, may_guess: bool) -> tuple[Array, Array, list[int]]:
+        """Play the games that have begun, and return each one's rounds and guesses."""
+
+
 class Games(Protocol):
     """Many small games of one kind. Arrays are on the backend's side, and results are new ones.
 
@@ -99,6 +117,7 @@ class Games(Protocol):
 
     params: BatchParams
     seeds: Array
+    revealed: Array
     won: Array
     lost: Array
 
@@ -116,31 +135,46 @@ class Games(Protocol):
         """
 
     def step_and_observe(self, cells: Array, least: int, reset_ended: bool) -> Transition:
-        """Do `step_games` and then `observe_games`, in one launch."""
+        """Take a step as `step_games` does, and observe the games, in one launch."""
 
     def step_and_reset(self, cells: Array, least: int) -> ResetTransition:
         """Step and observe, reset the games that have ended, and observe again, in one launch."""
+
+    def reveal_masks(self, mask: Array) -> Array:
+        """Open every cell of a boolean mask. Return how many safe cells opened in each game."""
+
+    def pack_games(self, mask: Array) -> Array:
+        """Give every game its layout from a boolean mask. Return how many mines each has."""
+
+    def three_bv_games(self) -> Array:
+        """Return each game's 3BV, or 0 if its mines are not yet laid."""
+
+    def exact_solver(self) -> ExactSolver | None:
+        """Return the card's solver for these games. NumPy has none: the host's is its twin."""
 
     def takes_unchanged(self, cells: object) -> bool:
         """Whether `cells` is a CuPy array that a step can take with no other check or copy."""
 
     def symbols(self) -> Array:
-        """What the cells show: `observe_games` with no mask."""
+        """Return what the cells show."""
 
     def observe_games(self) -> Observation:
-        """What the games show."""
+        """Return what the cells show, and which of them are hidden."""
 
     def unpack_games(self) -> Array:
-        """Where the mines are, as booleans."""
+        """Return where the mines are, as booleans."""
 
     def prove_games(self) -> Array:
-        """The hidden cells that the two rules prove safe from the numbers shown, as booleans."""
+        """Return a mask of the hidden cells that the two rules prove safe."""
 
     def take_mistake(self) -> int | None:
-        """The lowest game that was given a bad number since the last call, if any. It waits."""
+        """Return the lowest game that has been given a bad cell since the last call, or None.
+
+        Waits for the card.
+        """
 
     def read(self, games: slice) -> StoredGames:
-        """A copy of some consecutive games. It waits."""
+        """Copy some consecutive games to the host. Waits for the card."""
 
     def write(self, stored: StoredGames) -> None:
-        """Replace all the games with what `read` gave. It waits."""
+        """Replace all the games with what `read` gave. Waits for the card."""

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import AbstractContextManager
 
-from gpucomb.experiment.games import Experiment, Tally, play_chunk, seed_of
+from gpucomb.experiment.games import Experiment, Tally, auto_backend_name, play_chunk, seed_of
 from gpucomb.system import progress
 
 _CHUNKS_A_WORKER = 2  # one to play, and one to go on with at once
 _SECONDS_A_CHUNK = 0.25  # long beside the cost of sending it, and short enough to lose
+_GAMES_TO_FILL_A_CARD = 1 << 18
 _SECONDS_BETWEEN_REPORTS = 0.1
 _MAX_LOSSES = 4  # of one chunk. Dask's scheduler, by default, gives up at the same number.
 
@@ -21,6 +22,10 @@ class Workers(Executor):
     def count(self) -> int:
         """How many calls can run at once, at present."""
         raise NotImplementedError
+
+    def ask_each_machine(self, question: Callable[[], str]) -> list[Future[str]]:
+        """Call a function on every machine that has a worker."""
+        return [self.submit(question)]
 
 
 def play_in_chunks(
@@ -50,6 +55,14 @@ class _Chunks:
 
     def play_rest(self, workers: Workers) -> None:
         """Play the unfinished chunks, and then all the games after them."""
+        if self._experiment.backend == "auto":  # the two backends may guess differently
+            answers = workers.ask_each_machine(auto_backend_name)
+            while wait(answers, _SECONDS_BETWEEN_REPORTS).not_done:
+                progress.report("Starting the workers", 0, 1)
+            all_have_cards = {answer.result() for answer in answers} == {"cuda"}
+            self._experiment = self._experiment._replace(
+                backend="cuda" if all_have_cards else "cpu"
+            )
         games = self._experiment.games
         in_flight: dict[Future[Tally], range] = {}
 
@@ -82,11 +95,13 @@ class _Chunks:
 
     def _new_chunk(self, most_in_flight: int) -> range:
         """The next games. Chunks start at one game, and shrink again so that all end together."""
-        tally = self.tally
+        tally, experiment = self.tally, self._experiment
         by_time = int(_SECONDS_A_CHUNK * tally.games / tally.seconds) if tally.seconds else 1
         even_share = (self._experiment.games - self._next_game) // most_in_flight
         size = max(1, min(by_time, even_share, tally.games))
-        chunk = range(self._next_game, self._next_game + size)
+        if experiment.is_batched_on(experiment.backend):
+            size = max(size, min(_GAMES_TO_FILL_A_CARD, experiment.games // most_in_flight))
+        chunk = range(self._next_game, min(self._next_game + size, experiment.games))
         self._next_game = chunk.stop
         self._unfinished[chunk] = 0
         return chunk

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gpucomb import __version__
+from gpucomb.compute.cuda.source import joined, kernel_source
 from gpucomb.errors import require_extra
 from gpucomb.experiment.chunks import Workers
 
@@ -55,6 +56,7 @@ def exact_version() -> str:
     for package in _PACKAGES_THAT_DECIDE_RESULTS:
         for file in sorted((Path(__file__).parents[1] / package).rglob("*.py"), key=Path.as_posix):
             digest.update(file.read_text(encoding="utf-8").encode())
+    digest.update((kernel_source() + joined("exact/solver.cu")).encode())
     return f"{__version__} (code {digest.hexdigest()[:8]})"
 
 
@@ -72,10 +74,22 @@ class _Cluster(Workers):
         self._counted_at = -math.inf
 
     def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
+        return self._submit(partial(fn, *args, **kwargs))
+
+    def ask_each_machine(self, question: Callable[[], str]) -> list[Future[str]]:
+        # Every worker is asked, since those of one machine may each see another card, or none.
+        return [
+            self._submit(question, workers=[each], allow_other_workers=True)
+            for each in self._client.nthreads()
+        ]
+
+    def _submit(self, function: Callable[[], _Result], **options: object) -> Future[_Result]:
         # Pickled apart, so that nothing imports gpucomb before the check, the scheduler included.
-        call = pickle.dumps(partial(fn, *args, **kwargs))
+        call = pickle.dumps(function)
         self._require_connection()
-        remote = self._client.submit(_checked_caller(), exact_version(), call, pure=False)
+        remote = self._client.submit(
+            _checked_caller(), exact_version(), call, pure=False, **options
+        )
         return asyncio.run_coroutine_threadsafe(self._fetch(remote), self._client.loop.asyncio_loop)
 
     def count(self) -> int:

@@ -144,12 +144,12 @@ def layout(mask: object) -> Array:
     return table("mask", mask, accepts, kinds="biuf")
 
 
-def table(name: str, value: object, accepts: str, kinds: str) -> Array:
-    """Take a value as a 2-D array that is not empty, and whose dtype is of one of these kinds."""
+def table(name: str, value: object, accepts: str, kinds: str, axes: int = 2) -> Array:
+    """Take a value as an array that is not empty, and whose dtype is of one of these kinds."""
     array = array_of(name, value, accepts)
     if array.dtype.kind not in kinds:
         raise TypeError(validate.error_text(name, accepts, value))
-    if array.ndim != 2 or array.size == 0:
+    if array.ndim != axes or array.size == 0:
         raise ValueError(
             f"{name} must be {accepts}, with a cell or more, not of shape {array.shape}"
         )

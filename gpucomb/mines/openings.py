@@ -3,13 +3,17 @@
 # This keeps NumPy's aliases as one word in help().
 from __future__ import annotations
 
+from typing import overload
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb import validate
 from gpucomb.compute.cpu.flooding.runs import Components
 from gpucomb.compute.tiling import STRIP_COLUMNS
+from gpucomb.compute.types import Array
 from gpucomb.grid import neighbour_sums
+from gpucomb.mines.batch import Batch, batch_state_of
 from gpucomb.mines.game import Game, state_of
 from gpucomb.symbols import Symbol
 from gpucomb.system import memory
@@ -34,15 +38,23 @@ def openings(game: Game) -> NDArray[np.int64]:
     return sizes.largest_first()
 
 
-def three_bv(game: Game) -> int:
+@overload
+def three_bv(game: Game) -> int: ...
+@overload
+def three_bv(game: Batch) -> Array: ...
+def three_bv(game: Game | Batch) -> int | Array:
     """Return the 3BV of a game's layout: the fewest left clicks that clear it.
 
     That is one click for each opening, and one for each safe cell that no opening reveals.
+    A Batch gives an int64 array of its own backend, with 0 for a game that has no mines yet.
 
     Raises:
         RuntimeError: The first reveal has not yet laid the mines.
         MemoryError: There is no room to count them.
     """
+    if isinstance(game, Batch):
+        with batch_state_of(game).reading() as games:
+            return games.three_bv_games()
     validate.instance("game", game, Game)
     state = state_of(game)
     with state.lock:

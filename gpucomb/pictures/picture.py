@@ -24,7 +24,7 @@ from gpucomb.render.mines.advice import solver_overlay
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
-from gpucomb.solver.probabilities import probabilities as probabilities_of
+from gpucomb.solver.public import probabilities as probabilities_of
 from gpucomb.solver.steps import is_being_solved
 from gpucomb.system.atomic_write import atomic_write, is_stream
 

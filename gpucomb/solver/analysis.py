@@ -14,7 +14,7 @@ from gpucomb.solver.evidence import naming_conflicts
 from gpucomb.solver.hints import Hint, hint, safe_hint_from
 from gpucomb.solver.knowledge import cells_in
 from gpucomb.solver.local import density_of, whole_knowledge
-from gpucomb.solver.probabilities import probabilities
+from gpucomb.solver.public import probabilities
 
 NO_TOTAL = "the total of mines is not known"
 

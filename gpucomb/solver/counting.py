@@ -316,7 +316,7 @@ def _split(cells_of_clues: tuple[tuple[Cell, ...], ...]) -> list[list[_Box]]:
     The number of states grows with the number of active clues. So the next box in a component
     always comes from the active clue that is nearest to being finished.
     """
-    boxes = _boxes(cells_of_clues)
+    boxes = boxes_of(cells_of_clues)
     boxes_left: list[list[tuple[int, ...]]] = [[] for _ in cells_of_clues]  # of each clue
     for key in boxes:
         for index in key:
@@ -342,7 +342,7 @@ def _split(cells_of_clues: tuple[tuple[Cell, ...], ...]) -> list[list[_Box]]:
     return components
 
 
-def _boxes(cells_of_clues: tuple[tuple[Cell, ...], ...]) -> dict[tuple[int, ...], list[Cell]]:
+def boxes_of(cells_of_clues: tuple[tuple[Cell, ...], ...]) -> dict[tuple[int, ...], list[Cell]]:
     """The cells of each box, keyed by the indices of the clues that they touch."""
     clues_of_cell = defaultdict(list)
     for index, cells in enumerate(cells_of_clues):

@@ -24,8 +24,7 @@ from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.knowledge import Knowledge, Mask, Probabilities, cells_in
 from gpucomb.symbols import Symbol
 
-# The search is exponential, so it is tried only below these sizes, and gives up after some steps.
-MAX_LAYOUTS = 250
+# The search is exponential, so it is tried only on this many cells, and gives up after some steps.
 _MAX_CELLS = 48
 _MAX_STEPS = 6000
 

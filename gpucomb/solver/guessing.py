@@ -1,31 +1,40 @@
 """Choosing a cell to reveal when none is proved safe.
 
-If few layouts fit, endgame.py finds the best guess exactly. Otherwise this is a heuristic, in two
-steps. It lists a few candidates: the safest cells, with a bonus for those likely to be a 0. Then it
-looks one move ahead from each, and takes the one likeliest to survive both this move and the next.
-A dead cell is passed over (dead_cells.py). The constants are tuned for the win rate, which
-`gpucomb solve --games N` measures.
+The first of these rules that applies decides, as in kernels/exact/guessing.cuh:
+
+1. With few layouts left, endgame.py finds the best guess exactly.
+2. A 50/50 that no clue can ever settle is taken at once.
+3. The best-ranked cells are candidates, and lookahead.py chooses among them. A dead cell is passed
+   over (dead_cells.py).
+
+The constants are in compute/guess_policy.py.
 """
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.grid import Cell
+from gpucomb.compute.guess_policy import (
+    CANDIDATES,
+    DEAD_SHARE,
+    ENDGAME_LAYOUTS,
+    LEAST_RANK_SHARE,
+    ZERO_BONUS,
+)
+from gpucomb.grid import Cell, Shape
 from gpucomb.mines.game import Game, state_of
 from gpucomb.solver import endgame
 from gpucomb.solver.counting import (
     BudgetExceeded,
     Clue,
-    NoSolution,
-    count_solutions,
-    independent_log_weight,
+    boxes_of,
 )
 from gpucomb.solver.dead_cells import is_dead
 from gpucomb.solver.knowledge import Knowledge, Mask, Probabilities
-from gpucomb.symbols import Symbol
+from gpucomb.solver.lookahead import Lookahead
 
 # These two are in cells. The second is intermediate's size.
 _MAX_CELLS_STARTED_NEAR_CORNER = 4096
@@ -35,20 +44,6 @@ _MAX_CELLS_FOR_LESS_INSET = 256
 _MAX_CELLS_SEARCHED = 4096
 _SEARCH_RADIUS = 12
 _MARGIN = 6  # of clues around those
-# Each candidate costs up to nine counts of its component.
-_MAX_CANDIDATES = 5
-# More cells than that are ranked, because those with equal scores count only once.
-_CELLS_RANKED = 4 * _MAX_CANDIDATES
-# A candidate must score more than this fraction of the best score.
-_MIN_RELATIVE_SCORE = 0.9
-# A 0 opens its neighbours too, so a cell sure to be one would score this much more.
-_OPENING_BONUS = 0.15
-# A next move that is proved safe usually leads to more, so it is worth this much over 1.
-_PROGRESS_BONUS = 0.1
-# The lookahead stops at a number whose probability is under this fraction of the likeliest's.
-_UNLIKELY_NUMBER = 0.25
-# The budget for each count in the lookahead.
-_LOOKAHEAD_STEPS = 5000
 
 
 def first_cell(game: Game) -> Cell:
@@ -60,22 +55,25 @@ def first_cell(game: Game) -> Cell:
     that has been placed keeps the cell that it was made for.
     """
     no_guess_start = state_of(game).no_guess_start
-    if no_guess_start is not None:
-        return no_guess_start
-    if game.start not in ("opening", "no-guess"):
+    return no_guess_start or first_cell_of(state_of(game).shape, game.start)
+
+
+def first_cell_of(shape: Shape, start: str) -> Cell:
+    """Choose the first reveal of a board that has no mines yet. See `first_cell`."""
+    if start not in ("opening", "no-guess"):
         return 0, 0
-    cells = game.rows * game.columns
-    if game.start == "no-guess" or cells > _MAX_CELLS_STARTED_NEAR_CORNER:
-        return game.rows // 2, game.columns // 2
+    cells = shape.rows * shape.columns
+    if start == "no-guess" or cells > _MAX_CELLS_STARTED_NEAR_CORNER:
+        return shape.rows // 2, shape.columns // 2
     inset = 2 if cells <= _MAX_CELLS_FOR_LESS_INSET else 3
-    return min(inset, game.rows // 2), min(inset, game.columns // 2)
+    return min(inset, shape.rows // 2), min(inset, shape.columns // 2)
 
 
 def choose_guess(
     knowledge: Knowledge, probabilities: Probabilities, among: Mask | None = None
 ) -> Cell:
     """Choose the cell to reveal, from the whole position or only from the cells in `among`."""
-    if probabilities.log_layouts < math.log(endgame.MAX_LAYOUTS):
+    if probabilities.log_layouts < math.log(ENDGAME_LAYOUTS + 0.5):
         cell = endgame.best_guess(knowledge, probabilities)
         if cell is not None:
             return cell
@@ -89,16 +87,36 @@ def choose_guess(
     if knowledge.shape.cells > _MAX_CELLS_SEARCHED:
         return _choose_near(best_scored, knowledge, probabilities, scores > 0)
 
+    lookahead = None
+    if not (probabilities.of_mine == 0).any():
+        with suppress(BudgetExceeded):
+            lookahead = Lookahead(knowledge, probabilities.of_mine)
+            for cell in _forced_guesses(knowledge, lookahead.clues, may_be_safe):
+                if scores[cell] and not is_dead(knowledge, probabilities, cell):
+                    return cell
     while scores.any():
         candidates = _candidates(scores)
         cell = candidates[0]
-        if len(candidates) > 1 and not (probabilities.of_mine == 0).any():
+        if lookahead and len(candidates) > 1:
             with suppress(BudgetExceeded):
-                cell = _Lookahead(knowledge, probabilities, may_be_safe).best_of(candidates)
+                cell = lookahead.best_of(candidates)
         if not is_dead(knowledge, probabilities, cell):
             return cell
         scores[cell] = 0
     return best_scored
+
+
+def _forced_guesses(knowledge: Knowledge, clues: list[Clue], unknown: Mask) -> Iterator[Cell]:
+    """Yield each two cells that hold at most one mine, and that no clue can tell apart.
+
+    If there is a mine, the guess cannot be avoided. So what it shows may as well be had now.
+    """
+    boxes = boxes_of(tuple(clue.cells for clue in clues))
+    for indices, pair in boxes.items():
+        if len(pair) == 2 and any(clues[index].mines == 1 for index in indices):
+            first, second = (set(knowledge.shape.neighbours(*cell)) for cell in pair)
+            if not any(unknown[cell] for cell in (first ^ second) - set(pair)):
+                yield from sorted(pair)
 
 
 def _choose_near(
@@ -122,8 +140,8 @@ def _scores(
     # This takes the neighbours to be independent, and leaves out the known mines.
     all_neighbours_safe = np.exp(knowledge.neighbour_sums(np.log(safety)))
     has_cells_to_open = knowledge.neighbour_sums(may_be_safe) > 0
-    opening = np.where(has_cells_to_open, all_neighbours_safe, 0)
-    return np.where(may_be_safe, safety * (1 + _OPENING_BONUS * opening), 0)
+    factor = np.where(has_cells_to_open, 1 + ZERO_BONUS * all_neighbours_safe, DEAD_SHARE)
+    return np.where(may_be_safe, safety * factor, 0)
 
 
 def _candidates(scores: NDArray[np.float64]) -> list[Cell]:
@@ -131,95 +149,7 @@ def _candidates(scores: NDArray[np.float64]) -> list[Cell]:
 
     Cells with the same score are mostly alike, as the corners are, so only the first is kept.
     """
-    ranked = np.argsort(-scores, axis=None, kind="stable")[:_CELLS_RANKED].tolist()
-    by_score: dict[float, Cell] = {}
-    for index in ranked:
-        by_score.setdefault(round(scores.flat[index], 9), divmod(index, scores.shape[1]))
-    threshold = _MIN_RELATIVE_SCORE * max(by_score)
-    cells = [cell for score, cell in by_score.items() if score > threshold]
-    return cells[:_MAX_CANDIDATES]
-
-
-class _Lookahead:
-    """Judges a guess by how safe the move after it would be.
-
-    For each number that the cell may show, it adds that number as a clue and counts again. This
-    gives the probability of the number, and the safest cell afterwards. Counting the whole board
-    that often would be slow, so it takes two shortcuts. It counts only the clues that are linked
-    to the cell, and takes all other probabilities to stay as they are. And it ignores the total
-    number of mines, and gives every cell the median probability as a prior.
-    """
-
-    def __init__(
-        self, knowledge: Knowledge, probabilities: Probabilities, may_be_safe: Mask
-    ) -> None:
-        self._shape = knowledge.shape
-        self._may_be_safe = may_be_safe
-        self._safety = np.where(may_be_safe, 1 - probabilities.of_mine, 0)
-        known_mines = (knowledge.shown > Symbol.EIGHT) & ~may_be_safe
-        # Only some of these clues are counted at a time, so there may be more than one count takes.
-        steps = 10 * _LOOKAHEAD_STEPS
-        self._clues = knowledge.clues(knowledge.is_clue, may_be_safe, known_mines, steps)
-        density = float(np.median(probabilities.of_mine[may_be_safe]))
-        self._log_weight = independent_log_weight(density)
-
-    def best_of(self, cells: list[Cell]) -> Cell:
-        """Choose the cell whose own safety, times that of the next move, is the highest."""
-        best_cell = cells[0]
-        best_score = 0.0
-        for cell in cells:
-            safety = self._safety[cell]
-            if safety * (1 + _PROGRESS_BONUS) <= best_score:
-                continue  # even a proved next move is too little
-            score = safety * self._next_safety(cell)
-            if score > best_score:
-                best_cell = cell
-                best_score = score
-        return best_cell
-
-    def _next_safety(self, cell: Cell) -> float:
-        """The safety of the best next move, averaged over the numbers that a safe cell may show."""
-        neighbours = tuple(n for n in self._shape.neighbours(*cell) if self._may_be_safe[n])
-        clues, affected = self._linked_clues(cell, neighbours)
-        safest_elsewhere = self._best_safety_outside(affected)
-        log_weights = []
-        safeties = []
-        for mines in range(len(neighbours) + 1):
-            new_clues = [clue for clue in (*clues, Clue(cell, neighbours, mines)) if clue.cells]
-            try:
-                counts = count_solutions(new_clues, self._log_weight, _LOOKAHEAD_STEPS)
-            except NoSolution:
-                continue
-            risk = min(counts.probabilities.values(), default=1)
-            safety = max(1 - risk, safest_elsewhere)
-            if risk == 0:
-                safety += _PROGRESS_BONUS
-            safeties.append(safety)
-            log_weights.append(float(np.logaddexp.reduce(counts.log_weights)))
-            if log_weights[-1] < max(log_weights) + math.log(_UNLIKELY_NUMBER):
-                break  # higher numbers are rarer still
-        weights = np.exp(np.subtract(log_weights, max(log_weights)))
-        return float(np.average(safeties, weights=weights))
-
-    def _linked_clues(
-        self, cell: Cell, neighbours: tuple[Cell, ...]
-    ) -> tuple[list[Clue], set[Cell]]:
-        """The clues that revealing a cell can affect, with it taken as safe, and their cells."""
-        affected = {cell, *neighbours}
-        clues: list[Clue] = []
-        unlinked = self._clues
-        while True:
-            linked = [clue for clue in unlinked if not affected.isdisjoint(clue.cells)]
-            if not linked:
-                return clues, affected
-            unlinked = [clue for clue in unlinked if affected.isdisjoint(clue.cells)]
-            for clue in linked:
-                affected.update(clue.cells)
-                others = tuple(other for other in clue.cells if other != cell)
-                clues.append(clue._replace(cells=others))
-
-    def _best_safety_outside(self, cells: set[Cell]) -> float:
-        safety = self._safety.copy()
-        rows, columns = zip(*cells, strict=True)
-        safety[rows, columns] = 0
-        return float(safety.max())
+    rounded = scores.round(9).ravel()
+    near_best = np.flatnonzero(rounded >= LEAST_RANK_SHARE * rounded.max())
+    _, firsts = np.unique(-rounded[near_best], return_index=True)
+    return [divmod(index, scores.shape[1]) for index in near_best[firsts[:CANDIDATES]].tolist()]

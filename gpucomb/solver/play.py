@@ -12,18 +12,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from gpucomb import validate
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.mines.transaction import Transaction
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.guessing import choose_guess, first_cell
-from gpucomb.solver.knowledge import Knowledge, Probabilities
-from gpucomb.solver.local import local_analyses
+from gpucomb.solver.hints import hint
+from gpucomb.solver.knowledge import Knowledge, Probabilities, cells_in
+from gpucomb.solver.local import local_analyses, whole_knowledge
 
 # Counting copies the whole board to the host at a stall, so it is only for small boards.
 MAX_CELLS_COUNTED = 1 << 18
@@ -39,42 +40,31 @@ _ROUNDS_BEFORE_RETRY = 30
 class Report:
     """What one call of `solve` did. The game's `status` tells how it ended.
 
+    For a Game the fields are integers. For a Batch they are int64 arrays of its own backend.
+
     Attributes:
         rounds: How many times deduction was run until it stalled.
         guesses: How many cells were revealed without a proof that they were safe.
     """
 
-    rounds: int
-    guesses: int
+    rounds: Any
+    guesses: Any
 
 
-def solve(game: Game, guess: bool = False) -> Report:
-    """Play a game in place, from where it stands, using only what a player knows.
-
-    It clears the marks, opens the cells that it proves safe, and flags the mines that it proves.
-    All that is one step for undo. Ctrl+C takes back what it did since its last guess.
-
-    Args:
-        game: The game to play. A new one is started if its first reveal is promised safe, or if
-            `guess` is true.
-        guess: If false, stop when logic can do no more, and never explode a mine. If true, guess
-            at those points, and play on until the game is won or lost.
-
-    Returns:
-        A Report, with `rounds` (how many times deduction ran until it stalled) and `guesses` (how
-        many reveals were not proved safe). `game.status` tells the outcome.
-
-    Raises:
-        TypeError: If `game` is not a Game, or `guess` is not True or False.
-        ValueError: If it starts a "no-guess" game whose mines are too dense for one.
-    """
-    validate.instance("game", game, Game)
-    guess = validate.boolean("guess", guess)
-    with state_of(game).lock:
-        solver = Solver(game, guess)
-        while solver.advance():
-            pass
-    return Report(solver.rounds, solver.guesses)
+def best_move(game: Game) -> Cell | None:
+    """Return the cell that the solver would open next, or None if the game is over."""
+    if state_of(game).is_over:
+        return None
+    if game.status == Status.READY:
+        return first_cell(game)
+    knowledge = whole_knowledge(state_of(game))
+    try:
+        probabilities = knowledge.exact(game.mines, _EXACT_STEPS)
+    except BudgetExceeded:
+        hinted = hint(game, to_win=True)
+        return None if hinted is None else (hinted.row, hinted.column)
+    safe = cells_in(probabilities.of_mine == 0)
+    return safe[0] if safe else choose_guess(knowledge, probabilities)
 
 
 class Solver:

@@ -17,26 +17,8 @@ from gpucomb.solver.local import whole_knowledge
 MAX_EXACT_CELLS = 1 << 22
 
 
-def probabilities(game: Game | Position) -> NDArray[np.float64]:
-    """Compute each cell's exact probability of being a mine.
-
-    It uses only what a player knows: the numbers shown, the exploded mines and the total number of
-    mines. Every layout that fits those is taken as equally likely, and marks are ignored.
-
-    Args:
-        game: A Game, which is not changed, or a Position.
-
-    Returns:
-        A NumPy array of shape (rows, columns), with NaN where a cell is open. A value is exactly
-        0 or 1 only where that is certain.
-
-    Raises:
-        TypeError: If `game` is neither.
-        ValueError: If a Position has no total of mines, or no layout fits it. The message then
-            names the numbers that conflict.
-        RuntimeError: If the board has over 2**22 cells, or its frontier is too long or too tangled
-            to count in a few seconds. `hint` still works on such a game.
-    """
+def probabilities_of(game: Game | Position) -> NDArray[np.float64]:
+    """Count a game or a position on the host. Raises as `gpucomb.probabilities` does."""
     board = visible_of(game)
     total = board.total_mines
     if total is None:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.batch_types import SEED_STEP, VALUES, BatchParams
+from gpucomb.compute.batch_types import SEED_STEP, VALUES, BatchParams, Start
 from gpucomb.compute.tiling import EVEN_COLUMNS
 from gpucomb.grid import Shape
 from gpucomb.symbols import Symbol
@@ -91,7 +91,8 @@ class GameArrays:
 
     def reset(self, games: Indices | slice) -> None:
         """Make some games ready, with their next seeds."""
-        self.mine[:, games] = 0
+        if self.params.start != Start.GIVEN:
+            self.mine[:, games] = 0
         self.open[:, games] = 0
         self.seeds[games] += np.uint64(SEED_STEP)
         for values in (self.first_cell, self.revealed, self.steps, self.won, self.lost):
@@ -116,6 +117,14 @@ class GameArrays:
         result = np.zeros(cells.shape, cells.dtype)
         np.bitwise_and(touched, self.all_columns, out=result[1:-1])
         return result
+
+    def pack(self, mask: NDArray[np.bool_]) -> Plane:
+        """Turn a mask of shape (games, rows, columns) into a plane."""
+        plane = self.new_plane(len(mask))
+        packed = np.zeros((*mask.shape[:2], plane.itemsize), np.uint8)
+        packed[..., : -(-self.shape.columns // 8)] = np.packbits(mask, 2, bitorder="little")
+        plane[1:-1] = packed.view(plane.dtype.newbyteorder("<"))[..., 0].T
+        return plane
 
     def unpack(self, cells: Plane) -> NDArray[np.uint8]:
         """Turn a plane into 0 or 1 for each cell, in the shape (games, cells)."""
@@ -150,6 +159,15 @@ class GameArrays:
         """Show the mines of games that are lost. One that shows EXPLODED keeps that."""
         mines = (self.contents[games] == MINE).view(np.uint8) * MINE
         self.shown[games] = np.maximum(self.shown[games], mines, out=mines)
+
+    def show_all(self, games: Indices) -> None:
+        """Work out afresh what some games show."""
+        self.show_open(games, self.open.take(games, 1))
+        shown = self.shown[games]
+        shown[shown == MINE] = EXPLODED
+        self.shown[games] = shown
+        self.show_won(games[self.won[games]])
+        self.show_lost(games[self.lost[games]])
 
     def _contents_of(self, is_mine: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """Count each cell's neighbouring mines, or give it MINE.

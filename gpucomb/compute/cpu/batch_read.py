@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.batch_types import PLANES, VALUES, Observation, StoredGames
-from gpucomb.compute.cpu.batch import EXPLODED, HIDDEN, MINE, GameArrays, Plane
+from gpucomb.compute.cpu.batch import HIDDEN, GameArrays, Plane
 from gpucomb.compute.cpu.clue_rules import BitOps, by_one_clue, by_two_clues
 
 
@@ -88,9 +88,4 @@ def write(games: GameArrays, stored: StoredGames) -> None:
         getattr(games, name)[:] = stored[name]
     for some in games.chunks(np.arange(games.params.count)):
         games.set_mines(some, games.mine.take(some, 1))
-        games.show_open(some, games.open.take(some, 1))
-        shown = games.shown[some]
-        shown[shown == MINE] = EXPLODED
-        games.shown[some] = shown
-        games.show_won(some[games.won[some]])
-        games.show_lost(some[games.lost[some]])
+        games.show_all(some)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucomb.compute.batch_types import ResetTransition, StepResult, Transition
+from gpucomb.compute.batch_types import ResetTransition, Start, StepResult, Transition
 from gpucomb.compute.cpu.batch import EXPLODED, HIDDEN, MINE, GameArrays, Indices, Plane
 from gpucomb.compute.cpu.batch_placement import count_cells, lay_mines, locate
 from gpucomb.compute.cpu.batch_read import observe_games
@@ -62,10 +62,16 @@ def step_and_reset(games: GameArrays, cells: NDArray[Any], least: int) -> ResetT
     return ResetTransition(*outcome, *observe_games(games), final.symbols, final.mask, ended)
 
 
+def lay_ready(games: GameArrays, playing: Indices, cells: Indices) -> None:
+    """Lay the mines of those of these games that have none, around each one's entry in `cells`."""
+    if games.params.start != Start.GIVEN:
+        for ready in games.chunks(playing[games.revealed[playing] == 0]):
+            lay_mines(games, ready, cells[ready])
+
+
 def _reveal(games: GameArrays, playing: Indices, cells: Indices) -> Indices:
     """Reveal the cells of some games that are not over. Return those that hit a mine."""
-    for ready in games.chunks(playing[games.revealed[playing] == 0]):
-        lay_mines(games, ready, cells[ready])
+    lay_ready(games, playing, cells)
 
     shown = games.shown.reshape(-1)
     at = playing * games.shape.cells + cells[playing]
@@ -81,7 +87,7 @@ def _reveal(games: GameArrays, playing: Indices, cells: Indices) -> Indices:
     games.revealed[playing] += ~is_mine
 
     for flooding in games.chunks(playing[content == 0]):
-        is_open = _flood(games, games.open.take(flooding, 1), games.zeros.take(flooding, 1))
+        is_open = flood(games, games.open.take(flooding, 1), games.zeros.take(flooding, 1))
         games.open[:, flooding] = is_open
         games.revealed[flooding] = count_cells(is_open)
         games.show_open(flooding, is_open)
@@ -97,7 +103,7 @@ def _reveal(games: GameArrays, playing: Indices, cells: Indices) -> Indices:
     return exploded
 
 
-def _flood(games: GameArrays, is_open: Plane, zeros: Plane) -> Plane:
+def flood(games: GameArrays, is_open: Plane, zeros: Plane) -> Plane:
     """Open all that the open zeros lead to, in each game."""
     return is_open | games.dilate(_fill(games, is_open & zeros, zeros))
 

@@ -1,5 +1,6 @@
 """Many small games on a card. See kernels/batch.cuh."""
 
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,6 +17,7 @@ from gpucomb.compute.batch_types import (
     StoredGames,
     Transition,
 )
+from gpucomb.compute.cuda.batch_exact import CudaExactSolver
 from gpucomb.compute.cuda.device import OnDevice
 from gpucomb.compute.cuda.launcher import Launcher, Output, Prepared, ThreadBlocks
 from gpucomb.compute.cuda.worklist import WARP
@@ -69,11 +71,15 @@ class CudaGames:
     """batch_types.Games, on the launcher's card. Its attributes fill the kernels' `Games`."""
 
     seeds: Array
+    revealed: Array
     won: Array
     lost: Array
 
-    def __init__(self, params: BatchParams, launcher: Launcher) -> None:
+    def __init__(
+        self, params: BatchParams, launcher: Launcher, free_bytes: Callable[[], int]
+    ) -> None:
         self.params = params
+        self._free_bytes = free_bytes
         self.count, self.rows, self.columns = params.array_shape
         self.mines = params.mines
         self.max_steps = params.max_steps
@@ -107,6 +113,27 @@ class CudaGames:
         mask = self._no_booleans if every else which
         with self._on_card():
             self._launcher("reset_games", self.count, self._packed, every, mask)
+
+    def reveal_masks(self, mask: Array) -> Array:
+        with self._on_card():
+            opened = cupy.empty(self.count, np.int64)
+            self._launcher("reveal_masks", self._groups, self._packed, mask, opened)
+            return opened
+
+    def pack_games(self, mask: Array) -> Array:
+        with self._on_card():
+            counts = cupy.zeros(self.count, np.uint32)
+            self._launcher("pack_games", self.count * self.rows, self._packed, mask, counts)
+            return counts
+
+    def three_bv_games(self) -> Array:
+        with self._on_card():
+            clicks = cupy.empty(self.count, np.int64)
+            self._launcher("three_bv_games", self._groups, self._packed, clicks)
+            return clicks
+
+    def exact_solver(self) -> CudaExactSolver:
+        return CudaExactSolver(self, self._launcher.device, self._free_bytes)
 
     def takes_unchanged(self, cells: Any) -> bool:
         return (

@@ -10,7 +10,7 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-OPTIONS = ("--std=c++17",)
+OPTIONS = "--std=c++17", "--device-int128"
 
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 
@@ -25,7 +25,14 @@ def kernel_folder() -> Traversable:
 
 @cache
 def kernel_source() -> str:
-    """Join all the sources, each after its headers. `#line` keeps the file names in errors."""
+    """Join the sources of all the kernels that serve a board of any size."""
+    return joined(
+        *sorted(file.name for file in kernel_folder().iterdir() if file.name.endswith(".cu"))
+    )
+
+
+def joined(*names: str) -> str:
+    """Join some sources, each after its headers. `#line` keeps the file names in errors."""
     folder = kernel_folder()
     texts: dict[str, str] = {}
 
@@ -36,6 +43,6 @@ def kernel_source() -> str:
                 add(header)
             texts[name] = _INCLUDE.sub("", text).replace("#pragma once", "")
 
-    for name in sorted(file.name for file in folder.iterdir() if file.name.endswith(".cu")):
+    for name in names:
         add(name)
     return "".join(f'#line 1 "{name}"\n{text}' for name, text in texts.items())

@@ -20,7 +20,7 @@ from gpucomb.session.mines import MinesSession
 from gpucomb.session.ranking import Unranked
 from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
-from gpucomb.solver.probabilities import probabilities
+from gpucomb.solver.public import probabilities
 from gpucomb.solver.safe_cells import find_safe_cell
 from gpucomb.symbols import Symbol
 
