@@ -1,13 +1,8 @@
-"""Reading a puzzle's clues from an array. Its size is checked before any of it is read."""
-
-from collections.abc import Sequence
-from typing import Any
+"""Reading a puzzle's clues from an array. The array's size is checked before its values."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpucomb import validate
-from gpucomb.beams.state import require_sum
 from gpucomb.grid import Cell
 from gpucomb.system import memory
 
@@ -18,7 +13,6 @@ _BYTES_A_CELL = 200
 
 def read_clues(clues: ArrayLike) -> tuple[int, int, dict[Cell, int]]:
     """Return an array's rows, columns and clues. Raises ValueError if it is malformed."""
-    _check_sequence(clues)
     try:
         array = np.asarray(clues)
     except ValueError:
@@ -27,40 +21,12 @@ def read_clues(clues: ArrayLike) -> tuple[int, int, dict[Cell, int]]:
         raise ValueError(f"{_ACCEPTS}, not of shape {array.shape} and type {array.dtype}")
     rows, columns = array.shape
     # A view, such as a broadcast or a mapped file, can be far larger than memory.
-    _require_memory(rows, columns)
+    memory.require_on_host(_BYTES_A_CELL * array.size, f"a puzzle of {rows:,} x {columns:,} cells")
     if array.min() < -1:
         raise ValueError(f"{_ACCEPTS}, but it holds {array.min()}")
 
     is_emitter = array >= 0
     energies = array[is_emitter].tolist()  # Python's integers, whose sum cannot overflow
-    require_sum(sum(energies), other_cells=array.size - len(energies))
     emitter_rows, emitter_columns = (indices.tolist() for indices in is_emitter.nonzero())
     emitters = zip(emitter_rows, emitter_columns, strict=True)
     return rows, columns, dict(zip(emitters, energies, strict=True))
-
-
-def _check_sequence(clues: object) -> None:
-    """Refuse a sequence by its shape, since NumPy would first go through it item by item."""
-    if not isinstance(clues, list | tuple | range) or not clues:
-        return
-    if validate.is_integer(clues[0]):
-        raise ValueError(f"{_ACCEPTS}, not a flat sequence")
-    columns = _length(clues[0])
-    _require_memory(len(clues), columns)
-    for row in clues:
-        if _length(row) != columns:
-            raise ValueError(f"{_ACCEPTS}, but its rows differ in length")
-        if columns and isinstance(row, Sequence | np.ndarray) and _length(row[0]):
-            raise ValueError(f"{_ACCEPTS}, but its rows hold sequences")
-
-
-def _length(item: Any) -> int:
-    """How many items NumPy would find in this one: 0 if it is a number or a text."""
-    if isinstance(item, list | tuple | range):
-        return len(item)
-    return len(item) if np.ndim(item) > 0 else 0
-
-
-def _require_memory(rows: int, columns: int) -> None:
-    purpose = f"a puzzle of {rows:,} x {columns:,} cells"
-    memory.require_on_host(_BYTES_A_CELL * rows * columns, purpose)

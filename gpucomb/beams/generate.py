@@ -69,7 +69,7 @@ def _spans(size: int) -> list[range]:
 
 
 def _clutter(board: SolvedBoard, emitters: set[Cell]) -> set[Cell]:
-    """Those of these emitters that are 0 or, if the board is crowded, weak."""
+    """Return the emitters of energy 0 and, if the board is crowded, the weak ones too."""
     has_limit = min(board.rows, board.columns) >= _MIN_SIDE_FOR_LIMIT
     fraction = len(board.lengths) / (board.rows * board.columns)
     most = _MAX_WEAK_ENERGY if has_limit and fraction > _MAX_EMITTER_FRACTION else 0
@@ -77,7 +77,7 @@ def _clutter(board: SolvedBoard, emitters: set[Cell]) -> set[Cell]:
 
 
 def _undecided(board: SolvedBoard, emitters: set[Cell], later: set[Cell]) -> set[Cell]:
-    """Those of a tile's emitters that the bounds leave undecided, if later tiles are solved."""
+    """Return the tile's emitters that the bounds leave undecided once later tiles are solved."""
 
     def is_obstacle(cell: Cell) -> bool:
         owner = board.owners.get(cell)  # which an emitter, or a cell off the board, lacks

@@ -50,7 +50,7 @@ class Area(NamedTuple):
     columns: range
 
     def cells(self) -> Iterator[Cell]:
-        """Its cells, in reading order."""
+        """Yield the area's cells, in reading order."""
         return product(self.rows, self.columns)
 
 
@@ -65,17 +65,17 @@ class Logic:
         self, area: Area, clues: Mapping[Cell, int], is_obstacle: Callable[[Cell], bool]
     ) -> None:
         self.emitters = list(clues)
-        self._energies = list(clues.values())
+        self.energies = list(clues.values())
         # For each beam, the candidates of each cell that it could cover, the nearest first.
         # A cell outside the area has none listed.
-        self._paths: list[list[_Candidates]] = []
+        self.paths: list[list[_Candidates]] = []
         candidates_of: dict[Cell, _Candidates] = {}
         rows, columns = area
         for done, ((row, column), energy) in enumerate(clues.items()):
             if (done + 1) % _EMITTERS_PER_REPORT == 0:
                 progress.report("Reading the clues", done, len(clues))
             for down, across in STEPS:
-                beam = len(self._paths)
+                beam = len(self.paths)
                 path = []
                 for distance in range(1, energy + 1):
                     cell = row + distance * down, column + distance * across
@@ -86,14 +86,14 @@ class Logic:
                         candidates = candidates_of.setdefault(cell, candidates)
                         candidates.append((beam, distance))
                     path.append(candidates)
-                self._paths.append(path)
+                self.paths.append(path)
         self._every_cell_is_reachable = all(
             cell in candidates_of or is_obstacle(cell) for cell in area.cells()
         )
 
     @classmethod
     def of_board(cls, rows: int, columns: int, clues: Mapping[Cell, int]) -> Self:
-        """The constraints on a whole puzzle. `clues` gives each emitter's energy."""
+        """Return the constraints on a whole puzzle. `clues` gives each emitter's energy."""
 
         def is_obstacle(cell: Cell) -> bool:
             return cell in clues or not (0 <= cell[0] < rows and 0 <= cell[1] < columns)
@@ -110,15 +110,16 @@ class Logic:
         """
         if not self._every_cell_is_reachable:
             return None
-        low = list(least) if least else [0] * len(self._paths)
-        bounds = Bounds(low, [len(path) for path in self._paths])
-        is_possible = self._narrow(bounds, range(len(self.emitters)), raised)
-        return bounds if is_possible else None
+        low = list(least) if least else [0] * len(self.paths)
+        bounds = Bounds(low, [len(path) for path in self.paths])
+        narrowing = _Narrowing(self, bounds, [] if raised is None else raised)
+        return bounds if narrowing.run(range(len(self.emitters))) else None
 
     def solution(self, least: list[int] | None = None) -> list[int] | None:
-        """Find each beam's length in a solution with beams of at least these lengths, or None.
+        """Return each beam's length in one solution, or None if there is no solution.
 
-        The search is depth first. It raises RuntimeError if it takes too long.
+        `least` gives a length that each beam must at least have. The search is depth first, and
+        raises RuntimeError if it takes too long.
         """
         start = self.narrowed(least)
         stack = [] if start is None else [start]
@@ -138,29 +139,19 @@ class Logic:
             goes_further = bounds
             goes_further.low[beam] += 1
             for branch in (stops, goes_further):
-                if self._narrow(branch, [beam // 4]):
+                if _Narrowing(self, branch, raised=[]).run([beam // 4]):
                     stack.append(branch)
         return None
-
-    def _narrow(
-        self, bounds: Bounds, emitters: Iterable[int], raised: list[int] | None = None
-    ) -> bool:
-        """Narrow bounds in place, from these emitters outward. Return False on a contradiction."""
-        narrowing = _Narrowing(self._energies, self._paths, bounds)
-        is_possible = narrowing.run(emitters)
-        if raised is not None:
-            raised += narrowing.raised
-        return is_possible
 
 
 class _Narrowing:
     """One run of the three rules. Each method returns False if it finds a contradiction."""
 
-    def __init__(self, energies: list[int], paths: list[list[_Candidates]], bounds: Bounds) -> None:
-        self._energies = energies
-        self._paths = paths
-        self._bounds = bounds
-        self.raised: list[int] = []  # the beams whose low bounds rose, in that order
+    def __init__(self, logic: Logic, bounds: Bounds, raised: list[int]) -> None:
+        self._energies = logic.energies
+        self._paths = logic.paths
+        self._bounds = bounds  # which are narrowed in place
+        self.raised = raised  # gains each beam whose low bound rises, in that order
         # The emitters with a beam that has changed. A dict serves as a stack with no duplicates.
         self._worklist: dict[int, None] = {}
         # Each beam's bounds when its cells were last checked.

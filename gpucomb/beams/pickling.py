@@ -13,7 +13,7 @@ _UNVERSIONED_NAMES = {"_shape", "_energies", "_revision", "_lengths", "_owners",
 
 
 def to_data(state: BeamsState, attributes: Data) -> Data:
-    """Everything about a puzzle, its history included. It shares nothing that a move changes.
+    """Return everything about a puzzle, its history included, as data that no move changes.
 
     `attributes` are those that a caller or a subclass has given the puzzle.
     """
@@ -31,7 +31,7 @@ def to_data(state: BeamsState, attributes: Data) -> Data:
 
 
 def from_data(data: Data) -> tuple[BeamsState, Data]:
-    """What `to_data` was given, in this release or an earlier one."""
+    """Return the state and the attributes that `to_data` stored, in this or an earlier release."""
     if "_energies" in data:
         data = _from_unversioned(data)
     require_known_version("this pickled Beams", data["version"], VERSION)

@@ -104,7 +104,7 @@ class Beams(ShownInNotebooks):
             return self._state.lengths.get(self._beam(row, column, direction), 0)
 
     def stretch(self, row: int, column: int, direction: str, length: int) -> int:
-        """Set a beam's length, or as much of it as fits. Return the length that it now has."""
+        """Set a beam's length, or as much of that length as fits. Return the beam's new length."""
         with self._state.lock:
             beam = self._beam(row, column, direction)
             length = validate.integer("length", length, "an integer of 0 or more", 0)
@@ -123,11 +123,14 @@ class Beams(ShownInNotebooks):
         return self._state.undo()
 
     def redo(self) -> bool:
-        """Replay the step last undone, if no move has been made since. Return whether it did."""
+        """Replay the step last undone. Return whether there was one. A new move leaves none."""
         return self._state.redo()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the puzzle and its beams to a .comb. It replaces a file whole."""
+        """Write the puzzle and its beams to a .comb.
+
+        A file at `path` is replaced only once the new one is whole.
+        """
         from gpucomb.formats.dispatch import save  # not at the top, since that imports this module
 
         save(self, path)
@@ -154,5 +157,5 @@ class Beams(ShownInNotebooks):
 
 
 def state_of(puzzle: Beams) -> BeamsState:
-    """The state behind a puzzle, for the other packages of gpucomb."""
+    """Return the state behind a puzzle, for the other packages of gpucomb."""
     return puzzle._state

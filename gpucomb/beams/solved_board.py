@@ -86,7 +86,11 @@ class SolvedBoard:
         return max(int(self._random() * (room + 1)) for _ in range(draws))
 
     def _avoid_zero(self, emitter: Cell) -> None:
-        """Replace an emitter that has no beams by a neighbour's beam, or else give it a cell."""
+        """Get rid of an emitter of energy 0, if possible.
+
+        A neighbour's beam grows over the emitter's cell. Failing that, in a unique puzzle, the
+        emitter takes the tip of a neighbour's beam.
+        """
         beams = list(self._beams_able_to_enter(emitter))
         if not self._unique:  # a plain puzzle only lengthens beams, and starts no new one
             beams = [
@@ -104,7 +108,7 @@ class SolvedBoard:
     # Repairing
 
     def regrow_each(self, emitters: set[Cell]) -> set[Cell]:
-        """Regrow these emitters one by one. Return the cells of all those placed or changed."""
+        """Regrow these emitters one by one. Return every emitter that was placed or changed."""
         self._changed = set()
         for emitter in self._shuffled(sorted(emitters)):
             if emitter not in self.lengths:  # it was erased as a neighbour
@@ -117,7 +121,10 @@ class SolvedBoard:
         return self._changed
 
     def regrow_with_neighbours(self, emitters: set[Cell]) -> set[Cell]:
-        """Do the same for them and their neighbours at once, to make room for long beams."""
+        """Regrow these emitters and their neighbours all at once, to make room for long beams.
+
+        Returns every emitter that was placed or changed.
+        """
         self._changed = set()
         self._regrow(sorted(emitters.union(*map(self._neighbouring_emitters, emitters))))
         return self._changed
@@ -164,7 +171,7 @@ class SolvedBoard:
                 yield emitter, direction
 
     def _release_tip(self, cell: Cell) -> bool:
-        """Empty a cell if it is a tip, and not its emitter's only cell. Tell whether it did."""
+        """Empty a cell at a beam's tip, unless its emitter has no other. Return whether it did."""
         if cell not in self.owners:
             return False
         emitter, direction = self.owners[cell]

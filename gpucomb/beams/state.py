@@ -18,12 +18,16 @@ _revisions = itertools.count()
 class BeamsState:
     """The emitters and their beams. Every change is made whole, or not at all.
 
-    Threads take turns: each method that changes it holds `lock`, and so must a caller that needs
-    several reads to see one position.
+    Threads take turns: each method that changes the state holds `lock`. A caller must hold `lock`
+    too, if several reads are to see one position.
     """
 
     def __init__(self, rows: int, columns: int, energies: dict[Cell, int]) -> None:
-        require_sum(sum(energies.values()), other_cells=rows * columns - len(energies))
+        total, other_cells = sum(energies.values()), rows * columns - len(energies)
+        if total != other_cells:
+            raise ValueError(
+                f"clues must add up to the {other_cells} other cells, but they add up to {total}"
+            )
         self.shape = Shape("square", rows, columns)
         self.energies = energies  # of each emitter, in reading order
         self.lengths: Lengths = {}  # of the beams that are out
@@ -41,12 +45,12 @@ class BeamsState:
             return self.shape.cells - len(self.energies) - len(self.owners)
 
     def remaining_energy(self, emitter: Cell) -> int:
-        """What an emitter has not yet spent on its beams."""
+        """Return the energy that an emitter has not yet spent on its beams."""
         spent = sum(self.lengths.get((emitter, direction), 0) for direction in range(len(STEPS)))
         return self.energies[emitter] - spent
 
     def stretch(self, beam: Beam, length: int) -> int:
-        """Set a beam's length, or as much of it as fits. Return the length that it now has."""
+        """Set a beam's length, or as much of that length as fits. Return the beam's new length."""
         with self.lock:
             old_length = self.lengths.get(beam, 0)
             most = min(length, old_length + self.remaining_energy(beam[0]))
@@ -74,7 +78,7 @@ class BeamsState:
             return self._take_step(self.undone, self.done)
 
     def merge_steps(self, kept: int) -> None:
-        """Make one step of all but the first `kept`, such as those of a drag."""
+        """Merge the steps after the first `kept` into one step, as a drag needs."""
         with self.lock:
             merged: Lengths = {}
             for step in reversed(self.done[kept:]):  # so that the earliest length of a beam wins
@@ -82,8 +86,8 @@ class BeamsState:
             changes_something = any(self.lengths.get(beam, 0) != merged[beam] for beam in merged)
             self.done[kept:] = [merged] if changes_something else []
 
-    def transposed(self) -> "BeamsState":
-        """A copy with rows and columns swapped, in its beams and its history too."""
+    def transpose(self) -> None:
+        """Swap rows with columns in place, in the beams and the history too."""
 
         def swap(lengths: Lengths) -> Lengths:
             # Directions go up, down, left, right; so this swaps up with left, and down with right.
@@ -92,15 +96,10 @@ class BeamsState:
                 for ((row, column), direction), length in lengths.items()
             }
 
-        energies = sorted(((column, row), n) for (row, column), n in self.energies.items())
-        other = BeamsState(self.shape.columns, self.shape.rows, dict(energies))
-        other.load(swap(self.lengths), list(map(swap, self.done)), list(map(swap, self.undone)))
-        return other
-
-    def transpose(self) -> None:
-        """Swap rows with columns, in place."""
         with self.lock:
-            other = self.transposed()
+            energies = sorted(((column, row), n) for (row, column), n in self.energies.items())
+            other = BeamsState(self.shape.columns, self.shape.rows, dict(energies))
+            other.load(swap(self.lengths), list(map(swap, self.done)), list(map(swap, self.undone)))
             other.lock = self.lock
             vars(self).update(vars(other))  # in one call, which Ctrl+C cannot split
 
@@ -129,9 +128,9 @@ class BeamsState:
         return True
 
     def _change(self, lengths: Lengths, record: Callable[[Lengths], None]) -> None:
-        """Set some beams, and pass their old lengths to `record`; or do neither.
+        """Set some beams, and pass their old lengths to `record`. An exception undoes both.
 
-        `record` may push a step onto either list of the history, pop one, or replace the list.
+        `record` may push a step onto either list of the history, pop a step, or replace the list.
         """
         old_lengths = {beam: self.lengths.get(beam, 0) for beam in lengths}
         old_lists = [(steps, len(steps), steps[-1:]) for steps in (self.done, self.undone)]
@@ -161,16 +160,8 @@ class BeamsState:
                 self.owners.update(dict.fromkeys(_cells_of(beam, length), beam))
 
 
-def require_sum(total: int, other_cells: int) -> None:
-    """Raise ValueError unless the clues' total is just enough to cover the cells with no clue."""
-    if total != other_cells:
-        raise ValueError(
-            f"clues must add up to the {other_cells} other cells, but they add up to {total}"
-        )
-
-
 def cell_of(beam: Beam, distance: int) -> Cell:
-    """The cell that lies this far from a beam's emitter, in its direction."""
+    """Return the cell that lies this far from a beam's emitter, in the beam's direction."""
     (row, column), direction = beam
     down, across = STEPS[direction]
     return row + distance * down, column + distance * across

@@ -66,11 +66,8 @@ def _read_body(body: str, rows: int, columns: int) -> dict[Cell, int]:
             )
         if "g" <= text <= "z":
             index += ord(text) - ord("f")
-        elif text == "+":
-            clues[divmod(index, columns)] = 0
-            index += 1
-        elif re.fullmatch(r"[0-9a-f]|-..", text):
-            clues[divmod(index, columns)] = int(text.lstrip("-"), 16)
+        elif re.fullmatch(r"[0-9a-f+]|-..", text):
+            clues[divmod(index, columns)] = 0 if text == "+" else int(text.lstrip("-"), 16)
             index += 1
         else:
             raise ValueError(f"url has {text!r}, which is no clue and no skip, at {where}")
@@ -82,7 +79,4 @@ def _read_body(body: str, rows: int, columns: int) -> dict[Cell, int]:
 def _skip(cells: int) -> str:
     """The letters that stand for a run of cells with no clue."""
     full_skips, rest = divmod(cells, _MAX_SKIP)
-    letters = "z" * full_skips
-    if rest:
-        letters += chr(ord("f") + rest)
-    return letters
+    return "z" * full_skips + (chr(ord("f") + rest) if rest else "")

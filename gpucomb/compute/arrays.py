@@ -13,13 +13,11 @@ def as_array(value: Any) -> Array:
 
     Another library's array on a card must have come through `dlpack.borrowed`.
     """
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray | np.generic | list | tuple):
         return np.asarray(value)
     if isinstance(value, range):  # NumPy would make a Python integer of each item
         memory.require_on_host(8 * len(value), "an array of so many items")
         return np.arange(value.start, value.stop, value.step)
-    if isinstance(value, list | tuple):
-        return np.asarray(value)
     if dlpack.is_cupy(value):
         return value
     return np.from_dlpack(value) if hasattr(value, "__dlpack__") else np.asarray(value)

@@ -44,24 +44,24 @@ class Region(NamedTuple):
 
     @classmethod
     def whole(cls, tiling: Tiling) -> "Region":
-        """All the tiles of a board."""
+        """Return the region of all a board's tiles."""
         return cls(0, 0, tiling.tiles_down, tiling.strips)
 
     @property
     def tiles(self) -> int:
-        """Its area."""
+        """How many tiles the region holds."""
         return self.height * self.width
 
     def box_size(self, side: int) -> tuple[int, int]:
-        """The height and width of the boxes that it is labelled in, one after another.
+        """Return the height and width of the boxes in which the region is labelled.
 
-        A box has at most side x side tiles, which bounds the memory. In a thin region it is long.
+        A box has at most side x side tiles, which bounds the memory. A thin region has long boxes.
         """
         height = min(self.height, max(side, side * side // self.width))
         return height, min(self.width, side * side // height)
 
     def boxes(self, side: int) -> Iterator["Region"]:
-        """Cut it into those boxes: down the first column of them, and then down the next."""
+        """Yield the region's boxes: down the first column of boxes, and then down the next."""
         height, width = self.box_size(side)
         bottom = self.top + self.height
         right = self.left + self.width
@@ -70,7 +70,7 @@ class Region(NamedTuple):
                 yield Region(top, left, min(height, bottom - top), min(width, right - left))
 
     def boxes_outward(self, side: int, start: "Region") -> list["Region"]:
-        """The same boxes, in order of their distance from some tiles."""
+        """Return the region's boxes, with those nearest to `start` first."""
 
         def middle(region: Region) -> tuple[float, float]:
             return region.top + region.height / 2, region.left + region.width / 2
@@ -102,7 +102,10 @@ class Flooder(Protocol):
     """The two steps that a backend supplies. Each may report progress on its own scale."""
 
     def run_rounds(self, rounds: int) -> FloodProgress | None:
-        """Run up to this many rounds of the queue. None means that it is empty."""
+        """Run up to this many rounds of the queue.
+
+        Returns how far the flood has got, or None if the queue is empty. Waits for the card.
+        """
 
     def fill_region(self, region: Region) -> None:
         """Flood all that can be reached inside a region, which must hold every touched tile.

@@ -29,9 +29,9 @@ def check_backend_name(name: object) -> str:
 def open_backend(
     name: str, preferred_card: int | None = None, make_current: bool = False
 ) -> Backend:
-    """Open the backend of this name. "auto" takes a card if one works, and otherwise the CPU.
+    """Return the backend of this name. "auto" takes a card if one works, and otherwise the CPU.
 
-    If the name has no card's number, it means `preferred_card`, or else CuPy's current card.
+    A name with no card's number means `preferred_card` or, if that is None, CuPy's current card.
     `make_current` is for the command line: see `open_card`.
     """
     kind, _, number = check_backend_name(name).partition(":")
@@ -54,7 +54,7 @@ def open_backend(
 
 
 def device_name(backend: Backend) -> str:
-    """The model of a backend's card or processor."""
+    """Return the model of a backend's card or processor."""
     if backend.is_cuda:
         return describe_cards()[backend.device or 0]
     with suppress(OSError):

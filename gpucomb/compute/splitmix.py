@@ -20,12 +20,12 @@ def random_word(key: int, index: int) -> int:
     return x ^ (x >> 31)
 
 
-def random_words(keys: NDArray[np.uint64], indices: ArrayLike) -> NDArray[np.uint64]:
-    """Do what `random_word` does, for arrays that broadcast together."""
+def random_words(keys: int | NDArray[np.uint64], indices: ArrayLike) -> NDArray[np.uint64]:
+    """Return `random_word` of each key and index. The two arguments broadcast together."""
     offsets = np.array(indices, np.uint64, ndmin=1)
     offsets += 1
     offsets *= GOLDEN
-    words = keys + offsets
+    words: NDArray[np.uint64] = keys + offsets
     mix(words, np.empty_like(words))
     return words
 

@@ -31,7 +31,7 @@ class Ending(IntEnum):
 
 
 class Edit(IntEnum):
-    """What `Board.commit` does to the pending cells. Doing one twice changes nothing more."""
+    """What `Board.commit` does to the pending cells. Repeating an edit changes nothing more."""
 
     NONE = 0
     OPEN = 1
@@ -76,8 +76,10 @@ class Findings(NamedTuple):
 
 
 class CellCheck(NamedTuple):
-    """The index, in a list of cells, of the first that is off the board and the first that may
-    open. Each is None if there is no such cell."""
+    """The index of the first listed cell that is off the board, and of the first that may open.
+
+    Either is None if the list has no such cell.
+    """
 
     off_board: int | None
     openable: int | None
@@ -92,7 +94,7 @@ class SafeZone:
     cells: int
 
     def listed(self) -> list[tuple[int, int]]:
-        """The same cells, as rows and columns of the board."""
+        """Return the zone's cells, as rows and columns of the board."""
         bits = (bit for bit in range(9) if self.cells >> bit & 1)
         return [(self.top + bit // 3, self.left + bit % 3) for bit in bits]
 
@@ -133,13 +135,13 @@ class SizeCounts:
         return int(self.small.sum()) + self.large.size
 
     def add(self, sizes: NDArray[np.int64]) -> None:
-        """Count some more openings."""
+        """Count one more opening for each of these sizes."""
         is_small = sizes <= self.MAX_SMALL
         self.small += np.bincount(sizes[is_small], minlength=self.small.size)
         self.large = np.concatenate((self.large, sizes[~is_small]))
 
     def largest_first(self) -> NDArray[np.int64]:
-        """List the size of every opening."""
+        """Return the size of every opening, with the largest first."""
         sizes = np.concatenate((np.sort(self.large)[::-1], np.arange(self.MAX_SMALL, -1, -1)))
         repeats = np.concatenate((np.ones_like(self.large), self.small[::-1]))
         return np.repeat(sizes, repeats).astype(np.int64, copy=False)

@@ -1,6 +1,5 @@
 """A Beams puzzle in a .comb: each emitter's row, column and energy, and its four beams' lengths."""
 
-from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -16,8 +15,6 @@ from gpucomb.system import memory
 
 _EMITTER = np.dtype([("cell", "<u4", 2), ("energy", "<u4"), ("lengths", "<u4", 4)])
 _CHUNK_EMITTERS = 1 << 16
-# Roughly how much larger an emitter is as Python objects than in the file.
-_MEMORY_FACTOR = 20
 
 
 def write_puzzle(file: BinaryIO, puzzle: Beams, metadata: dict[str, Any]) -> None:
@@ -44,8 +41,15 @@ def write_puzzle(file: BinaryIO, puzzle: Beams, metadata: dict[str, Any]) -> Non
 
 def read_puzzle(reader: comb.Reader) -> Beams:
     """Read a puzzle and its beams, or raise FormatError."""
-    shape, count = _checked_header(reader.header)
-    emitters = _read_emitters(reader, count)
+    header = reader.header
+    with comb.checking_header():
+        shape = validate.shape("square", header["rows"], header["columns"])
+        accepts = "1 or more, and fit"
+        count = validate.integer("emitters", header["emitters"], accepts, 1, shape.cells)
+    starts = range(0, count, _CHUNK_EMITTERS)
+    sizes = (_EMITTER.itemsize * min(_CHUNK_EMITTERS, count - start) for start in starts)
+    chunks = reader.chunks(sizes, "Loading", total=count // _CHUNK_EMITTERS + 1)
+    emitters = np.frombuffer(b"".join(chunks), _EMITTER)
     _check_fit(emitters, shape)  # before a board of the size that the header claims is allocated
 
     memory.require_on_host(8 * shape.cells, "this puzzle")
@@ -59,30 +63,6 @@ def read_puzzle(reader: comb.Reader) -> Beams:
     _stretch_beams(puzzle, emitters)
     state_of(puzzle).done.clear()  # a save holds no history
     return puzzle
-
-
-def _checked_header(header: dict[str, Any]) -> tuple[Shape, int]:
-    """The board's shape, and its number of emitters."""
-    try:
-        shape = validate.shape("square", header.get("rows"), header.get("columns"))
-        count = validate.integer(
-            "emitters", header.get("emitters"), "1 or more, and fit", 1, shape.cells
-        )
-    except (TypeError, ValueError) as error:
-        raise FormatError(f"the header, at byte 16, is wrong: {error}") from None
-    return shape, count
-
-
-def _read_emitters(reader: comb.Reader, count: int) -> NDArray[np.void]:
-    def sizes() -> Iterator[int]:
-        for start in range(0, count, _CHUNK_EMITTERS):
-            yield _EMITTER.itemsize * min(_CHUNK_EMITTERS, count - start)
-
-    arrays = []
-    for chunk in reader.chunks(sizes(), "Loading", total=count // _CHUNK_EMITTERS + 1):
-        arrays.append(np.frombuffer(chunk, _EMITTER))
-        memory.require_on_host(_MEMORY_FACTOR * len(chunk), "this puzzle")
-    return np.concatenate(arrays)
 
 
 def _check_fit(emitters: NDArray[np.void], shape: Shape) -> None:

@@ -9,7 +9,7 @@ import json
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, BinaryIO, NoReturn
 
@@ -47,15 +47,20 @@ def _write_record(file: BinaryIO, data: bytes, checksum: int) -> int:
     return checksum
 
 
-def resembles_comb(start: bytes) -> bool:
-    """Tell whether a file starts like a .comb, even one cut short or with one wrong magic byte.
+def starts_as_comb(start: bytes) -> bool:
+    """Tell whether a file's first bytes are those of a .comb, even one that is cut short."""
+    return bool(start) and MAGIC.startswith(start[: len(MAGIC)])
 
-    Such a file is then reported as a damaged .comb, and not as an unknown format.
-    """
-    if len(start) < len(MAGIC):
-        return bool(start) and MAGIC.startswith(start)
-    wrong_bytes = sum(ours != theirs for ours, theirs in zip(MAGIC, start, strict=False))
-    return wrong_bytes <= 1
+
+@contextmanager
+def checking_header() -> Iterator[None]:
+    """Raise FormatError for a header's field that is missing or wrong, inside a `with`."""
+    try:
+        yield
+    except KeyError as error:
+        raise FormatError(f"the header, at byte 16, lacks {error}") from None
+    except (TypeError, ValueError, IndexError, OverflowError) as error:
+        raise FormatError(f"the header, at byte 16, is wrong: {error}") from None
 
 
 class Reader:
@@ -78,9 +83,9 @@ class Reader:
         self._header_checksum = self._checksum
 
     def chunks(self, sizes: Iterable[int], task: str, total: int) -> Iterator[bytes]:
-        """Yield the chunks, which must have exactly these sizes, and must end the file.
+        """Yield the decompressed chunks, which must have exactly these sizes and end the file.
 
-        Each call starts again from the first. Progress is reported as `task`, out of `total`.
+        Each call starts again from the first chunk. Progress is reported as `task`, out of `total`.
         """
         self._file.seek(self._first_chunk_offset)
         self._checksum = self._header_checksum
@@ -103,8 +108,8 @@ class Reader:
     def _tasks(self, sizes: Iterable[int]) -> Iterator[compression.Task]:
         """Read each chunk's record, and yield the task that decompresses it.
 
-        Records are read ahead of their tasks. So a damaged one becomes a task that raises, and the
-        error that is reported is always the first in the file.
+        Records are read ahead of their tasks. A damaged record therefore becomes a task that
+        raises, so that the error reported is always the first in the file.
         """
         for size in sizes:
             offset = self._file.tell()
@@ -125,7 +130,7 @@ class Reader:
     def _refuse_version(self, version: int) -> NoReturn:
         """Raise the right error for an unknown version: a later release, or a damaged field.
 
-        If the header's checksum is right for a version that we know, then that was written.
+        The field is damaged if the header's checksum is right for a version that we know.
         """
         for known in _DECOMPRESSORS:
             self._file.seek(len(MAGIC) + _UINT32.size)

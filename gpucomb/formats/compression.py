@@ -32,7 +32,7 @@ def decompress(frame: bytes, size: int) -> bytes | None:
 
 
 def inflate(stream: bytes, size: int) -> bytes | None:
-    """Do the same for a zlib stream, as version 1 of the format has."""
+    """Decompress a zlib stream, as version 1 has. Return None unless it holds `size` bytes."""
     inflater = zlib.decompressobj()
     try:
         chunk = inflater.decompress(stream, max_length=size + 1)

@@ -8,7 +8,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -92,14 +92,13 @@ def load(
     check_backend_name(backend)
     if holds_beams(path):
         backend = "cpu"  # a puzzle lives on the host, so there is no need to start CUDA
-    game, _ = open_any(path, open_backend(backend), grid)
-    return game
+    return open_any(path, open_backend(backend), grid)[0]
 
 
 def open_as(
     kind: type[Kind], path: Path, backend: Backend, grid: str | None = None, lives: int | None = 1
 ) -> Opened[Kind]:
-    """Open a file as `open_any` does, but raise FormatError if it holds anything but this kind."""
+    """Return the Game or the Beams in a file. Raises FormatError if it holds another `kind`."""
     game, metadata = open_any(path, backend, grid, lives)
     if kind is Game and isinstance(game, Position):
         raise FormatError(
@@ -112,14 +111,14 @@ def open_as(
 
 
 def require_minesweeper(board: Game | Beams | Position, name: object) -> Game | Position:
-    """Return what a file of this name held, or raise FormatError if that was a Beams puzzle."""
+    """Return `board`, unless it is a Beams puzzle. That raises a FormatError with this `name`."""
     if isinstance(board, Beams):
         raise FormatError(f"{name}: it holds a Beams puzzle: `gpucomb beams` opens it")
     return board
 
 
 def holds_beams(path: Path) -> bool:
-    """Tell whether a file is a Beams save. One that cannot be read is not; opening it says why."""
+    """Tell whether a file is a Beams save. An unreadable file gives False, and no error."""
     with suppress(OSError, FormatError):
         if path.is_file():  # a pipe can be read only once
             with path.open("rb") as file:
@@ -139,7 +138,7 @@ def require_no_board(path: Path) -> None:
     if not start.strip() or _REPORT_START.match(start):  # whose lists of numbers look like rows
         return
     try:
-        if not _is_comb(start):
+        if not comb.starts_as_comb(start):
             _read_board(io.BytesIO(), start, grid=None)
     except UnknownFormatError:
         return
@@ -162,10 +161,13 @@ def open_any(
 def open_stream(
     file: BinaryIO, name: str, backend: Backend, grid: str | None = None, lives: int | None = 1
 ) -> tuple[Game | Beams | Position, Any]:
-    """Do as `open_any` does with a buffered file, which may be a pipe. Errors start with `name`."""
+    """Return what a buffered file holds, and its metadata. The file may be a pipe.
+
+    A FormatError's message starts with `name`. The other arguments are those of `open_any`.
+    """
     with _prefix_errors(name):
         start = file.read(mbf.MAX_BYTES + 1)  # enough to tell a whole MBF from a longer file
-        if not _is_comb(start):
+        if not comb.starts_as_comb(start):
             return _game_or_position(_read_board(file, start, grid), lives, backend), None
         reader = comb.Reader(_rewound(file, start))
         metadata = reader.header.get("notes")
@@ -210,50 +212,29 @@ def save(
     """Save atomically, in the format that the suffix names. Only a .comb keeps metadata."""
     path = validate.path(path)
     if isinstance(game, Beams):
-        _save_beams(game, path, metadata or {})
+        suffixes, listed = [".comb"], ".comb for Beams"
     elif isinstance(game, Position):
-        _save_position(game, path)
+        suffixes, listed = [".txt", ".mine"], ".mine or .txt for a position"
     else:
-        _save_mines(game, path, metadata or {})
+        suffixes, listed = [".comb", ".mbf", ".txt"], ".comb, .mbf or .txt"
+    # A stream, such as /dev/stdout, may have no suffix.
+    suffix = suffixes[0] if not path.suffix and is_stream(path) else path.suffix.lower()
+    if suffix not in suffixes:
+        raise ValueError(f"path must end in {listed}, and {str(path)!r} does not")
 
-
-def _format_suffix(path: Path, for_stream: str = ".comb") -> str:
-    """The suffix that chooses the format. A stream, such as /dev/stdout, may have none."""
-    if not path.suffix and is_stream(path):
-        return for_stream
-    return path.suffix.lower()
-
-
-def _save_position(position: Position, path: Path) -> None:
-    suffix = _format_suffix(path, for_stream=".txt")
-    if suffix not in (".mine", ".txt"):
-        raise ValueError(
-            f"path must end in .mine or .txt for a position, and {str(path)!r} does not"
-        )
-    text = mine_file.mine_text(position) if suffix == ".mine" else text_grid.position_text(position)
-    with atomic_write(path) as temp_path, temp_path.open("wb") as file:
-        file.write(text.encode())
-
-
-def _save_beams(puzzle: Beams, path: Path, metadata: dict[str, Any]) -> None:
-    if _format_suffix(path) != ".comb":
-        raise ValueError(f"path must end in .comb for Beams, and {str(path)!r} does not")
-    with atomic_write(path) as temp_path, temp_path.open("wb") as file:
-        beams_save.write_puzzle(file, puzzle, metadata)
-
-
-def _save_mines(game: Game, path: Path, metadata: dict[str, Any]) -> None:
-    suffix = _format_suffix(path)
-    if suffix not in (".comb", ".mbf", ".txt"):
-        raise ValueError(f"path must end in .comb, .mbf or .txt, and {str(path)!r} does not")
-    with state_of(game).lock, atomic_write(path) as temp_path, temp_path.open("wb") as file:
-        if suffix == ".comb":
-            mines_save.write_game(file, game, metadata)
+    lock = state_of(game).lock if isinstance(game, Game) else nullcontext()
+    with lock, atomic_write(path) as temp_path, temp_path.open("wb") as file:
+        if isinstance(game, Beams):
+            beams_save.write_puzzle(file, game, metadata or {})
+        elif isinstance(game, Position):
+            as_text = mine_file.mine_text if suffix == ".mine" else text_grid.position_text
+            file.write(as_text(game).encode())
+        elif suffix == ".comb":
+            mines_save.write_game(file, game, metadata or {})
         elif suffix == ".mbf":
             file.write(mbf.mbf_of(game))
         else:
-            for piece in text_grid.text_of(game):
-                file.write(piece.encode())
+            file.writelines(piece.encode() for piece in text_grid.text_of(game))
 
 
 @contextmanager
@@ -265,22 +246,13 @@ def _prefix_errors(prefix: str) -> Iterator[None]:
         raise type(error)(f"{prefix}: {error}") from None
 
 
-def _is_comb(start: bytes) -> bool:
-    """A damaged magic number counts too, unless the bytes happen to be a valid MBF."""
-    if start.startswith(comb.MAGIC):
-        return True
-    return comb.resembles_comb(start) and not mbf.is_mbf(start)
-
-
 def _rewound(file: BinaryIO, start: bytes) -> BinaryIO:
-    """A seekable file at the start of a .comb, given one from which `start` has been read."""
+    """Return a seekable file at the start of a .comb. `start` has been read from `file`."""
     if file.seekable():
         file.seek(-len(start), os.SEEK_CUR)
         return file
-    copy = io.BytesIO(start)
-    comb.Reader(copy)  # which refuses a damaged header before the rest of a pipe is read
-    copy.seek(0, os.SEEK_END)
-    for block in _blocks(file):
+    copy = io.BytesIO()
+    for block in chain([start], _blocks(file)):
         memory.require_on_host(2 * copy.tell(), "reading this .comb from a pipe")
         copy.write(block)
     copy.seek(0)

@@ -56,7 +56,7 @@ def _words(mask: NDArray[np.bool_]) -> NDArray[np.uint64]:
 
 
 def unknown_kind(cause: str) -> FormatError:
-    """The error for a file that is in none of our formats. It says which those are."""
+    """Return the error for a file of no known format. The message lists the known ones."""
     return UnknownFormatError(
         f"{cause}. gpucomb reads .comb, MBF, .mine, a text grid, a printed board, a game ID of "
         "Simon Tatham's Mines and a PTTACG link, but no replays"
@@ -79,7 +79,10 @@ def checked_position(symbols: NDArray[np.uint8], total: int | None, grid: str) -
 def require_counts(
     numbers: NDArray[np.uint8], mines: NDArray[np.bool_], grid: str, line_indices: Sequence[int]
 ) -> None:
-    """Raise FormatError if a number up to 8 is not its cell's count. Each row has a line."""
+    """Raise FormatError if a number up to 8 is not the count of the mines around its cell.
+
+    `line_indices` gives each row's line in the text, for the message.
+    """
 
     def wrong_cells(name: str) -> NDArray[np.bool_]:
         return np.asarray((numbers <= 8) & (numbers != neighbour_sums(name, mines)))

@@ -56,7 +56,8 @@ def is_mbf(data: bytes) -> bool:
 def resembles_mbf(data: bytes) -> bool:
     """Tell whether these bytes are an MBF, even a damaged one, and not a file of another kind.
 
-    Either their length is what their header says, or they go on with different cells of its board.
+    They count as an MBF if their length is what the header says. They also count if all that
+    follows the header names distinct cells of its board.
     """
     if len(data) < _HEADER.size:
         return False

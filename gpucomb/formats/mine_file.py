@@ -26,13 +26,14 @@ _WRITTEN = np.frombuffer(b"012345678HF", np.uint8)
 
 
 def find_header(lines: Lines) -> int | None:
-    """Return the index of the header's line, if this text is a .mine."""
+    """Return the index of the header's line, or None if the text is not a .mine."""
     for index, text in lines.trimmed():
         if _HEADER.fullmatch(text):
             rows = lines.cells[index + 1 :]
             first_row = next(filter(None, rows), "")
             # A row with # or a dot belongs to a text grid, which may start with its size too.
-            is_text_grid = any(map(re.compile(r"[#*._xX]").search, islice(rows, _height(text))))
+            height = int(text.split("x")[1])
+            is_text_grid = any(map(re.compile(r"[#*._xX]").search, rows[:height]))
             is_telling = any(
                 len(cells) == len(first_row) and _TELLING_ROW.fullmatch(cells) for cells in rows
             )
@@ -75,7 +76,7 @@ def read_mine(lines: Lines, header_index: int) -> Layout | Position:
 
 
 def mine_text(position: Position) -> str:
-    """Write a position in JSMinesweeper's dialect. ValueError if the format cannot hold it."""
+    """Return a position in JSMinesweeper's dialect. Raises ValueError if that cannot hold it."""
     symbols = position.symbols()
     fault = None
     if position.grid != "square":
@@ -90,10 +91,6 @@ def mine_text(position: Position) -> str:
     if fault:
         raise ValueError(f".mine cannot hold {fault}; save it as .txt")
     return f"{position.columns}x{position.rows}x{position.mines}\n" + rows_text(_WRITTEN[symbols])
-
-
-def _height(header: str) -> int:
-    return int(header.split("x")[1])
 
 
 def _check_row(index: int, text: str, cells: str, columns: int) -> None:

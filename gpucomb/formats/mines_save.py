@@ -9,7 +9,7 @@ The format has room for a game's moves, in chunks after the last band.
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ from gpucomb.mines.state import GameState
 from gpucomb.system import progress
 
 _Words = NDArray[np.uint64]
+_Band = dict[Plane, _Words]
 
 _WORD_BYTES = 8
 _CHUNK_WORDS = comb.CHUNK_BYTES // _WORD_BYTES
@@ -36,17 +37,8 @@ _MOVE = np.dtype([("kind", "u1"), ("row", "<u8"), ("column", "<u8"), ("seconds",
 _CHUNK_MOVES = 1 << 16
 
 
-class _Band(NamedTuple):
-    """The same words of each plane, and the index of the first of them."""
-
-    start: int
-    mine: _Words
-    flag: _Words
-    unsure: _Words
-
-
 def write_game(file: BinaryIO, game: Game, metadata: dict[str, Any]) -> None:
-    """Write a game, but not its history. `metadata` is stored with it, for whoever loads it."""
+    """Write a game, without its history. `metadata` is stored in the header."""
     state = state_of(game)
     header = {
         "kind": "mines",
@@ -77,15 +69,11 @@ def read_game(reader: comb.Reader, backend: Backend) -> Game:
     _check_planes(reader, tiling)
 
     def planes() -> Iterator[tuple[Plane, int, _Words]]:
-        for band in _read_bands(reader, tiling, "Loading"):
-            yield Plane.MINE, band.start, band.mine
-            yield Plane.FLAG, band.start, band.flag
-            yield Plane.UNSURE, band.start, band.unsure
+        for start, words in _read_bands(reader, tiling, "Loading"):
+            for plane in Plane:
+                yield plane, start, words[plane]
 
-    first_cell = None
-    if header.get("first") is not None:
-        row, column = header["first"]
-        first_cell = row, column
+    first_cell = None if header.get("first") is None else tuple(header["first"])
     params = Params(header["mines"], header["seed"], header["start"], header["lives"])
     state = GameState(backend, tiling.shape, params)
     state.load(planes(), Placement(header["laid"], first_cell))
@@ -112,7 +100,10 @@ def _chunks_of(state: GameState) -> Iterator[memoryview]:
 
 
 def _refuse_unknown_names(header: dict[str, Any]) -> None:
-    """The checksum was right, so a name that we do not know comes from a later release."""
+    """Raise LaterReleaseError for an unknown kind, grid or start.
+
+    The header's checksum was right, so an unknown name comes from a later release.
+    """
     known_names = {"kind": ("mines",), "grid": GRIDS, "start": STARTS}
     for key, known in known_names.items():
         name = header.get(key)
@@ -125,7 +116,7 @@ def _refuse_unknown_names(header: dict[str, Any]) -> None:
 
 def _checked_header(header: dict[str, Any]) -> Tiling:
     """Check every field of the header, and return the tiling of the board that it describes."""
-    try:
+    with comb.checking_header():
         validate.instance("kind", header["kind"], str)
         shape = validate.shape(header["grid"], header["rows"], header["columns"])
         validate.integer(
@@ -148,10 +139,6 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
                 raise ValueError("`first` is set, but `laid` is false")
             if header["start"] != "no-guess":
                 raise ValueError(f"`first` is set, but `start` is {header['start']!r}")
-    except KeyError as error:
-        raise FormatError(f"the header, at byte 16, lacks {error}") from None
-    except (TypeError, ValueError, IndexError, OverflowError) as error:
-        raise FormatError(f"the header, at byte 16, is wrong: {error}") from None
     return Tiling(shape)
 
 
@@ -164,7 +151,8 @@ def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
     off_board = ~np.uint64(ALL_COLUMNS >> unused_columns)
     first = reader.header.get("first")
     mines = 0
-    for start, mine, flag, unsure in _read_bands(reader, tiling, "Checking the file"):
+    for start, words in _read_bands(reader, tiling, "Checking the file"):
+        mine, flag, unsure = words.values()
         mines += int(np.bitwise_count(mine).sum())
         last_strip = (mine | flag | unsure)[max(0, last_strip_start - start) :]
         if (last_strip & off_board).any():
@@ -181,7 +169,9 @@ def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
         raise FormatError(f"the planes hold {mines} mines, which is not what the header says")
 
 
-def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[_Band]:
+def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[tuple[int, _Band]]:
+    """Yield the index of each band's first word, and the band's words in each plane."""
+
     def sizes() -> Iterator[int]:
         for start in range(0, tiling.words, _CHUNK_WORDS):
             size = _WORD_BYTES * min(_CHUNK_WORDS, tiling.words - start)
@@ -197,6 +187,6 @@ def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[_Ban
     chunks = reader.chunks(sizes(), task, total=_CHUNKS_PER_BAND * band_count)
     for start in range(0, tiling.words, _CHUNK_WORDS):
         mine, flag, marked = map(as_words, islice(chunks, _CHUNKS_PER_BAND))
-        yield _Band(start, mine, flag, unsure=flag ^ marked)
+        yield start, {Plane.MINE: mine, Plane.FLAG: flag, Plane.UNSURE: flag ^ marked}
     for _ in chunks:  # the moves are checked, and so is the end of the file
         pass

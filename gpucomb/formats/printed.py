@@ -22,7 +22,7 @@ _Line = tuple[int, str]  # its index and its trimmed text
 
 
 def find_header(lines: Lines) -> int | None:
-    """Return the index of the line of column numbers, if this text is a printed board."""
+    """Return the index of the line of column numbers, or None if the text is no printed board."""
     trimmed = lines.trimmed()
     for index, text in trimmed:
         if _NUMBERS.fullmatch(text):
@@ -41,7 +41,11 @@ def find_header(lines: Lines) -> int | None:
 
 
 def read_printed(lines: Lines, header_index: int, grid: str) -> Position:
-    """Read a printed board, or raise FormatError. One column looks the same on either `grid`."""
+    """Return the position in a printed board, or raise FormatError.
+
+    The layout of the text shows its grid. `grid` is used only for a board of one column, which
+    looks the same on both grids.
+    """
     trimmed = list(lines.trimmed())
     above = [text for index, text in trimmed if index < header_index]
     (_, header), _, *below = trimmed[len(above) :]
@@ -67,7 +71,7 @@ def read_printed(lines: Lines, header_index: int, grid: str) -> Position:
 
 
 def _numbered_lines(lines: Lines, below: list[_Line]) -> list[_Line]:
-    """The lines of the rows. Any that follow them must plainly be no rows."""
+    """Return the lines of the rows. Raises FormatError if a later line could be a row too."""
     count = next(
         (count for count, (_, text) in enumerate(below) if not _STARTS_WITH_NUMBER.match(text)),
         len(below),

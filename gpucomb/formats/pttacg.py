@@ -18,7 +18,7 @@ _CELLS_PER_DIGIT = 5
 
 
 def find_link(text: str) -> dict[str, str] | None:
-    """Find the `b` and `m` of the link in a text. Two links are a FormatError."""
+    """Return the `b` and `m` of the link in a text, or None. Two links raise FormatError."""
     if "=" not in text and "%" not in text:
         return None
     parameters = (dict(_PARAMETER.findall(word)) for word in unquote(text).split() if "=" in word)

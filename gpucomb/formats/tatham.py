@@ -35,17 +35,18 @@ def holds_id(text: str) -> bool:
 
 
 def find_game_id(text: str) -> str | None:
-    """Find the game ID in a text, which may also hold titles or a link. Two are a FormatError."""
+    """Return the game ID in a text, or None. Two IDs raise FormatError.
+
+    The text may also hold titles, and the ID may be part of a link.
+    """
     if not any(character in text for character in ":#%"):  # which spares searching a large grid
         return None
     game_ids: list[str] = _ID_IN_TEXT.findall(unquote(text))
-    if not game_ids:
-        return None
     if len(game_ids) > 1:
         raise FormatError(
             f"it holds {len(game_ids)} game IDs, and only one can be opened at a time"
         )
-    return game_ids[0].rstrip(",.)")  # the punctuation of a sentence around it
+    return game_ids[0].rstrip(",.)") if game_ids else None  # without a sentence's punctuation
 
 
 def read_game_id(text: str) -> Layout:
@@ -95,9 +96,7 @@ def _decode_digits(game_id: str, digits: str, rows: int, columns: int) -> bytes:
         raise FormatError(
             f"a game ID of {columns}x{rows} ends in {expected} hex digits, not {len(digits)}"
         )
-    if len(digits) % 2:
-        digits += "0"
-    return bytes.fromhex(digits)
+    return bytes.fromhex(digits + "0" * (len(digits) % 2))
 
 
 def _unmask(data: bytes, bits: int) -> bytes:

@@ -47,9 +47,9 @@ class Game(ShownInNotebooks):
         lives: How many exploded mines lose the game; None never loses.
         backend: "auto", "cpu", "cuda" (CuPy's current card) or "cuda:N".
 
-    No move is ever half made. A mistake leaves the game as it was, and so does running out of
-    memory; so does Ctrl+C, unless it comes just as the move ends. Threads that share a game take
-    turns. On CUDA, a move runs on the current stream, and waits for it.
+    No move is ever half made. A mistake, or running out of memory, leaves the game as it was.
+    Ctrl+C does too, unless it comes just as the move ends. Threads that share a game take turns.
+    On CUDA, a move runs on the current stream, and waits for the card.
     """
 
     _state: GameState
@@ -97,8 +97,8 @@ class Game(ShownInNotebooks):
     def reveal(self, row: ArrayLike, column: ArrayLike) -> int:
         """Open a cell or, given index arrays, many at once. Return how many safe cells opened.
 
-        Marked and open cells ignore it. The first reveal lays the mines, around the first listed
-        cell that is not marked.
+        A cell that is marked or open is left as it is. The first reveal lays the mines, around the
+        first listed cell that is not marked.
         """
         state = self._state
         if validate.is_integer(row) and validate.is_integer(column):
@@ -115,9 +115,10 @@ class Game(ShownInNotebooks):
     @overload
     def mark(self, row: ArrayLike, column: ArrayLike, to: Symbol) -> None: ...
     def mark(self, row: ArrayLike, column: ArrayLike, to: Symbol | None = None) -> Symbol | None:
-        """Cycle a cell's mark, or set it `to` HIDDEN, FLAG or UNSURE. Return what it now shows.
+        """Cycle a cell's mark, or set it `to` HIDDEN, FLAG or UNSURE.
 
-        With `to`, index arrays mark many cells at once, and the result is None.
+        Returns the Symbol that the cell now shows. With `to`, index arrays mark many cells at once,
+        and the result is None.
         """
         state = self._state
         if to is not None:
@@ -132,13 +133,13 @@ class Game(ShownInNotebooks):
     def undo(self) -> bool:
         """Take back the last step, even one that lost the game. Return whether there was one.
 
-        The history holds 128 MB. The oldest steps go first. A larger move clears it, and so does
-        one that finds no memory for its step.
+        The history holds 128 MB, and drops its oldest steps first. A move that needs more than that
+        clears the history. So does a move that finds no memory for its step.
         """
         return self._state.take_step(Direction.UNDO)
 
     def redo(self) -> bool:
-        """Replay the step last undone, if no move has been made since. Return whether it did."""
+        """Replay the step last undone. Return whether there was one. A new move leaves none."""
         return self._state.take_step(Direction.REDO)
 
     def restart(self) -> None:
@@ -146,7 +147,10 @@ class Game(ShownInNotebooks):
         self._state.restart()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the game (.comb), or only its layout (.mbf or .txt). It replaces a file whole."""
+        """Write the game (.comb), or only its layout (.mbf or .txt).
+
+        A file at `path` is replaced only once the new one is whole.
+        """
         from gpucomb.formats.dispatch import save  # not at the top, since that imports this module
 
         save(self, path)
@@ -165,7 +169,8 @@ class Game(ShownInNotebooks):
 
         Args:
             rows, columns: The part to read, as for a NumPy array.
-            on_device: On CUDA, return a CuPy array that never visits the host.
+            on_device: On CUDA, return a CuPy array that never visits the host. Without this, the
+                call waits for the card.
         """
         cells = self._ranges(rows, columns)
         return self._copy_out(self._state.symbols, np.uint8, *cells, on_device)
@@ -175,7 +180,7 @@ class Game(ShownInNotebooks):
     ) -> Array:
         """Return where the mines are, as a 2-D boolean copy. The arguments are those of `symbols`.
 
-        It raises RuntimeError before the first reveal has laid them.
+        Raises RuntimeError before the first reveal has laid the mines.
         """
         cells = self._ranges(rows, columns)
         self._state.require_layout()
@@ -198,7 +203,7 @@ class Game(ShownInNotebooks):
 
     @property
     def mines_left(self) -> int:
-        """The mines, less flags and exploded mines. It may be negative, and is 0 after a win."""
+        """The mines, less flags and exploded mines. The count may be negative. A win makes it 0."""
         return self._state.summary.mines_left(self._state.shape.cells)
 
     @property
@@ -243,7 +248,7 @@ class Game(ShownInNotebooks):
 
     @property
     def elapsed(self) -> float:
-        """Seconds on the clock. The game only keeps this: whoever runs a clock sets it."""
+        """Seconds on the clock. A game runs no clock of its own: the caller sets this."""
         return self._state.elapsed
 
     @elapsed.setter
@@ -324,12 +329,12 @@ class Game(ShownInNotebooks):
 
 
 def state_of(game: Game) -> GameState:
-    """The state behind a game, for the other packages of gpucomb."""
+    """Return the state behind a game, for the other packages of gpucomb."""
     return game._state
 
 
 def game_of(state: GameState) -> Game:
-    """A game around a state."""
+    """Return a Game that plays on this state."""
     game = Game.__new__(Game)
     game._state = state
     return game

@@ -47,10 +47,10 @@ class _Stack(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """The steps that are done and undone, in MAX_BYTES.
+    """The steps that are done and undone. Together they take at most MAX_BYTES.
 
-    A history never changes, and nor does a snapshot once it is in one. So a transaction can work
-    out the next history before it publishes anything, and copies of a game can share theirs.
+    A history never changes, and nor do its snapshots. So a transaction can work out the next
+    history before it publishes anything, and copies of a game can share one history.
     """
 
     done: _Stack | None = None
@@ -60,21 +60,25 @@ class History:
 
     @classmethod
     def of(cls, done: Iterable[Step], undone: Iterable[Step]) -> "History":
-        """A history of these steps. The next to take is the last of each."""
+        """Return a history of these steps. In each list, the next step to take comes last."""
         return cls(_stacked(done), _stacked(undone))
 
     def steps(self, direction: Direction) -> list[Step]:
-        """The steps that undo or redo could take. The next is the last."""
+        """Return the steps that undo or redo could take. The next step comes last."""
         stack = self.done if direction is Direction.UNDO else self.undone
         return [entry.top for entry in _entries(stack)][::-1]
 
     def next_step(self, direction: Direction) -> Step | None:
-        """The step that undo or redo would take now."""
+        """Return the step that undo or redo would take now, or None."""
         stack = self.done if direction is Direction.UNDO else self.undone
         return stack.top if stack else None
 
     def after_move(self, before: Snapshot | None, placement: Placement, group: object) -> "History":
-        """The history once a move has changed the board. A move with no snapshot clears it."""
+        """Return the history after a move that has changed the board.
+
+        `before` and `placement` are how the game stood before the move. If `before` is None, the
+        move cannot be undone, and the new history is empty.
+        """
         if before is None or (group is not None and group is self.dropped_group):
             return History(dropped_group=group)
         done = self.done
@@ -90,7 +94,7 @@ class History:
         return History(newest) if newest else History(dropped_group=group)
 
     def after_step(self, direction: Direction, way_back: Step) -> "History":
-        """The history once undo or redo has taken its step, which `way_back` reverses."""
+        """Return the history after an undo or a redo. `way_back` is the step that reverses it."""
         if direction is Direction.UNDO:
             assert self.done is not None
             return History(self.done.rest, _pushed(self.undone, way_back))
@@ -117,7 +121,10 @@ def _entries(stack: _Stack | None) -> Iterator[_Stack]:
 
 
 def _without_oldest(stack: _Stack) -> _Stack | None:
-    """The newest steps that fit. They are stacked afresh, so this leaves room for many moves."""
+    """Return the newest steps that fit, or None if none does.
+
+    Stacking them afresh is slow, so enough are dropped to leave room for many more moves.
+    """
     kept: list[Step] = []
     for entry in _entries(stack):
         size = stack.size - (entry.rest.size if entry.rest else 0)
@@ -128,7 +135,10 @@ def _without_oldest(stack: _Stack) -> _Stack | None:
 
 
 def new_snapshot(backend: Backend, shape: Shape, tiles: int) -> Snapshot | None:
-    """Allocate a snapshot of this many tiles. None if it is too large, or there is no memory."""
+    """Allocate a snapshot of this many tiles.
+
+    Returns None if the snapshot would exceed MAX_BYTES, or if there is no memory for it.
+    """
     height = min(TILE_ROWS, shape.rows)
     if 8 * tiles * (1 + 2 * height) > MAX_BYTES:
         return None

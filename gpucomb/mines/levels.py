@@ -31,17 +31,17 @@ DEFAULT_LEVEL = "comb"
 
 
 def default_start(level: str | None) -> str:
-    """Return the start that a level, or a board of no level, has unless another is asked for."""
+    """Return a level's default start. `level` is None for a custom board."""
     return "no-guess" if level == MARATHON else "opening"
 
 
 def default_lives(level: str | None) -> int | None:
-    """Return the same for its lives. None means no limit."""
+    """Return a level's default lives, or None for no limit. `level` is None for a custom board."""
     return None if level == MARATHON else 1
 
 
 def level_of(shape: Shape, mines: int) -> str | None:
-    """Return the name of the level that has this size and these mines, if one has."""
+    """Return the name of the level that has this size and these mines, or None."""
     names = {level: name for name, level in LEVELS.items()}
     return names.get(Level(shape.rows, shape.columns, mines))
 

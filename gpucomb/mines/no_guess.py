@@ -70,7 +70,7 @@ class Outlook(Enum):
 
 
 def no_guess_outlook(shape: Shape, mines: int) -> Outlook:
-    """Tell, from a board's size and count alone, how the search would go. It costs nothing."""
+    """Return how the search would go, judging only by a board's size and number of mines."""
     width = min(shape.rows, shape.columns)
     luck = math.isqrt(shape.cells)
     if width == 1 or (width == 2 and shape.grid == "square"):
@@ -126,9 +126,9 @@ def remove_guesses(
 def _run_pass(
     backend: Backend, board: Board, first: Cell, keys: Iterator[int], max_removed: float
 ) -> int:
-    """Deduce the whole board, removing mines at each stall, and return how many were removed.
+    """Deduce the whole board, and remove mines at each stall. Return how many were removed.
 
-    It stops short once that is over `max_removed`.
+    The pass stops early once it has removed more than `max_removed`.
     """
     deduction = backend.new_deduction(board)
     rows, columns = (backend.asarray(np.array([index]), np.int64) for index in first)
@@ -159,5 +159,5 @@ def _is_nearly_full(shape: Shape, mines: int) -> bool:
 
 
 def _share(shape: Shape, fraction: float) -> int:
-    """A fraction of a board's cells. A number typed by a user can be too large for a float."""
+    """Return a fraction of a board's cells, exactly. The board may be too large for a float."""
     return round(shape.cells * Fraction(fraction))

@@ -34,7 +34,7 @@ class Params:
 
 
 class Placement(NamedTuple):
-    """Whether the mines have been placed and, if a reveal placed them, that reveal's cell."""
+    """Whether the mines have been placed, and the cell of the reveal that placed them, if any."""
 
     is_done: bool = False
     first_cell: Cell | None = None

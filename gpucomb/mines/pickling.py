@@ -5,6 +5,7 @@ and names no class of ours but Game.
 """
 
 from dataclasses import asdict
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from gpucomb.mines.state import GameState
 from gpucomb.system import memory
 
 VERSION = 1
+_BAND_WORDS = 1 << 19  # a plane is copied in bands, so that a full card can be pickled
 
 Data = dict[str, Any]
 
@@ -30,13 +32,14 @@ class UnversionedScore:
 
 
 def to_data(state: GameState) -> Data:
-    """Everything about a game, its history included, on the host."""
+    """Return everything about a game, its history included, on the host."""
     backend = state.backend
     words = Tiling(state.shape).words
     memory.require_on_host(len(Plane) * 8 * words, "pickling this game")
     planes = {plane.value: np.empty(words, np.uint64) for plane in Plane}
     with state.lock:
-        for plane, start, band in state.bands():
+        for plane, start in product(Plane, range(0, words, _BAND_WORDS)):
+            band = state.read_words(plane, start, start + _BAND_WORDS)
             planes[plane.value][start : start + band.size] = backend.to_host(band)
         return {
             "version": VERSION,
@@ -52,7 +55,7 @@ def to_data(state: GameState) -> Data:
 
 
 def from_data(data: Data) -> GameState:
-    """The game that `to_data` gave this for, in this release or an earlier one."""
+    """Return the game that `to_data` described, in this release or an earlier one."""
     if "version" not in data:
         data = _from_unversioned(data)
     require_known_version("this pickled Game", data["version"], VERSION)
@@ -70,7 +73,7 @@ def from_data(data: Data) -> GameState:
 
 
 def nearest_backend(name: str) -> Backend:
-    """Open the backend that a pickle names or, if this machine lacks it, the best that it has."""
+    """Open the backend that a pickle names, or "auto" if this machine lacks that backend."""
     try:
         return open_backend(name)
     except BackendError:
@@ -99,10 +102,10 @@ def _step_from_data(data: Data, backend: Backend) -> Step:
 
 
 def _from_unversioned(old: Data) -> Data:
-    """Migrate to version 1.
+    """Convert an unversioned pickle's data to version 1.
 
-    The history arrives as instances of today's classes that hold the attributes of the old ones,
-    so they are read through `vars`. An undone step had its snapshots in the opposite order.
+    The history arrives as instances of today's classes, but with the old classes' attributes. So
+    the attributes are read through `vars`. An undone step had its snapshots in the opposite order.
     """
 
     def step_data(step: object, is_undone: bool) -> Data:

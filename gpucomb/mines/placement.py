@@ -26,7 +26,7 @@ _MAX_TRIES = 1000
 
 
 def place_mines(backend: Backend, board: Board, params: Params, first: Cell) -> None:
-    """Fill the mine plane from a game's seed, keeping its promise to the first cell."""
+    """Fill the mine plane from a game's seed. The game's start decides which cells stay safe."""
     assert params.seed is not None
     safe_zone = safe_zone_for(board.shape, params.mines, params.start, first)
     if params.start == "no-guess":
@@ -69,7 +69,7 @@ def place_uniformly(
 
 
 def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
-    """Store a mask from the host or a card, band by band, and count its mines."""
+    """Store a mask from the host or a card as the layout. Return how many mines it holds."""
     mines = 0
     for rows, columns in bands(*mask.shape):
         progress.report("Copying the mines", rows.start, mask.shape[0])
@@ -81,7 +81,7 @@ def copy_mines(backend: Backend, board: Board, mask: Array) -> int:
 
 
 def _copy_band(backend: Backend, board: Board, corner: Cell, band: Array) -> int:
-    """Store a part of a mask, and count its mines. ValueError unless it holds only 0 and 1."""
+    """Store a part of a mask, and return its count of mines. Only 0 and 1 are accepted."""
     if band.dtype == bool:
         return board.pack(*corner, backend.asarray(band, bool))
     with backend.device_context():
@@ -95,7 +95,11 @@ def _copy_band(backend: Backend, board: Board, corner: Cell, band: Array) -> int
 
 
 def safe_zone_for(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone:
-    """The cells that `start` keeps free. With no room for an opening, only the first cell is."""
+    """Return the cells that `start` keeps free of mines.
+
+    If the mines leave no room for an opening, only the first cell is kept free. A no-guess start
+    then raises ValueError.
+    """
     neighbours = shape.neighbours(*first)
     has_room_for_opening = mines < shape.cells - len(neighbours)
     if start == "no-guess" and not has_room_for_opening:
@@ -107,7 +111,5 @@ def safe_zone_for(shape: Shape, mines: int, start: str, first: Cell) -> SafeZone
         cells += neighbours
     top = first[0] - 1
     left = first[1] - 1
-    bits = 0
-    for row, column in cells:
-        bits |= 1 << (3 * (row - top) + (column - left))
+    bits = sum(1 << (3 * (row - top) + column - left) for row, column in cells)
     return SafeZone(top, left, bits)

@@ -24,9 +24,10 @@ _ALL = slice(None)
 
 
 class Position(ShownInNotebooks):
-    """What a player sees of a game, which may be played elsewhere. It never changes.
+    """What a player sees of a game, which may be played elsewhere. A position never changes.
 
-    `probabilities` and `hint` take one. Those, and not this, check that its numbers fit together.
+    `probabilities` and `hint` take a position, and check that its numbers fit together. Making a
+    position does not check that.
 
     Args:
         symbols: A 2-D array of Symbol values, on the host or a card. It is copied.

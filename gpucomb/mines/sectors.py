@@ -12,7 +12,7 @@ MAX_CELLS_WITHOUT_SECTORS = 10_000
 
 
 class Score(NamedTuple):
-    """How many of a board's sectors are cleared, and which the last change cleared."""
+    """How many of a board's sectors are cleared, and which sectors the last change cleared."""
 
     clean: int
     scarred: int  # cleared, but with an exploded mine
@@ -29,11 +29,11 @@ class _Seen(NamedTuple):
 
 
 class Sectors:
-    """Keeps a game's sectors up to date, deriving only the tiles that moves have touched.
+    """Keeps a game's sectors up to date, and examines only the tiles that moves have changed.
 
-    A tile is known to have changed by its counts of open cells. That is sure while moves only open
-    cells, and across one undo. After an undo and more, the counts may be the same by chance, so all
-    is derived again, as it is for a new layout.
+    A changed tile is recognised by its count of open cells. That test is sure while moves only open
+    cells, and across a single undo. After an undo and another move, a count may be the same by
+    chance. Then every tile is examined again, as it is for a new layout.
     """
 
     def __init__(self, state: GameState) -> None:
@@ -44,23 +44,22 @@ class Sectors:
 
     @property
     def score(self) -> Score:
-        """The counts as they are now. On a card, this waits."""
+        """The counts as they are now. Waits for the card."""
         shape = self._state.shape
         summary = self._state.backend.to_host(self._updated().summary).tolist()
         clean, scarred, fresh = summary[:FIRST_FRESH]
         total = ceil_div(shape.rows, SECTOR_SIDE) * ceil_div(shape.columns, SECTOR_SIDE)
-        return Score(
-            clean, scarred, total, sorted(map(self._middle_of, summary[FIRST_FRESH:][:fresh]))
-        )
+        middles = sorted(map(self._middle_of, summary[FIRST_FRESH:][:fresh]))
+        return Score(clean, scarred, total, middles)
 
     def tint(self, rows: range, columns: range, glyphs: Array) -> None:
-        """Change the symbols of these cells, in cleared sectors, to their glyphs there."""
+        """Replace each symbol in `glyphs` by its tinted glyph, if its cell's sector is cleared."""
         if self.exist:
             with self._state.borrowed_board() as board:
                 board.tint_sectors(self._updated(), rows, columns, glyphs)
 
     def bin_outcomes(self, rows: range, columns: range) -> Array | None:
-        """See `Board.bin_outcomes`. None stands for all zeros."""
+        """Return the result of `Board.bin_outcomes`, or None if it would be all zeros."""
         is_lost = self._state.status == Status.LOST
         if not (is_lost or self.exist):
             return None
@@ -91,7 +90,7 @@ class Sectors:
             return self._arrays
 
     def _middle_of(self, number: int) -> Cell:
-        """The middle cell of a sector, by its tile's number and its bit."""
+        """Return a sector's middle cell. A sector's number is 16 * its tile + its bit."""
         shape = self._state.shape
         tile, bit = divmod(number, SECTORS_A_SIDE**2)
         strip, tile_down = divmod(tile, Tiling(shape).tiles_down)

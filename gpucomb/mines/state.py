@@ -13,7 +13,6 @@ from dataclasses import replace
 from gpucomb import validate
 from gpucomb.compute.flood_plan import FloodPolicy
 from gpucomb.compute.protocols import Backend, Board, Deduction
-from gpucomb.compute.tiling import Tiling
 from gpucomb.compute.types import Array, CellCounts, Checksum, Ending, Plane, SizeCounts
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.history import Direction, History
@@ -22,7 +21,6 @@ from gpucomb.mines.summary import Summary
 from gpucomb.mines.transaction import GameData, Transaction, cell_list
 from gpucomb.symbols import Symbol
 
-_BAND_WORDS = 1 << 19
 # `symbol_at` reads a square of this side, which costs little more than one cell, and keeps a few.
 _SQUARE_SIDE = 32
 _MAX_SQUARES_KEPT = 64
@@ -35,8 +33,11 @@ _revisions = itertools.count()
 class GameState:
     """A board, its counts and its history. Every change to them goes through `transact`.
 
-    Threads take turns: each method that touches the board holds `lock`, and so must a caller that
-    needs several calls to see one position. Arrays are on the backend's side.
+    Threads take turns: each method that touches the board holds `lock`. A caller must hold `lock`
+    too, if several calls are to see one position.
+
+    Arrays are NumPy's on the CPU backend, and CuPy's on CUDA. Every move waits for the card. A
+    method that returns an array does not.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class GameState:
 
     @classmethod
     def from_mines(cls, backend: Backend, mask: Array, grid: str, lives: int | None) -> "GameState":
-        """A game on a given layout, from a 2-D mask on the host or a card."""
+        """Return a game on a given layout, from a 2-D mask on the host or a card."""
         state = cls(backend, Shape(grid, *mask.shape), Params(0, None, "any", lives))
         state.transact(lambda transaction: transaction.copy_mines(mask))
         return state
@@ -65,7 +66,7 @@ class GameState:
 
     @property
     def summary(self) -> Summary:
-        """All of it at one moment. This takes no lock, so it answers during another's long move."""
+        """Where the game stands, at one moment. Reading it does not wait for a move under way."""
         unclosed = self._unclosed
         if unclosed is not None and unclosed.must_be_finished:
             with self.lock:
@@ -104,7 +105,7 @@ class GameState:
 
     @property
     def elapsed(self) -> float:
-        """The seconds on the clock, which whoever runs a clock sets."""
+        """The seconds on the clock. A game runs no clock of its own: the caller sets this."""
         return self.summary.elapsed
 
     @elapsed.setter
@@ -119,12 +120,12 @@ class GameState:
 
     @property
     def no_guess_start(self) -> Cell | None:
-        """The cell from which a no-guess layout is solvable. It stays so after a restart."""
+        """The cell from which a no-guess layout is solvable, even after a restart; or None."""
         return self.placement.first_cell if self.params.start == "no-guess" else None
 
     @property
     def first_reveal_is_safe(self) -> bool:
-        """Whether the first reveal is still to come, and has a cell that is promised safe."""
+        """Whether the first reveal is still to come, and some cell is promised safe for it."""
         if self.placement.is_done:
             return self.status == Status.READY and self.no_guess_start is not None
         return self.params.start != "any" or self.params.mines == 0
@@ -134,7 +135,10 @@ class GameState:
     def symbols(
         self, rows: range, columns: range, show_frontier: bool = False, show_ending: bool = True
     ) -> Array:
-        """What the cells show. Without `show_ending`, a finished game does not show its mines."""
+        """Return what the cells show, as uint8. See `Board.symbols`.
+
+        Without `show_ending`, a finished game does not show its mines.
+        """
         with self.lock:
             self._recover()
             ending = _ENDINGS.get(self.status) if show_ending else None
@@ -143,7 +147,11 @@ class GameState:
             return self._board.symbols(rows, columns, ending)
 
     def symbol_at(self, cell: Cell) -> Symbol:
-        """What one cell shows. The cells around it are read too, and kept until the next move."""
+        """Return what one cell shows.
+
+        The cells around it are read too, and kept until the next move. Waits for the card, unless
+        the cell was kept.
+        """
         row, column = cell
         top = row - row % _SQUARE_SIDE
         left = column - column % _SQUARE_SIDE
@@ -161,7 +169,7 @@ class GameState:
             return Symbol(square.item(row - top, column - left))
 
     def mine_mask(self, rows: range, columns: range) -> Array:
-        """Where the mines are. RuntimeError if they have not been placed."""
+        """Return where the mines are. Raises RuntimeError if they have not been placed."""
         with self.lock:
             self.require_layout()
             return self._board.unpack(rows, columns)
@@ -172,13 +180,16 @@ class GameState:
             raise RuntimeError("there is no layout yet: the first reveal lays the mines")
 
     def bin_counts(self, rows: range, columns: range) -> Array:
-        """See `Board.bin_counts`."""
+        """Return the fractions of each kind of cell in square bins. See `Board.bin_counts`."""
         with self.lock:
             self._recover()
             return self._board.bin_counts(rows, columns)
 
     def opening_sizes(self) -> SizeCounts:
-        """Count the zeros in every opening. RuntimeError if the mines have not been placed."""
+        """Return how many zeros each opening holds.
+
+        Raises RuntimeError if the mines have not been placed. Waits for the card.
+        """
         with self.lock:
             self.require_layout()
             if self.is_in_transaction:  # on a card, a flood may be using the same labels
@@ -186,41 +197,39 @@ class GameState:
             return self._board.opening_sizes()
 
     def count_isolated(self) -> int:
-        """Count the safe cells that no opening reveals. RuntimeError as for `opening_sizes`."""
+        """Return how many safe cells no opening reveals.
+
+        Raises RuntimeError if the mines have not been placed. Waits for the card.
+        """
         with self.lock:
             self.require_layout()
             return self._board.count_isolated()
 
     def checksum(self, plane: Plane) -> Checksum:
-        """Hash a plane, and count its cells."""
+        """Return a plane's hash, and how many of its cells are set. Waits for the card."""
         with self.lock:
             self._recover()
             return self._board.checksum(plane)
 
     def read_words(self, plane: Plane, start: int, stop: int) -> Array:
-        """A copy of some of a plane's words."""
+        """Return a copy of a plane's words from `start` to `stop`, or to the plane's end."""
         with self.lock:
             self._recover()
             return self._board.read_words(plane, start, stop)
 
-    def bands(self) -> Iterator[tuple[Plane, int, Array]]:
-        """Copies of the planes, in pieces of a bounded size, as `load` takes them."""
-        for plane in Plane:
-            for start in range(0, Tiling(self.shape).words, _BAND_WORDS):
-                yield plane, start, self.read_words(plane, start, start + _BAND_WORDS)
-
     @contextmanager
     def borrowed_board(self) -> Iterator[Board]:
-        """The board itself, between moves, for the sectors and the benchmark's checks.
+        """Lend the board itself, under the lock, to the sectors or the benchmark's checks.
 
-        Those must leave the pending plane empty, and `reset` the game if they write to another.
+        The borrower must leave the pending plane empty. If it writes to any other plane, it must
+        `reset` the game.
         """
         with self.lock:
             self._recover()
             yield self._board
 
     def new_deduction(self) -> Deduction:
-        """Create the solver's state. It may stage cells only inside a transaction."""
+        """Return a new deduction on the board. It may stage cells only inside a transaction."""
         return self.backend.new_deduction(self._board)
 
     # Moves
@@ -264,7 +273,7 @@ class GameState:
                 self.transact(lambda transaction: transaction.mark(rows, columns, to))
 
     def mark_cell(self, cell: Cell, to: Symbol | None) -> Symbol:
-        """Set or, given None, cycle one cell's mark. Return what the cell then shows."""
+        """Set one cell's mark, or cycle it if `to` is None. Return what the cell then shows."""
         marks = []
         with self.lock:
             if not self.is_over:
@@ -290,7 +299,7 @@ class GameState:
             self._start_over(self.params, self.placement)
 
     def reset(self, seed: int | None, mines: int | None = None) -> None:
-        """Become a new game of the same kind, in the same memory. A seed of None draws one."""
+        """Start a new game of the same kind, in the same memory. If `seed` is None, draw one."""
         with self.lock:
             old = self.params
             mines = old.mines if mines is None else mines
@@ -307,7 +316,7 @@ class GameState:
         self.transact(lambda transaction: transaction.load(bands, placement, history or History()))
 
     def copy(self) -> "GameState":
-        """An independent game on the same backend."""
+        """Return an independent game on the same backend."""
         with self.lock:
             self._recover()
             board = self.backend.copy_board(self._board)
@@ -316,14 +325,16 @@ class GameState:
             return other
 
     def cell_list(self, cells: Iterable[Cell] | Array) -> tuple[Array, Array]:
-        """Cells from the host, as the rows and columns that a move takes."""
+        """Return cells from the host as the arrays of rows and of columns that a move takes."""
         return cell_list(self.backend, cells)
 
     def transact(self, stage: Callable[[Transaction], None], group: object = None) -> None:
         """Make the change that `stage` describes, whole or not at all.
 
-        It takes a function, and is not a context manager, because Ctrl+C can land on the way into
-        an `__exit__`, which would leave the transaction open.
+        Consecutive moves of one `group` make one step for undo.
+
+        A context manager would not do in place of `stage`. Ctrl+C can land on the way into an
+        `__exit__`, which would leave the transaction open.
         """
         with self.lock:
             if self.is_in_transaction:
@@ -348,10 +359,10 @@ class GameState:
                     pass
 
     def _recover(self) -> None:
-        """Close the last transaction, if that is still to do. The lock must be held.
+        """Close the last transaction, if it is over but not yet closed. The lock must be held.
 
-        A progress watcher may read the board from inside a move. It sees the move as far as it
-        has got, which the change of revision then corrects.
+        A progress watcher may read the board from inside a move, and see the move half made. The
+        new revision tells such a reader to read again.
         """
         if self._unclosed is not None and not self.is_in_transaction:
             self.revision = next(_revisions)
@@ -373,7 +384,10 @@ class GameState:
         self.transact(lambda transaction: transaction.start_over(params, placement))
 
     def _first_openable(self, rows: Array, columns: Array) -> Cell | None:
-        """The first listed cell that is hidden and unmarked. IndexError if any is off the board."""
+        """Return the first listed cell that is hidden and unmarked, or None.
+
+        Raises IndexError if any listed cell is off the board.
+        """
 
         def cell_at(index: int) -> Cell:
             row = self.backend.to_host(rows[index : index + 1])

@@ -8,7 +8,7 @@ from gpucomb.mines.params import Params, Placement, Status
 
 
 class Summary(NamedTuple):
-    """All that describes a game, besides its board. It is replaced whole, never changed."""
+    """All that describes a game, besides its board. A move replaces the whole summary."""
 
     params: Params
     placement: Placement = Placement()
@@ -18,7 +18,7 @@ class Summary(NamedTuple):
     changes: int = 0  # how many transactions have been published
 
     def status(self, cells: int) -> Status:
-        """Where the game stands, on a board of this many cells. A loss outranks a win."""
+        """Return where the game stands, on a board of this many cells. A loss outranks a win."""
         safe, exploded, _ = self.counts
         if self.params.lives is not None and exploded >= self.params.lives:
             return Status.LOST
@@ -27,7 +27,7 @@ class Summary(NamedTuple):
         return Status.PLAYING if safe or exploded else Status.READY
 
     def mines_left(self, cells: int) -> int:
-        """The mines, less flags and exploded mines; and 0 after a win."""
+        """Return the mines, less flags and exploded mines. After a win, return 0."""
         if self.status(cells) == Status.WON:
             return 0
         return self.params.mines - self.counts.flags - self.counts.exploded

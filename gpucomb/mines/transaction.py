@@ -49,7 +49,7 @@ class GameData:
 
 
 class Transaction:
-    """A change under way. Moves of one `group` in a row are one step for undo."""
+    """A change under way. Consecutive moves of one `group` make one step for undo."""
 
     def __init__(self, backend: Backend, board: Board, data: GameData, group: object) -> None:
         self._backend = backend
@@ -68,10 +68,14 @@ class Transaction:
         self._direction: Direction | None = None  # of an undo or a redo
         self._new_history: History | None = None  # of a change that starts the game afresh
 
-    # Whole moves on one cell. Each is all of its transaction.
+    # Whole moves on one cell. Nothing else may be staged in the same transaction.
 
     def open_cell(self, cell: Cell, is_chord: bool, policy: FloodPolicy | None) -> None:
-        """Reveal a cell or chord on it: at once if that stays in its tile, or else by staging."""
+        """Reveal a cell or chord on it.
+
+        A move that stays within the cell's tile is written and published at once. Any other move is
+        staged.
+        """
         if self._begin_within_tile(cell):
             result = self._board.open_in_tile(cell, is_chord)
             if result is not None:
@@ -84,7 +88,7 @@ class Transaction:
         self._edit = Edit.OPEN
 
     def mark_cell(self, cell: Cell, to: Symbol | None) -> Symbol | None:
-        """Set or cycle a cell's mark, and return it; or None, if the cell is open."""
+        """Set or cycle a cell's mark. Return the new mark, or None if the cell is open."""
         if self._begin_within_tile(cell):
             result, mark = self._board.mark_cell(cell, to)
             self._publish(result)
@@ -101,7 +105,10 @@ class Transaction:
         return mark
 
     def _begin_within_tile(self, cell: Cell) -> bool:
-        """Copy a cell's tile, ready to write it. With no room for that, the move must be staged."""
+        """Copy a cell's tile, so that a move may write the tile at once.
+
+        Returns False if there is no room for the copy. The move must then be staged.
+        """
         backup = new_snapshot(self._backend, self._board.shape, 1)
         if backup is None:
             return False
@@ -114,7 +121,7 @@ class Transaction:
     # Staging
 
     def place_mines(self, first: Cell) -> None:
-        """Place the mines around a first cell, unless that is done. Stage this before all else."""
+        """Place the mines around a first cell, unless they are placed. Stage this step first."""
         if self._placement.is_done:
             return
         if self._data.plane_filled_for != (self._params, first):
@@ -130,21 +137,24 @@ class Transaction:
         self._placement = Placement(is_done=True)
 
     def reveal(self, rows: Array, columns: Array) -> None:
-        """Open these cells."""
+        """Stage the opening of the listed cells."""
         self._board.reveal(rows, columns)
         self._edit = Edit.OPEN
 
     def flood(self, policy: FloodPolicy | None = None) -> None:
-        """Open all that the zeros among those cells lead to."""
+        """Stage the opening of every cell that the staged zeros lead to."""
         self._board.flood(policy)
 
     def mark(self, rows: Array, columns: Array, to: Symbol) -> None:
-        """Set the mark of those of these cells that are not open."""
+        """Stage a mark on each listed cell that is not open."""
         self._board.mark(rows, columns)
         self._edit = _MARK_EDITS[to]
 
     def apply_deductions(self, clear_marks: bool) -> None:
-        """Open or flag all that is pending, as a Deduction has left it."""
+        """Stage what a Deduction has proved: flag its mines, and open its safe cells.
+
+        With `clear_marks`, every other mark on the board is cleared.
+        """
         if clear_marks:
             self._board.touch_marked()
         self._edit = Edit.DEDUCED_ONLY if clear_marks else Edit.DEDUCED
@@ -210,7 +220,7 @@ class Transaction:
         return self._is_half_written and not self._can_roll_back
 
     def close(self) -> None:
-        """Leave a whole game, however far this got. If it raises, it may be called again."""
+        """Leave a whole game, however far the change got. A call that raises may be repeated."""
         if self._is_published and not self._needs_release:
             return
         with progress.watched_by(None):
@@ -274,6 +284,6 @@ class Transaction:
 
 
 def cell_list(backend: Backend, cells: Iterable[Cell] | Array) -> tuple[Array, Array]:
-    """Cells from the host, as the rows and columns that a move takes."""
+    """Return cells from the host as the arrays of rows and of columns that a move takes."""
     rows, columns = np.array(cells, np.int64).T
     return backend.asarray(rows, np.int64), backend.asarray(columns, np.int64)

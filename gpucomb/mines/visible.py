@@ -16,7 +16,7 @@ from gpucomb.symbols import Symbol
 
 
 class Visible(Protocol):
-    """A board as its player sees it. Its arrays are on the backend's side."""
+    """A board as its player sees it. Arrays are NumPy's on the CPU backend, and CuPy's on CUDA."""
 
     backend: Backend
     shape: Shape
@@ -24,7 +24,7 @@ class Visible(Protocol):
 
     @property
     def total_mines(self) -> int | None:
-        """How many mines the board holds, if that is known."""
+        """How many mines the board holds, or None if that is not known."""
 
     def symbols(
         self, rows: range, columns: range, show_frontier: bool = False, show_ending: bool = True
@@ -32,14 +32,14 @@ class Visible(Protocol):
         """Return a copy of what these cells show. See `GameState.symbols`."""
 
     def symbol_at(self, cell: Cell) -> Symbol:
-        """Return what one cell shows."""
+        """Return what one cell shows. May wait for the card."""
 
     def bin_counts(self, rows: range, columns: range) -> Array:
-        """Return what these bins of cells hold. See `Board.bin_counts`."""
+        """Return the fractions of each kind of cell in square bins. See `Board.bin_counts`."""
 
 
 def visible_of(game: Game | Position) -> Visible:
-    """Return what the player sees. TypeError for anything else."""
+    """Return what the player sees of a Game or a Position. Anything else raises TypeError."""
     if isinstance(game, Position):
         return _VisiblePosition(game)
     if not isinstance(game, Game):
@@ -55,7 +55,7 @@ def position_of(game: Game | Position) -> Position:
 
 
 class _VisiblePosition:
-    """Visible, for a Position. It has no solver at work, and no way to hide an ending."""
+    """A Position as a Visible. `show_frontier` and `show_ending` have no effect on it."""
 
     def __init__(self, position: Position) -> None:
         self.backend: Backend = CpuBackend()

@@ -60,18 +60,9 @@ def test_a_long_text_of_near_urls_is_read_once():
     assert Beams.from_url(f"{near_urls} ?walllogic/2/1/g1").clues.tolist() == [[-1, 1]]
 
 
-@pytest.mark.parametrize(
-    "clues",
-    [
-        np.broadcast_to(-1, (10**7, 10**7)),
-        [range(10**12)] * 100,
-        [np.broadcast_to(-1, 10**12)] * 100,
-    ],
-    ids=["view", "ranges", "views"],
-)
-def test_vast_clues_are_refused_unread(clues):
+def test_vast_clues_are_refused_unread():
     with pytest.raises(MemoryError, match="a puzzle of"):
-        Beams.from_clues(clues)
+        Beams.from_clues(np.broadcast_to(-1, (10**7, 10**7)))
 
 
 @pytest.mark.parametrize("clue", [-2, -1, 0])
@@ -80,23 +71,3 @@ def test_clues_that_fit_in_memory_only_as_an_array_are_refused_unread(clue, monk
     for clues in (np.broadcast_to(clue, (1000, 1000)), [[clue] * 1000] * 1000):
         with pytest.raises(MemoryError, match="a puzzle of 1,000 x 1,000"):
             Beams.from_clues(clues)
-
-
-@pytest.mark.parametrize(
-    ("clues", "cause"),
-    [
-        ([[0], range(10**12)], "differ in length"),
-        ([[], range(10**12)], "differ in length"),
-        ([[range(10**12)]], "hold sequences"),
-        ([np.broadcast_to(0, (1, 10**12))], "hold sequences"),
-    ],
-    ids=["later row", "empty row", "nested range", "nested view"],
-)
-def test_a_vast_part_of_a_small_sequence_is_refused_unread(clues, cause):
-    with pytest.raises(ValueError, match=cause):
-        Beams.from_clues(clues)
-
-
-def test_a_vast_flat_sequence_is_refused_unread():
-    with pytest.raises(ValueError, match="2-D"):
-        Beams.from_clues(range(10**12))

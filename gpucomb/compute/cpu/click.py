@@ -28,7 +28,7 @@ def snapshot_tile(board: Planes, cell: Cell, copy: Snapshot) -> None:
 
 
 def open_in_tile(board: Planes, cell: Cell, is_chord: bool) -> CommitResult | None:
-    """Reveal a cell or chord on it; or change nothing, if that would leave its tile."""
+    """Reveal a cell or chord on it. Return None, with no change, if the move leaves the tile."""
     bits = TileBits(board, cell[1] // STRIP_COLUMNS, cell[0] // TILE_ROWS)
     clicked = bits.bit(*cell)
     if not is_chord:
@@ -55,7 +55,7 @@ def open_in_tile(board: Planes, cell: Cell, is_chord: bool) -> CommitResult | No
 
 
 def mark_cell(board: Planes, cell: Cell, to: Symbol | None) -> tuple[CommitResult, Symbol | None]:
-    """Set or cycle a cell's mark. Return that too, or None if the cell is open."""
+    """Set or cycle a cell's mark. Return the commit's result, and the new mark or None if open."""
     had_flag = board.is_set(board.flag, cell)
     had_unsure = board.is_set(board.unsure, cell)
     old_mark = _MARKS.get((had_flag, had_unsure))
@@ -79,7 +79,10 @@ def mark_cell(board: Planes, cell: Cell, to: Symbol | None) -> tuple[CommitResul
 def _write_and_count(
     board: Planes, cell: Cell, write: Callable[[], None], change: CellCounts
 ) -> CellCounts:
-    """Write a cell's tile, add a change to its counts and the board's, and return the board's."""
+    """Call `write`, and add `change` to the counts of the cell's tile and of the board.
+
+    Returns the board's new counts.
+    """
     totals = board.totals
     assert totals is not None
     board.totals = None  # in case this is stopped midway; see finish.commit

@@ -71,9 +71,10 @@ def sideways(board: Planes, cells: Words) -> Words:
 
 
 def dilate(board: Planes, cells: Words) -> tuple[Words, Words]:
-    """Find the cells that are set or touch a set cell, leaving the other strips out of account.
+    """Find the cells that are set or touch a set cell, within each strip.
 
-    It also returns `sideways(board, cells)`, from which a caller can work out those strips.
+    Returns those cells, and `sideways(board, cells)`. From the second, a caller can work out the
+    cells that are touched in the strips on either side.
     """
     beside = sideways(board, cells)
     near: Words = beside << ONE

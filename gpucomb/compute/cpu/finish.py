@@ -72,7 +72,7 @@ def release(board: Planes) -> None:
 
 
 def commit_and_release(board: Planes, edit: Edit) -> CommitResult:
-    """Do both. The move is made by the time of the release, so a watcher may not stop that."""
+    """Commit and then release. No watcher may stop the release, since the move is made by then."""
     result = commit(board, edit)
     with progress.watched_by(None):
         release(board)

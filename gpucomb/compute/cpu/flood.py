@@ -71,7 +71,7 @@ class _Flooder:
 
 
 def touched_bounds(board: Planes) -> Region:
-    """The smallest region that holds every touched tile."""
+    """Return the smallest region that holds every touched tile."""
     board.touched[:] = [np.sort(np.concatenate(board.touched))]
     strips, downs = np.divmod(board.touched[0], board.tiles_down)
     top = int(downs.min())
@@ -80,7 +80,7 @@ def touched_bounds(board: Planes) -> Region:
 
 
 def _flood_one_by_one(board: Planes, tiles: Indices) -> None:
-    """Do what `_flood_tiles` does, on Python's integers."""
+    """Flood a few tiles as `_flood_tiles` would, but with each tile as a Python integer."""
     for tile in tiles.tolist():
         strip, down = divmod(tile, board.tiles_down)
         bits = TileBits(board, strip, down)
@@ -96,7 +96,10 @@ def _flood_one_by_one(board: Planes, tiles: Indices) -> None:
 
 
 def _flood_tiles(board: Planes, stack: TileStack) -> None:
-    """Fill some tiles, make pending all that the filled cells touch, and queue what gains."""
+    """Fill some tiles, and make pending every cell that a filled cell touches.
+
+    A tile is queued again if it gains a cell from another tile, or is left unfinished.
+    """
     openable = stack.openable()
     pending = stack.read(board.pending)
     passable = stack.without_borders(zeros(board, stack) & openable)
@@ -123,9 +126,10 @@ def _flood_tiles(board: Planes, stack: TileStack) -> None:
 def _fill_tiles(
     board: Planes, filled: Words, passable: Words, height: int
 ) -> tuple[Words, Indices]:
-    """Grow `filled` through `passable` in each tile. Return it, and the unfinished tiles.
+    """Grow `filled` through `passable` in each tile.
 
-    Passes over the last few tiles would be all overhead, so those are left for a later stack.
+    Returns the filled cells, and the indices of the unfinished tiles. Passes over the last few
+    tiles would be all overhead, so those tiles are left for a later stack.
     """
     result = np.empty_like(filled).reshape(-1, height)
     growing = np.arange(len(result))

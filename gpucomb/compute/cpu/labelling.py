@@ -65,7 +65,7 @@ class _LabelledBox(FloodBox):
         self.components = Components(board.shape.grid, self._labelled)
 
     def components_at(self, rows: Indices, columns: Indices) -> Indices:
-        """The components of those of these cells of the board that were labelled."""
+        """Return the components of these cells of the board. Unlabelled cells are left out."""
         rows = rows - self.first_row
         columns = columns - self.first_strip * STRIP_COLUMNS
         is_labelled = has_cells(self._labelled, rows, columns)

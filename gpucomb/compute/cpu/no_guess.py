@@ -5,7 +5,7 @@ import numpy as np
 from gpucomb.compute.cpu.board import ALL, ONE, Indices, Planes, Words, count_bits
 from gpucomb.compute.cpu.flooding.rectangles import dilate_across_strips, read_rectangle
 from gpucomb.compute.cpu.solver_tiles import SolverState
-from gpucomb.compute.splitmix import GOLDEN, mix
+from gpucomb.compute.splitmix import random_words
 from gpucomb.compute.tiling import PATCH_SIDE, STRIP_COLUMNS, ceil_div
 from gpucomb.system import progress
 
@@ -23,7 +23,7 @@ def unproved(solver: SolverState) -> int:
 
 
 def remove_blocking_mines(solver: SolverState, walls: bool, key: int) -> int:
-    """Remove one blocking mine, chosen at random, from every patch that has any. Count them."""
+    """Remove one random blocking mine from every patch that has any. Return how many went."""
     board = solver.board
     patches_down = ceil_div(board.rows, PATCH_SIDE)
     patches_in_band = max(1, _STACK_WORDS // PATCH_SIDE // board.strips)
@@ -36,9 +36,8 @@ def remove_blocking_mines(solver: SolverState, walls: bool, key: int) -> int:
         mines = patches[down, strip, across]
         down = down + top // PATCH_SIDE
         patch_numbers = (strip * patches_down + down) * PATCH_SIDE + across  # as in the kernel
-        row_in_patch, column_in_patch = np.divmod(
-            _choose_bits(mines, key, patch_numbers), PATCH_SIDE
-        )
+        chosen = _choose_bits(mines, key, patch_numbers)
+        row_in_patch, column_in_patch = np.divmod(chosen, PATCH_SIDE)
 
         rows = down * PATCH_SIDE + row_in_patch
         columns = strip * STRIP_COLUMNS + across * PATCH_SIDE + column_in_patch
@@ -76,10 +75,7 @@ def _as_patches(words: Words) -> Words:
 
 def _choose_bits(words: Words, key: int, indices: Indices) -> Indices:
     """Return the index of a set bit of each word: the first at or after a random one, wrapping."""
-    noise = (indices + 1).astype(np.uint64) * np.uint64(GOLDEN)
-    noise += np.uint64(key)
-    mix(noise, np.empty_like(noise))
-    later = words & (ALL << (noise % np.uint64(64)))
+    later = words & (ALL << (random_words(key, indices) % np.uint64(64)))
     words = np.where(later != 0, later, words)
     below_lowest_bit = ~words & (words - ONE)
     return np.bitwise_count(below_lowest_bit).astype(np.int64)

@@ -29,13 +29,8 @@ def colour_bins(
     weights[5] = 1  # which makes every texel's alpha 1
 
     table = np.zeros((6, 4), np.float32)
-    table[:5, :3] = (
-        palette.open,
-        palette.exploded,
-        palette.flagged,
-        palette.closed,
-        palette.boundary,
-    )
+    table[:4, :3] = palette.open, palette.exploded, palette.flagged, palette.closed
+    table[4, :3] = palette.boundary
     table[5, 3] = 1
     colours: Floats = weights.T @ table
 
@@ -71,5 +66,5 @@ def overview(
 
 
 def _noticeable(fractions: Floats, least: float) -> Floats:
-    """Multiplying by the mask avoids a branch for each bin."""
+    """Raise each fraction above 0 to at least `least`. A multiplication avoids a branch a bin."""
     return np.asarray(np.maximum(fractions, np.float32(least) * (fractions > 0)))

@@ -38,31 +38,22 @@ def scatter(board: Planes, safe_zone: SafeZone, invert: bool, key: int, density:
         picks[max(0, last_strip_start) :] &= board.last_columns
         mines += count_bits(picks)
 
-    mines -= _clear_safe_zone(board, safe_zone)
+    for cell in safe_zone.listed():
+        if board.is_set(board.mine, cell):
+            board.mine[board.word_of(cell)] ^= np.uint64(1 << cell[1] % STRIP_COLUMNS)
+            mines -= 1
     if invert:
         return board.shape.cells - safe_zone.cells.bit_count() - mines
     return mines
 
 
-def _clear_safe_zone(board: Planes, safe_zone: SafeZone) -> int:
-    """Remove the mines from the safe zone, and count them."""
-    removed = 0
-    for row, column in safe_zone.listed():
-        word = column // STRIP_COLUMNS * board.rows + row
-        bit = 1 << (column % STRIP_COLUMNS)
-        if int(board.mine[word]) & bit:
-            board.mine[word] ^= np.uint64(bit)
-            removed += 1
-    return removed
-
-
 def place_remaining(board: Planes, safe_zone: SafeZone, invert: bool, key: int, draws: int) -> int:
-    """Draw cells at random and pick them. Count those that were not picked before."""
+    """Draw cells at random, and pick them. Return how many had not been picked before."""
     picked = 0
     for start in range(0, draws, LIST_STACK):
         progress.report("Laying the last mines", start, draws)
         indices = np.arange(start, min(start + LIST_STACK, draws), dtype=np.uint64)
-        noise = random_words(np.array(key, np.uint64), indices)
+        noise = random_words(key, indices)
         cells = distinct((noise % np.uint64(board.shape.cells)).astype(np.int64))
         for row, column in safe_zone.listed():
             cells = cells[cells != row * board.columns + column]

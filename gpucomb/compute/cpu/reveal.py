@@ -33,7 +33,7 @@ def reveal(board: Planes, rows: Indices, columns: Indices) -> None:
 
 
 def reveal_cell(board: Planes, cell: Cell, is_chord: bool) -> None:
-    """Do the same for one cell or, for a chord on an accounted-for number, its neighbours."""
+    """Stage the reveal of one cell or, for a chord that its flags allow, of its neighbours."""
     cells = board.shape.neighbours(*cell) if is_chord else [cell]
     if cells and (not is_chord or is_accounted_for(board, cell)):
         add_pending(board, *board.locate(*np.array(cells, np.int64).T))

@@ -87,9 +87,8 @@ def bin_outcomes(
         for kind, counts in enumerate(_count_sectors(board, sectors, down, across, side)):
             outcomes[..., kind] = counts / in_bin
     if with_mines:
-        outcomes[..., 2] = _count_unfound_mines(board, down, across, side) / np.outer(
-            heights, widths
-        )
+        unfound = _count_unfound_mines(board, down, across, side)
+        outcomes[..., 2] = unfound / np.outer(heights, widths)
     return outcomes
 
 

@@ -42,11 +42,11 @@ class TileBits:
         self._slant_up = _in_every_row(board.slant_up)
 
     def bit(self, row: int, column: int) -> int:
-        """The bit of one of the tile's cells, given by its place on the board."""
+        """Return the bit of one of the tile's cells, given its row and column on the board."""
         return 1 << 64 * (row - self._top + 1) + column % 64
 
     def read(self, plane: Words, side: int = 0) -> int:
-        """A plane's cells. Off the board they are 0."""
+        """Return a plane's cells. Cells off the board are 0."""
         if not 0 <= self._strip + side < self._board.strips:
             return 0
         words = self._words(plane, side).astype("<u8", copy=False)
@@ -61,7 +61,7 @@ class TileBits:
             )
 
     def openable(self, side: int = 0) -> int:
-        """The cells that are hidden and unmarked."""
+        """Return the cells that are hidden and unmarked."""
         board = self._board
         strip = self._strip + side
         if not 0 <= strip < board.strips:
@@ -71,7 +71,7 @@ class TileBits:
         return cells & ~(self.read(board.flag, side) | self.read(board.unsure, side))
 
     def fill(self, seeds: int) -> int:
-        """The zeros of the tile that a flood gets to, from those of the seeds that are zeros."""
+        """Return the tile's zeros that a flood from `seeds` reaches. Only a zero is a seed."""
         mines = self._board.mine
         near_mines = self._dilate(self.read(mines))
         near_mines |= (self._sideways(self.read(mines, -1)) & _LAST_COLUMN) >> 63
@@ -87,7 +87,10 @@ class TileBits:
         return filled
 
     def touched_by(self, cells: int) -> dict[int, int]:
-        """The cells that may open, and are or touch one of these, on each side that has any."""
+        """Return, by side, the openable cells that are among `cells` or touch one of them.
+
+        A side that `cells` do not reach is left out.
+        """
         if not cells:
             return {}
         beside = self._sideways(cells)
@@ -99,7 +102,7 @@ class TileBits:
         return {side: bits & self.openable(side) for side, bits in near.items() if bits}
 
     def other_tiles_with(self, cells_by_side: dict[int, int]) -> list[int]:
-        """The tiles around this one in which any of these cells lie."""
+        """Return the tiles around this one that hold any of these cells."""
         rows_of_tile = {
             -1: ALL_COLUMNS,
             0: self.own_rows,

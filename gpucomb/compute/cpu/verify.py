@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gpucomb.compute.cpu.board import Words
-from gpucomb.compute.splitmix import GOLDEN, mix
 from gpucomb.compute.types import MAX_LISTED, Findings
 from gpucomb.system import progress
 
@@ -20,7 +19,7 @@ def word_stacks(count: int) -> Iterator[slice]:
 
 
 def check_words(count: int, wrong_bits: Callable[[slice], Words]) -> Findings:
-    """Call `wrong_bits` for every stack of words, and note those for which it is not 0."""
+    """Call `wrong_bits` for each stack of `count` words. Return the words where it is not 0."""
     checked = 0
     wrong = 0
     listed: list[tuple[int, int]] = []
@@ -34,12 +33,5 @@ def check_words(count: int, wrong_bits: Callable[[slice], Words]) -> Findings:
 
 
 def indices_of(stack: slice) -> Words:
-    """A stack's indices, as an array."""
+    """Return a stack's indices, as an array."""
     return np.arange(stack.start, stack.stop, dtype=np.uint64)
-
-
-def random_words(key: int, indices: Words) -> Words:
-    """`splitmix.random_word`, for many indices."""
-    words: Words = indices * np.uint64(GOLDEN) + np.uint64((key + GOLDEN) % 2**64)
-    mix(words, np.empty_like(words))
-    return words

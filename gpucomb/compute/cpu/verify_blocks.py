@@ -24,7 +24,7 @@ def check_blocks(
     ripples: Ripples,
     instances: NDArray[np.void],
 ) -> Findings:
-    """In the findings a "word" is an instance, with one bit for each of its eight floats."""
+    """Return the wrong instances. Each counts as a word, with a bit for each of its 8 floats."""
 
     def wrong_bits(stack: slice) -> Words:
         cells, blocks = np.divmod(np.arange(stack.start, stack.stop), GLYPH_BLOCKS)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gpucomb.compute.cpu.board import ALL, ONE, Planes, count_bits
-from gpucomb.compute.cpu.verify import indices_of, random_words, word_stacks
-from gpucomb.compute.splitmix import DENSITY_DIGITS
+from gpucomb.compute.cpu.verify import indices_of, word_stacks
+from gpucomb.compute.splitmix import DENSITY_DIGITS, random_words
 from gpucomb.compute.tiling import STRIP_COLUMNS
 from gpucomb.compute.types import SafeZone
 

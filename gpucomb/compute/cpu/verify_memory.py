@@ -1,7 +1,8 @@
 """Testing memory with patterns. See kernels/verify_memory.cu."""
 
 from gpucomb.compute.cpu.board import Words
-from gpucomb.compute.cpu.verify import check_words, indices_of, random_words, word_stacks
+from gpucomb.compute.cpu.verify import check_words, indices_of, word_stacks
+from gpucomb.compute.splitmix import random_words
 from gpucomb.compute.types import Findings
 
 

@@ -58,7 +58,7 @@ class _Surroundings:
 
 
 def check_flood(board: Planes, first: Cell) -> Findings:
-    """Just the first cell and the neighbours of open zeros must be open."""
+    """Return the cells that break the rule: only `first` and open zeros' neighbours are open."""
 
     def wrong_bits(stack: slice) -> Words:
         around = _Surroundings(board, stack)
@@ -73,7 +73,7 @@ def check_flood(board: Planes, first: Cell) -> Findings:
 
 
 def check_solution(board: Planes) -> Findings:
-    """Flags must be mines, open cells must be safe, and no clue may have anything left to tell."""
+    """Return the flags on safe cells, the open mines, and the clues with more to tell."""
 
     def wrong_bits(stack: slice) -> Words:
         around = _Surroundings(board, stack)

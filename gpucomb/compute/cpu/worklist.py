@@ -43,7 +43,7 @@ def holds_tiles(board: Planes, region: Region, tiles: Indices) -> NDArray[np.boo
 
 
 def dequeue(board: Planes, region: Region) -> Indices:
-    """Take a region's tiles off the flood's queue, and return them in order. They stay touched."""
+    """Take a region's tiles off the flood's queue, and return them sorted. They stay touched."""
     queued = np.concatenate([np.zeros(0, np.int64), *board.queue])
     is_inside = holds_tiles(board, region, queued)
     board.queue = [] if is_inside.all() else [queued[~is_inside]]
@@ -52,7 +52,7 @@ def dequeue(board: Planes, region: Region) -> Indices:
 
 
 def touch(board: Planes, tiles: Indices) -> None:
-    """List tiles as touched. None may be given twice."""
+    """List tiles as touched. `tiles` must hold no tile twice."""
     tiles = tiles[~board.is_touched[tiles]]
     if tiles.size:
         board.touched.append(tiles)

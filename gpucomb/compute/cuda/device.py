@@ -15,12 +15,13 @@ _OUT_OF_MEMORY = 2  # in the runtime and in the driver alike
 class OnDevice:
     """Makes a card current inside a `with`, and raises its errors as MemoryError or BackendError.
 
-    Every launch enters one, so it is a class, which is quicker than a generator. And it sets a card
-    only if that is a change: setting one opens a context on it, which `with cupy.cuda.Device(n)`
-    would do to the previous card on the way out.
+    Every launch enters an OnDevice, so this is a class, which is quicker than a generator.
 
-    Before it goes back to another card, it waits. CuPy orders a DLPack export after the current
-    card's stream alone, so the reader of a result from this card would otherwise come too early.
+    The card is set only if it is not current already, because setting a card opens a context on it.
+    `with cupy.cuda.Device(n)` would open one on the previous card, on the way out.
+
+    Going back to another card waits for this one. CuPy orders a DLPack export only after the
+    current card's stream, so a result from this card could otherwise be read too early.
     """
 
     def __init__(self, device: int) -> None:
@@ -56,9 +57,10 @@ class OnDevice:
 
 
 def copy_into(target: Array, source: Array) -> None:
-    """Copy an array from the host or the current card into one there. It waits.
+    """Copy an array from the host or the current card into an array on the current card.
 
-    Host memory that is pinned, as a PyTorch tensor's may be, is read only when the card gets to it.
+    Waits for the card. Pinned host memory, such as a PyTorch tensor's, would otherwise be read
+    after the call had returned.
     """
     # As bytes, because cupy.copyto takes no structured dtype.
     target_bytes = target.view("u1")

@@ -44,7 +44,7 @@ def driver_version() -> int:
 
 
 def card_present() -> bool:
-    """Tell whether there seems to be an NVIDIA card. It looks once, and imports nothing."""
+    """Tell whether there seems to be an NVIDIA card. The search is cached, and imports nothing."""
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):  # hidden on purpose
         return False
     return _look_for_card()
@@ -75,10 +75,12 @@ def current_card() -> int:
 
 
 def open_card(number: int | None, make_current: bool = False) -> Backend:
-    """Return the backend for a card, or for CuPy's current one. Raise BackendError if it fails.
+    """Return the backend for a card, or for CuPy's current card if `number` is None.
 
-    Each call to a backend goes back to the caller's card, and so opens a context there. A program
-    that has no other card in use asks for `make_current`, and then touches only this one.
+    Raises BackendError if the card cannot run the kernels.
+
+    Each call to a backend goes back to the caller's card, which opens a context on that card. A
+    program that uses no other card avoids this with `make_current`.
     """
     count = count_cards()
     if number is None:
@@ -105,7 +107,7 @@ def describe_cards() -> list[str]:
 def card_identity(number: int) -> dict[str, str | None]:
     """Return a card's "uuid" and "pci_address", each None if unknown. This opens no context.
 
-    Unlike a card's number, they are the same in every process, and in nvidia-smi.
+    Unlike a card's number, both are the same in every process, and in nvidia-smi.
     """
     try:
         card = _import_cupy().cuda.runtime.getDeviceProperties(number)
@@ -133,11 +135,8 @@ def _uuid_from_driver(number: int) -> bytes:
         return b""
     device = ctypes.c_int()
     raw_uuid = ctypes.create_string_buffer(_UUID_BYTES)
-    if driver.cuDeviceGet(ctypes.byref(device), number) != 0:
-        return b""
-    if driver.cuDeviceGetUuid_v2(raw_uuid, device) != 0:
-        return b""
-    return raw_uuid.raw
+    failed = driver.cuDeviceGet(ctypes.byref(device), number)
+    return b"" if failed or driver.cuDeviceGetUuid_v2(raw_uuid, device) else raw_uuid.raw
 
 
 def count_cards() -> int:

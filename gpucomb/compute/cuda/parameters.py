@@ -60,7 +60,7 @@ class StructCheck:
         return Packed(self._type, self.check(source), self._read_fields(source))
 
     def check(self, source: object) -> Any:
-        """Fill the struct for one launch. A Packed of its type is passed as it is."""
+        """Return the struct's bytes for one launch. A Packed of this type is not filled again."""
         if type(source) is Packed:
             if source.type is not self._type:
                 raise TypeError(f"a {source.type.name} was given for a {self._type.name}")
@@ -116,7 +116,7 @@ def _field_conversion(field: Variable, device: int, label: str) -> Check:
 
 
 def _array_check(element: Type, device: int, label: str) -> Check:
-    """It takes an array that a kernel on this card can use as a pointer to `element`."""
+    """Build a check that takes only arrays that this card can use as a pointer to `element`."""
     dtype = element.dtype.base
     is_typed = element.name != "void"
     vector = element.dtype.shape  # a float4 is the last axis of an array of floats
@@ -140,7 +140,7 @@ def _array_check(element: Type, device: int, label: str) -> Check:
 
 
 def _scalar_check(type_: Type, label: str) -> Check:
-    """It converts a number to exactly the declared type. A bool does not count as a number."""
+    """Build a check that converts a number to the declared type. A bool is not a number."""
     convert = type_.dtype.type
     kind = type_.dtype.kind
     usual_type = {"b": bool, "f": float}.get(kind, int)

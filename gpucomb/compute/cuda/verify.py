@@ -1,7 +1,5 @@
 """The checking kernels on a card. Each method launches the kernel that it is named after."""
 
-from types import SimpleNamespace
-
 import cupy
 
 from gpucomb.compute.cuda.board import CudaBoard
@@ -39,8 +37,7 @@ class CudaVerifyKernels:
         return board.count("reference_top_up", draws, safe_zone, invert, key, draws)[0]
 
     def check_flood(self, board: CudaBoard, first: Cell) -> Findings:
-        cell = SimpleNamespace(row=first[0], column=first[1])
-        return self._check("check_flood", board.words, board.packed, cell)
+        return self._check("check_flood", board.words, board.packed, tuple(first))
 
     def check_solution(self, board: CudaBoard) -> Findings:
         return self._check("check_solution", board.words, board.packed)

@@ -19,7 +19,7 @@ class WorklistState(NamedTuple):
 
 
 class Worklist:
-    """The arrays of kernels/worklist.cuh. Its card must be current whenever it is used."""
+    """The arrays of kernels/worklist.cuh. Their card must be current for every call."""
 
     def __init__(self, tiles: int, launcher: Launcher) -> None:
         self.tiles = tiles
@@ -32,13 +32,13 @@ class Worklist:
         self.round = 1  # the one whose queue is being filled
 
     def launch_rounds(self, launch: Callable[[int], object], rounds: int) -> None:
-        """Launch the next few rounds, with no wait. One with an empty queue does nothing."""
+        """Launch the next few rounds, with no wait. A round whose queue is empty does nothing."""
         for _ in range(rounds):
             launch(self.round)
             self.round += 1
 
     def read(self) -> WorklistState:
-        """Wait for the card, and fetch the lengths."""
+        """Return the lengths of the queue and of the touched list. Waits for the card."""
         lengths = self.lengths.get().tolist()
         return WorklistState(lengths[self.round % 3], lengths[3], lengths[4:])
 

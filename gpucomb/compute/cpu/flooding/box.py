@@ -51,7 +51,7 @@ class Box:
         self._shape = rows + rows % 2, strips
 
     def read(self, plane: Words) -> Words:
-        """A plane's words. Off the board they are 0."""
+        """Return a plane's words in the box and its border. Words off the board are 0."""
         return read_rectangle(self.board, plane, self.first_row, self.first_strip, *self._shape)
 
     def on_board(self, cells: Words) -> Words:
@@ -66,7 +66,7 @@ class Box:
         return cells
 
     def within(self, cells: Words, with_seams: bool = True) -> Words:
-        """Clear the border, in place, but for the seams with the boxes below and to the right."""
+        """Clear the border, in place. `with_seams` keeps the seams below and to the right."""
         bottom = 1 + self._rows
         right = 1 + self._strips
         if with_seams and self._has_below:
@@ -81,7 +81,7 @@ class Box:
         return cells
 
     def dilate(self, cells: Words) -> Words:
-        """The cells that are set or touch a set cell. The outermost ones get no true answer."""
+        """Return the cells that are set or touch a set cell. The outermost cells may be wrong."""
         near = np.empty_like(cells)
         band_rows = max(1, _BAND_WORDS // cells.shape[1])
         for top in range(0, len(cells), band_rows):
@@ -91,7 +91,7 @@ class Box:
         return near
 
     def seam(self, labelled: Components, cells: Words, left_out: Words | None = None) -> Seam:
-        """The runs of `cells` along the seams, but for those that start in `left_out`."""
+        """Return the runs of `cells` along the seams, less the runs that start in `left_out`."""
         rows = [np.zeros(0, np.int64)]
         columns = [np.zeros(0, np.int64)]
         for row, is_seam in ((1, self._has_above), (1 + self._rows, self._has_below)):
@@ -116,7 +116,7 @@ class Box:
         )
 
     def tiles_with(self, cells: Words) -> Indices:
-        """The tiles in which any of these cells lie."""
+        """Return the tiles that hold any of these cells."""
         tile_starts = np.arange(1 - TILE_ROWS, len(cells), TILE_ROWS).clip(0)
         strips, downs = np.bitwise_or.reduceat(cells, tile_starts).T.nonzero()
         return (strips + self.first_strip) * self.board.tiles_down + downs + self.tiles.top - 1
@@ -142,9 +142,10 @@ class FloodBox(Box):
         self.filled = self.passable & self._pending
 
     def write(self, cells: Words, finished: Region) -> None:
-        """Make pending those of these cells that may open. This changes `cells`.
+        """Make each of these cells pending, if it may open. `cells` is overwritten.
 
-        Tiles that gain a cell are queued, unless they are in `finished`, which the caller sees to.
+        A tile that gains a cell is queued, unless it lies in `finished`. The caller must flood the
+        tiles in `finished` itself.
         """
         board = self.board
         cells &= self._openable
@@ -158,7 +159,11 @@ class FloodBox(Box):
 
 
 def join_seams(board: Planes, seams: list[Seam]) -> tuple[list[Indices], int]:
-    """Join the components of all boxes. Return the joint one of each seam's runs, and how many."""
+    """Join the components that meet across the boxes' seams.
+
+    Returns an array for each seam, with the joint component of each run. Also returns how many
+    joint components there are.
+    """
     nodes = []
     count = 0
     for seam in seams:

@@ -43,16 +43,16 @@ class Components:
         self._of_run, self.count = components(int(runs_so_far[-1]), *self._edges(grid))
 
     def at(self, rows: Indices, columns: Indices) -> Indices:
-        """The component of each of these cells, which must be set."""
+        """Return the component of each of these cells, which must be set."""
         return self._of_run.take(self._run_at((rows >> 1) * (64 * self._strips) + columns))
 
     def holding(self, cells: Words) -> Indices:
-        """The components that hold any of these cells, which must be set. Some may repeat."""
+        """Return the components that hold any of these set cells. A component may repeat."""
         positions = sparse_bit_positions((cells[0::2] | cells[1::2]).ravel())
         return self._of_run.take(self._run_at(positions))
 
     def cells_of(self, is_chosen: NDArray[np.bool_]) -> Words:
-        """The cells of the chosen components, as an array like the one that was labelled."""
+        """Return the cells of the chosen components, in the shape of the labelled array."""
         if not is_chosen.any():
             return np.zeros(self._shape, np.uint64)
         run_is_chosen = is_chosen.take(self._of_run)
@@ -70,7 +70,7 @@ class Components:
         return cells
 
     def sizes(self, counted: Words) -> Indices:
-        """How many of the `counted` cells each component holds. They must all be set."""
+        """Return how many `counted` cells each component holds. Those cells must all be set."""
         words, bits = np.divmod(bit_positions(self._starts), 64)
         below_start = (ONE << bits.view(np.uint64)) - ONE
         before_run = np.zeros(words.size + 1, np.int64)  # the last entry is the total
@@ -149,7 +149,7 @@ def bit_positions(words: Words) -> Indices:
 
 
 def sparse_bit_positions(words: Words) -> Indices:
-    """The same result as `bit_positions`, and sooner where most words are 0."""
+    """Return the positions of the set bits. This beats `bit_positions` where most words are 0."""
     nonzero = np.flatnonzero(words != 0)
     positions = bit_positions(words.take(nonzero))
     return nonzero.take(positions >> 6) << 6 | positions & 63
