@@ -269,18 +269,6 @@ def test_a_map_that_fails_midway_leaves_nothing_mapped(canvas, monkeypatch):
 
 
 @stand_in_only
-def test_buffers_that_one_call_cannot_map_are_refused(canvas):
-    with SharedBuffer(1, DOT) as buffer:
-        with pytest.raises(ValueError, match="twice"), map_together([buffer, buffer]):
-            pass
-        with headless_canvas(), SharedBuffer(1, DOT) as other:
-            write(other, [1])
-            with pytest.raises(ValueError, match="one canvas"), map_together([buffer, other]):
-                pass
-        assert buffer.zero_copy
-
-
-@stand_in_only
 def test_where_no_card_draws_it_goes_through_the_host(canvas, monkeypatch):
     monkeypatch.setattr(driver.state, "gl_card", None)
     assert interop.drawing_card() is None
@@ -312,25 +300,6 @@ def test_it_registers_once_and_the_array_dies_with_the_map(canvas):
     one_map = ["MapResources", "ResourceGetMappedPointer", "UnmapResources"]
     calls = [call.removeprefix("cuGraphics") for call in driver.state.calls if "Graphics" in call]
     assert calls == ["GLRegisterBuffer", *one_map, *one_map, "UnregisterResource"]
-
-
-@stand_in_only
-def test_the_driver_holds_callers_to_its_order(canvas):
-    from tests.simt import machine
-
-    stream = cupy.cuda.get_current_stream()
-    with SharedBuffer(2, DOT) as buffer:
-        with buffer.map():
-            with pytest.raises(RuntimeError, match="ALREADY_MAPPED"):
-                interop.driver.unregister(buffer._resource)
-            with pytest.raises(RuntimeError, match="ALREADY_MAPPED"):
-                interop.driver._call_on_all(MAP, [buffer._resource], stream)
-        with pytest.raises(RuntimeError, match="INVALID_HANDLE"):
-            interop.driver._call_on_all(MAP, [buffer._resource] * 2, stream)
-        with pytest.raises(RuntimeError, match="NOT_MAPPED"):
-            interop.driver.unmap_resources([buffer._resource], stream)
-    assert len(machine.violations) == 4
-    machine.violations.clear()
 
 
 @stand_in_only

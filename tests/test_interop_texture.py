@@ -8,10 +8,8 @@ import pytest
 from vispy import gloo
 
 from gpucomb.interop import SharedBuffer, SharedTexture
-from gpucomb.interop.buffer import map_together
 from gpucomb.render.gl.target import Target
-from tests.hardware import run, stand_in_only
-from tests.simt import driver
+from tests.hardware import run
 from tests.test_interop import (  # noqa: F401
     DOT,
     REGISTER,
@@ -130,14 +128,6 @@ def test_with_no_card_a_buffer_lends_numpy_arrays(canvas, monkeypatch, status):
                 array[...] = dots(levels)
             assert row.drawn() == levels + [0] * (8 - len(levels))
         assert not buffer.zero_copy
-
-
-@stand_in_only
-def test_buffers_on_the_host_and_on_a_card_are_not_mapped_together(canvas):
-    with SharedBuffer(1, DOT) as shared, SharedBuffer(1, DOT, on_host=True) as on_host:
-        with pytest.raises(ValueError, match="one card"), map_together([on_host, shared]):
-            pass
-        assert not any(resource.mapped for resource in driver.state.resources.values())
 
 
 NUMPY_FRAME = """

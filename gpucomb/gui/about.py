@@ -9,16 +9,8 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from gpucomb import __version__
 from gpucomb.compute.protocols import Backend
 
-_ICON_SIDES = 16, 24, 32, 48, 64, 128, 256
+_ICON_SIDE = 256  # Qt scales it down to each size that a desktop asks for
 _GLOW_STEPS = 8
-
-
-def application_icon() -> QIcon:
-    """A glowing hexagon around a smaller one, at every size that a desktop may ask for."""
-    icon = QIcon()
-    for side in _ICON_SIDES:
-        icon.addPixmap(_draw_icon(side))
-    return icon
 
 
 def show_about(parent: QWidget, backend: Backend) -> None:
@@ -38,13 +30,14 @@ def show_about(parent: QWidget, backend: Backend) -> None:
     box.open()
 
 
-def _draw_icon(side: int) -> QPixmap:
-    pixmap = QPixmap(side, side)
+def application_icon() -> QIcon:
+    """Return the icon: a glowing hexagon around a smaller one."""
+    pixmap = QPixmap(_ICON_SIDE, _ICON_SIDE)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / 2, side / 2)
-        painter.scale(side / 2, side / 2)  # the icon now runs from -1 to 1
+        painter.translate(_ICON_SIDE / 2, _ICON_SIDE / 2)
+        painter.scale(_ICON_SIDE / 2, _ICON_SIDE / 2)  # the icon now runs from -1 to 1
         painter.setBrush(QColor("#11141f"))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.drawPolygon(_hexagon(0.78))
@@ -52,7 +45,7 @@ def _draw_icon(side: int) -> QPixmap:
         _draw_glowing(painter, _hexagon(0.78), QColor("#2fd8ff"))
         painter.setBrush(QColor("#ffd83d"))
         _draw_glowing(painter, _hexagon(0.24), QColor("#ffd83d"))
-    return pixmap
+    return QIcon(pixmap)
 
 
 def _draw_glowing(painter: QPainter, outline: QPolygonF, colour: QColor) -> None:

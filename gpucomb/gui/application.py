@@ -74,7 +74,7 @@ class Application:
             options = BoardOptions(settings["level"], settings["grid"], start=settings["start"])
         game = options.make_game_or_position(self._shared.backend)
         if isinstance(game, Position):
-            self.open_position(game)
+            self._open_another(game)
             return
         session = MinesSession(game, seed_was_chosen=options.seed is not None)
         if options.file:
@@ -82,10 +82,6 @@ class Application:
         window = self._show_mines(session, autosave)
         if options.level == MARATHON and options.given == ["level"] and options.file is None:
             window.tasks.add(window.offer_marathon)
-
-    def open_position(self, position: Position) -> None:
-        """Open a window that analyses a position."""
-        self._show(PositionWindow(self._shared, PositionSession(position)))
 
     def open_beams(
         self, puzzle: Beams | None = None, difficulty: int | None = None, seed: int | None = None
@@ -132,7 +128,7 @@ class Application:
             session.load(game)
             self._show_mines(session, AutosaveFile(Game))
         elif isinstance(game, Position):
-            self.open_position(game)
+            self._show(PositionWindow(self._shared, PositionSession(game)))
         else:
             self.open_beams(game)
 

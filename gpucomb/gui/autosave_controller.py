@@ -58,19 +58,16 @@ class AutosaveController(QObject):
         self._timer.stop()
         self._is_due = False
         self.was_saved = False
-        answer = self._ask_if_huge()
-        if answer not in (Button.Save, Button.Discard):
-            return False
-        if answer == Button.Save and not self._save_or_ask():
-            return False
-        self.file.release()  # after Discard, this leaves any earlier save of the game
-        return True
-
-    def _ask_if_huge(self) -> int:
         question = question_before_storing(self._session)
-        if question is None or not self.may_ask:
-            return Button.Save
-        return dialogs.ask(self._window, question, Button.Save | Button.Discard | Button.Cancel)
+        answer: int = Button.Save
+        if question and self.may_ask:
+            answer = dialogs.ask(
+                self._window, question, Button.Save | Button.Discard | Button.Cancel
+            )
+        may_leave = self._save_or_ask() if answer == Button.Save else answer == Button.Discard
+        if may_leave:
+            self.file.release()  # after Discard, this leaves any earlier save of the game
+        return may_leave
 
     def _save_or_ask(self) -> bool:
         try:

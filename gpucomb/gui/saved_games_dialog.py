@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QDateTime, QSize, Qt, QTimer
+from PySide6.QtCore import QDateTime, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
@@ -37,7 +37,6 @@ _COLOURS = {
     str(shade): QColor.fromHsvF(0.53, 0.8, 0.55 + 0.45 * shade / preview.FULL_SHADE)
     for shade in range(1, preview.FULL_SHADE + 1)
 }
-_MAX_MINUTES_SHOWN = 60 * 10**6  # a file may claim any time
 _NO_GAMES = "No game is in progress. One that you leave unfinished waits here."
 
 
@@ -45,9 +44,13 @@ def choose_saved_game(
     parent: QWidget, in_hand: SavedGame | None, own_path: Path | None
 ) -> SavedGame | None:
     """Show the list, with the window's own game in place of its file. Return the one to resume."""
-    entries = [entry for entry in saved_games() if entry.path != own_path]
-    dialog = SavedGamesDialog(parent, [in_hand, *entries] if in_hand else entries)
     with progress.watched_by(None):  # what is drawn or read meanwhile is no part of a task
+        entries = [
+            entry.with_preview() if isinstance(entry, SavedGame) else entry
+            for entry in saved_games()
+            if entry.path != own_path
+        ]
+        dialog = SavedGamesDialog(parent, [in_hand, *entries] if in_hand else entries)
         chosen = dialog.selected if dialog.exec() else None
     dialog.deleteLater()
     return chosen if isinstance(chosen, SavedGame) else None
@@ -81,22 +84,16 @@ class SavedGamesDialog(QDialog):
             layout.addWidget(widget)
 
         for entry in self.entries:
-            _fill(QListWidgetItem(self.list), entry)
+            picture = _picture(entry)
+            icon = QIcon(picture)
+            icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
+            self.list.addItem(QListWidgetItem(icon, describe(entry)))
         self.list.currentRowChanged.connect(self._follow_selection)
         self.list.itemDoubleClicked.connect(self._resume.click)
-        waiting = (row for row, entry in enumerate(entries) if not _is_open(entry))
+        waiting = (row for row, entry in enumerate(entries) if not entry.is_open)
         self.list.setCurrentRow(next(waiting, 0))
         self._follow_selection()
         dialogs.resize_within_screen(self, 620, 560)
-
-        # Saves with no preview are read one at a time, once the list is on the screen.
-        self._without_preview = [
-            entry for entry in entries if isinstance(entry, SavedGame) and not entry.preview
-        ]
-        self._timer = QTimer(self, interval=20)
-        self._timer.timeout.connect(self._add_next_preview)
-        self.finished.connect(self._timer.stop)
-        self._timer.start()
 
     @property
     def selected(self) -> Entry | None:
@@ -106,7 +103,7 @@ class SavedGamesDialog(QDialog):
 
     def _follow_selection(self) -> None:
         entry = self.selected
-        is_waiting = entry is not None and not _is_open(entry)
+        is_waiting = entry is not None and not entry.is_open
         self._resume.setEnabled(isinstance(entry, SavedGame) and (is_waiting or not entry.path))
         self._delete.setEnabled(is_waiting)
         self.list.setVisible(bool(self.entries))
@@ -128,16 +125,6 @@ class SavedGamesDialog(QDialog):
         self.list.takeItem(row)
         self._follow_selection()
 
-    def _add_next_preview(self) -> None:
-        if not self._without_preview:
-            self._timer.stop()
-            return
-        entry = self._without_preview.pop(0)
-        if entry in self.entries:  # or else it has been deleted
-            row = self.entries.index(entry)
-            self.entries[row] = entry.with_preview()
-            _fill(self.list.item(row), self.entries[row])
-
 
 def describe(entry: Entry) -> str:
     """A few lines on a game: what it is, how far it has got, and when it was last played."""
@@ -158,20 +145,8 @@ def _duration(seconds: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
     if minutes < 60:
         return f"{minutes} min {rest} s" if minutes else f"{rest} s"
-    hours, minutes = divmod(min(minutes, _MAX_MINUTES_SHOWN), 60)
+    hours, minutes = divmod(minutes, 60)
     return f"{hours:,} h {minutes} min"
-
-
-def _is_open(entry: Entry) -> bool:
-    return isinstance(entry, SavedGame) and entry.is_open
-
-
-def _fill(item: QListWidgetItem, entry: Entry) -> None:
-    picture = _picture(entry)
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it
-    item.setIcon(icon)
-    item.setText(describe(entry))
 
 
 def _picture(entry: Entry) -> QPixmap:

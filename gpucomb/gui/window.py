@@ -8,19 +8,20 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.formats import dispatch
 from gpucomb.gui import dialogs
 from gpucomb.gui.about import show_about
-from gpucomb.gui.actions import add_action
+from gpucomb.gui.actions import add_action, add_choices, add_switch
 from gpucomb.gui.autosave_controller import AutosaveController
 from gpucomb.gui.saved_games_dialog import choose_saved_game
 from gpucomb.gui.status_bar import StatusBar
@@ -31,7 +32,8 @@ from gpucomb.mines.position import Position
 from gpucomb.pictures.picture import png_file
 from gpucomb.render.beams.view import require_drawable
 from gpucomb.render.quality import Quality
-from gpucomb.session.base import PlaySession, Session
+from gpucomb.render.themes import THEMES
+from gpucomb.session.base import Session
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
@@ -65,6 +67,12 @@ class Shared:
         """The size that the last window had."""
         return self.settings["width"], self.settings["height"]
 
+    def new_view(
+        self, kind: Callable[..., ViewT], game: Document, size: tuple[int, int] | None = None
+    ) -> ViewT:
+        """Return a view of a game in the chosen theme, by default as large as the last window."""
+        return kind(game, THEMES[self.theme_name], self.quality, size or self.viewport_size)
+
 
 class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     """A window on one session. A subclass makes the viewport, and then adds the menus."""
@@ -76,6 +84,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     CONTROLS: ClassVar[Sequence[dialogs.Control]]
     # For the Save dialog: each filter, and the suffix that it adds.
     SAVE_SUFFIXES: ClassVar[dict[str, str]] = {"Saved game (*.comb)": "comb"}
+    # For the View menu: the title of each setting that is on or off, and its name.
+    SWITCHES: ClassVar[dict[str, str]] = {"&Reduced motion": "reduced_motion"}
 
     def __init__(
         self,
@@ -87,7 +97,6 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         super().__init__()
         self.shared = shared
         self.settings = shared.settings
-        self.theme_name = shared.theme_name
         self.session = session
         self.viewport = viewport
         self.tasks = WindowTasks(shared.task_queue)
@@ -108,19 +117,45 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.failed.connect(self.warn)
         viewport.dropped.connect(self._open_dropped)
         self.setAcceptDrops(True)
-        self._add_widgets()
-
-    def _add_widgets(self) -> None:
         self._container = QWidget.createWindowContainer(self.viewport)
         self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._container.setMinimumSize(*_LEAST_SIZE)
         self.setCentralWidget(self._container)
 
-    def _add_history_entries(self, menu: QMenu, session: PlaySession[Any, Any]) -> None:
+    def _add_file_menu(self, export_title: str, export: Task, export_key: str) -> None:
+        """Add the File menu. The arguments describe the entry that exports this kind of game."""
+        queued = self.tasks.queued
+        menu = self.menuBar().addMenu("&File")
+        add_action(menu, "&Games in progress...", queued(self.show_saved_games), "Ctrl+L")
+        add_action(menu, "&Open...", queued(self.open_file), "Ctrl+O")
+        add_action(menu, "&Paste a board", self.paste, "Ctrl+V")
+        add_action(menu, "&Save...", queued(self.save_file), "Ctrl+S")
+        add_action(menu, export_title, queued(export), export_key)
+        add_action(menu, "Screens&hot...", queued(self.save_screenshot), "F12")
+        menu.addSeparator()
+        add_action(menu, "C&lose", self.close, "Ctrl+W")
+        add_action(menu, "&Quit", _close_every_window, "Ctrl+Q")
+
+    def _add_history_entries(self, menu: QMenu, undo: Task, redo: Task) -> None:
         """Add undo, redo and stop to a game's own menu."""
-        add_action(menu, "&Undo", lambda: self.play(session.undo), "Ctrl+Z")
-        add_action(menu, "&Redo", lambda: self.play(session.redo), "Ctrl+Y", "Ctrl+Shift+Z")
+        menu.addSeparator()
+        add_action(menu, "&Undo", partial(self.play, undo), "Ctrl+Z")
+        add_action(menu, "&Redo", partial(self.play, redo), "Ctrl+Y", "Ctrl+Shift+Z")
         add_action(menu, "Stop long &work", self.stop, "Esc")
+
+    def _add_view_menu(self, title: str, task: Task, *keys: str, shift_pans: bool = True) -> None:
+        """Add the View menu. `title`, `task` and `keys` describe the game's own entry in it."""
+        menu = self.menuBar().addMenu("&View")
+        self.viewport.add_entries(menu, shift_pans)
+        add_action(menu, title, self.tasks.queued(task), *keys)
+        menu.addSeparator()
+        add_choices(
+            menu.addMenu("&Theme"), THEMES, lambda: self.shared.theme_name, self.choose_theme
+        )
+        for switch, name in self.SWITCHES.items():
+            is_on = partial(self.settings.__getitem__, name)
+            add_switch(menu, switch, is_on, partial(self.toggle_setting, name))
+        add_action(menu, "Full &screen", self.toggle_full_screen, "F11")
 
     def _finish_set_up(self) -> None:
         """Add the Help menu, and take the stored size. Call this once the other menus are there."""
@@ -132,12 +167,6 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         dialogs.resize_within_screen(self, width, height)
         self.after_move()
         self.refresh()
-
-    # What each game supplies
-
-    @abstractmethod
-    def _make_view(self, old: ViewT | None) -> ViewT:
-        """A view of the session's game in this window's theme. It keeps the place of `old`."""
 
     @abstractmethod
     def after_move(self) -> None:
@@ -178,9 +207,12 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     def show_game(self) -> None:
         """Draw the session's game, which is another one, or has another shape."""
         self._stopped_text = _STOPPED_BETWEEN_BOARDS
-        self.viewport.show_view(self._make_view(None))
+        self.viewport.show_view(self._new_view())
         self.after_move()
         self._apply_settings()
+
+    def _new_view(self) -> ViewT:
+        return self.shared.new_view(type(self.view), self.session.game, self.view.camera.size)
 
     def set_status(self, text: str) -> None:
         """Put a sentence in the status line."""
@@ -220,11 +252,12 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.shared.theme_name = name
         self.settings.change(theme=name)
         for window in self.shared.windows:
-            window._follow_theme()
+            window.tasks.add(window._follow_theme)
 
     def _follow_theme(self) -> None:
-        self.theme_name = self.shared.theme_name
-        self.tasks.add(lambda: self.viewport.show_view(self._make_view(self.view)))
+        view = self._new_view()
+        view.take_place_of(self.view)
+        self.viewport.show_view(view)
 
     def toggle_setting(self, name: str) -> None:
         """Turn a setting on or off."""
@@ -330,8 +363,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             require_drawable(game)  # before the game in progress is left
         if not isinstance(game, type(self.session.game)):
             self._open_window(game)
-            return
-        if self._put_away():
+        elif self._put_away():
             self.session.load(game)
 
     def _read(self, source: Path | str) -> Document | None:
@@ -376,3 +408,10 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
                 self.settings.change(width=self._container.width(), height=self._container.height())
             self._is_closing = True
             self.close()
+
+
+def _close_every_window() -> None:
+    # Not closeAllWindows, which stops at the first window that wants to save before it closes.
+    for window in QApplication.topLevelWidgets():
+        if window.isVisible():
+            window.close()

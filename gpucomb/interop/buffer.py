@@ -272,7 +272,6 @@ def map_together(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
     for buffer in buffers:
         if buffer._card is not None:
             buffer._prepare_to_map()
-    _require_alike(buffers)
     lend = _lend_on_host if buffers[0]._card is None else _lend_on_card
     with lend(buffers) as arrays:
         try:
@@ -332,14 +331,6 @@ def _map_or_fall_back(buffers: Sequence[SharedBuffer], stream: Any) -> dict[Shar
 
 def _resources_of(buffers: Iterable[SharedBuffer]) -> list[driver.Resource]:
     return [buffer._resource for buffer in buffers if buffer._resource is not None]
-
-
-def _require_alike(buffers: Sequence[SharedBuffer]) -> None:
-    """Refuse buffers that one call cannot map, which would otherwise all fall back."""
-    if len(set(buffers)) < len(buffers):
-        raise ValueError("a SharedBuffer cannot be mapped twice at once")
-    if len({(buffer._card, buffer._gl.canvas) for buffer in buffers}) != 1:
-        raise ValueError("buffers that are mapped together must share one card and one canvas")
 
 
 def _checked_size(size: object) -> int:

@@ -1,7 +1,7 @@
 """SharedTexture: a VisPy texture, in 2-D or 3-D, that kernels write."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NoReturn, Self
 
 import numpy as np
@@ -89,8 +89,7 @@ class SharedTexture(gloo.texture.BaseTexture):  # type: ignore[misc]
         """The GLSL function that samples it."""
         return f"texture{self._ndim}D"
 
-    @contextmanager
-    def map(self) -> Iterator[Any]:
+    def map(self) -> AbstractContextManager[Any]:
         """Lend the texels as an array, on the terms of `SharedBuffer.map`.
 
         The array has the texture's shape, and a last axis of channels if the dtype has one. The
@@ -99,8 +98,7 @@ class SharedTexture(gloo.texture.BaseTexture):  # type: ignore[misc]
         Raises:
             RuntimeError: It is closed or already mapped, or its canvas is not open.
         """
-        with self.staging_buffer.map() as array:
-            yield array
+        return self.staging_buffer.map()
 
     def resize(self, shape: Sequence[int]) -> None:
         """Change the shape, but not the number of dimensions. A new shape loses the contents."""

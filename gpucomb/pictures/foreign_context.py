@@ -16,78 +16,47 @@ from typing import Any
 _EGL_DRAW = 0x3059
 _EGL_READ = 0x305A
 
-Restore = Callable[[], object]
-
 
 @contextmanager
 def set_aside() -> Iterator[None]:
     """Let another context be made current inside a `with`, and then put back the caller's."""
-    by_system = {"win32": [_note_wgl], "darwin": [_note_cgl]}
-    native = by_system.get(sys.platform, [_release_glx, _release_egl])
-    with ExitStack() as stack:
-        for release in (_note_vispy, _note_qt, *native):
-            restore = release()
-            if restore is not None:
-                stack.callback(restore)
+    with ExitStack() as restore:
+        # VisPy and Qt each keep their own record of what is current.
+        vispy = sys.modules.get("vispy.gloo.context")
+        if vispy and (canvas := vispy.get_current_canvas()):
+            restore.callback(vispy.set_current_canvas, canvas)
+        qt = sys.modules.get("PySide6.QtGui")
+        if qt and (context := qt.QOpenGLContext.currentContext()):
+            current, surface = qt.QOpenGLContext.currentContext, context.surface()
+            restore.callback(lambda: current() is context or context.makeCurrent(surface))
+        _set_native_aside(restore)
         yield
 
 
-def _note_vispy() -> Restore | None:
-    """VisPy keeps its own record of the current canvas, to which its objects attach."""
-    context = sys.modules.get("vispy.gloo.context")
-    canvas = context and context.get_current_canvas()
-    return (lambda: context.set_current_canvas(canvas)) if context and canvas else None
-
-
-def _note_qt() -> Restore | None:
-    """So does Qt, and where there is no EGL our context is one of Qt's."""
-    gui = sys.modules.get("PySide6.QtGui")
-    context = gui and gui.QOpenGLContext.currentContext()
-    if not (gui and context):
-        return None
-    surface = context.surface()
-    return lambda: gui.QOpenGLContext.currentContext() is context or context.makeCurrent(surface)
-
-
-def _release_egl() -> Restore | None:
-    call = _caller("libEGL.so.1")
-    context = call("eglGetCurrentContext")
-    if not context:
-        return None
-    display = call("eglGetCurrentDisplay")
-    surfaces = call("eglGetCurrentSurface", _EGL_DRAW), call("eglGetCurrentSurface", _EGL_READ)
-    api = call("eglQueryAPI")
-    call("eglMakeCurrent", display, None, None, None)
-
-    def restore() -> None:
-        call("eglBindAPI", api)
-        call("eglMakeCurrent", display, *surfaces, context)
-
-    return restore
-
-
-def _release_glx() -> Restore | None:
-    call = _caller("libGL.so.1")
-    context = call("glXGetCurrentContext")
-    if not context:
-        return None
-    display = call("glXGetCurrentDisplay")
-    drawables = call("glXGetCurrentDrawable"), call("glXGetCurrentReadDrawable")
-    call("glXMakeContextCurrent", display, None, None, None)
-    return lambda: call("glXMakeContextCurrent", display, *drawables, context)
-
-
-def _note_wgl() -> Restore | None:
-    call = _caller("opengl32.dll")
-    context = call("wglGetCurrentContext")
-    device = call("wglGetCurrentDC")
-    return (lambda: call("wglMakeCurrent", device, context)) if context else None
-
-
-def _note_cgl() -> Restore | None:
-    call = _caller("/System/Library/Frameworks/OpenGL.framework/OpenGL")
-    context = call("CGLGetCurrentContext")
-    return (lambda: call("CGLSetCurrentContext", context)) if context else None
+def _set_native_aside(restore: ExitStack) -> None:
+    """Release a GLX or EGL context, and have `restore` make any system's context current again."""
+    if sys.platform == "win32":
+        call = _caller("opengl32.dll")
+        if context := call("wglGetCurrentContext"):
+            restore.callback(call, "wglMakeCurrent", call("wglGetCurrentDC"), context)
+    elif sys.platform == "darwin":
+        call = _caller("/System/Library/Frameworks/OpenGL.framework/OpenGL")
+        if context := call("CGLGetCurrentContext"):
+            restore.callback(call, "CGLSetCurrentContext", context)
+    else:
+        call = _caller("libGL.so.1")
+        if context := call("glXGetCurrentContext"):
+            display = call("glXGetCurrentDisplay")
+            drawables = call("glXGetCurrentDrawable"), call("glXGetCurrentReadDrawable")
+            restore.callback(call, "glXMakeContextCurrent", display, *drawables, context)
+            call("glXMakeContextCurrent", display, None, None, None)
+        call = _caller("libEGL.so.1")
+        if context := call("eglGetCurrentContext"):
+            display = call("eglGetCurrentDisplay")
+            surfaces = [call("eglGetCurrentSurface", role) for role in (_EGL_DRAW, _EGL_READ)]
+            restore.callback(call, "eglMakeCurrent", display, *surfaces, context)
+            restore.callback(call, "eglBindAPI", call("eglQueryAPI"))  # which runs first
+            call("eglMakeCurrent", display, None, None, None)
 
 
 @cache

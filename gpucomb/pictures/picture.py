@@ -22,6 +22,7 @@ from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.mines.advice import solver_overlay
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
+from gpucomb.render.styles import Theme
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.solver.probabilities import probabilities as probabilities_of
 from gpucomb.solver.steps import is_being_solved
@@ -65,7 +66,7 @@ def picture(
     if isinstance(game, Beams):
         if shows_chances:
             raise ValueError("probabilities are for Minesweeper, and this is a Beams puzzle")
-        puzzle_view = BeamsView(game, THEMES[_theme(theme)], FULL, _size(size))
+        puzzle_view = BeamsView(game, _theme(theme), FULL, _size(size))
         _frame(puzzle_view, center, cells)
         with drawing(puzzle_view, CpuBackend()) as draw:
             return draw(0)
@@ -84,7 +85,7 @@ def framed_view(
     game: Game | Position, size: object, theme: object, center: object = None, cells: object = None
 ) -> MinesView:
     """Check the arguments of a picture, and return its view."""
-    view = MinesView(game, THEMES[_theme(theme)], FULL, _size(size))
+    view = MinesView(game, _theme(theme), FULL, _size(size))
     _frame(view, center, cells)
     return view
 
@@ -121,8 +122,8 @@ def _frame(view: MinesView | BeamsView, center: object, cells: object) -> None:
     view.centre_on(cell, columns)
 
 
-def _theme(name: object) -> str:
-    return validate.choice("theme", name, tuple(THEMES))
+def _theme(name: object) -> Theme:
+    return THEMES[validate.choice("theme", name, tuple(THEMES))]
 
 
 def _size(size: object) -> tuple[int, int]:
@@ -133,11 +134,9 @@ def _size(size: object) -> tuple[int, int]:
     return width, height
 
 
-def _pair(name: str, value: object, accepts: str) -> tuple[int, int]:
-    is_listed = isinstance(value, tuple | list) or (
-        isinstance(value, np.ndarray) and value.ndim == 1
-    )
-    numbers: Any = value
-    if not (is_listed and len(numbers) == 2 and all(map(validate.is_integer, numbers))):
+def _pair(name: str, value: Any, accepts: str) -> tuple[int, int]:
+    numbers = value.tolist() if isinstance(value, np.ndarray) else value
+    is_pair = isinstance(numbers, tuple | list) and len(numbers) == 2
+    if not (is_pair and all(map(validate.is_integer, numbers))):
         raise TypeError(validate.error_text(name, accepts, value))
     return int(numbers[0]), int(numbers[1])

@@ -25,7 +25,6 @@ AddFrame = Callable[[Image], object]
 # By suffix. A GIF is smaller, since all its frames are held in memory until it is written.
 _SIZES = {".gif": (800, 450), ".mp4": (1280, 720)}
 _LAST_FRAME_SECONDS = 2
-_GIF_BYTES_A_PIXEL = 1  # to hold a frame with its palette, and again to encode it
 _FRAMES_BETWEEN_CHECKS = 50  # of the free memory
 
 
@@ -118,10 +117,10 @@ def _gif_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
     def add_frame(frame: Image) -> None:
         frames.append(PIL.Image.fromarray(frame).convert("P", palette=PIL.Image.Palette.ADAPTIVE))
         if len(frames) % _FRAMES_BETWEEN_CHECKS == 0:
-            # Encoding needs as much again for each frame so far, and the next ones need both.
+            # A frame takes a byte a pixel to hold, and as much again to encode.
             frames_worth = len(frames) + 2 * _FRAMES_BETWEEN_CHECKS
             what = f"a GIF of over {len(frames):,} frames (an MP4 needs none)"
-            memory.require_on_host(frames_worth * _GIF_BYTES_A_PIXEL * size[0] * size[1], what)
+            memory.require_on_host(frames_worth * size[0] * size[1], what)
 
     yield add_frame
     # A delay is whole hundredths of a second. Rounding each frame's start keeps the pace.

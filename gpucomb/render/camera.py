@@ -24,6 +24,7 @@ from gpucomb.grid import CELL_DEPTH, COLUMN_PITCH, ROW_PITCH, Shape
 from gpucomb.render.styles import CameraPose
 
 Vector = NDArray[np.float64]
+Pixel = tuple[float, float]
 
 # The frame is the rectangle of world space that a fitted board fills. This is its size in a 16:9
 # picture, which is that of the default board at scale 1.
@@ -122,7 +123,7 @@ class Camera:
         self.focus = point.clip(0, self.extent)
         self._keep_fitted = False
 
-    def drag(self, start: tuple[float, float], end: tuple[float, float]) -> None:
+    def drag(self, start: Pixel, end: Pixel) -> None:
         """Pan so that the point under one pixel moves to another, unless the board fits."""
         if not self.fits:
             self.look_at(self.focus + self.point_at(*start) - self.point_at(*end))
@@ -164,7 +165,7 @@ class Camera:
         point: Vector = eye + direction * (SURFACE_HEIGHT - eye[1]) / direction[1]
         return point[::2]  # x and z
 
-    def pixel_of(self, world: tuple[float, float, float]) -> tuple[float, float]:
+    def pixel_of(self, world: tuple[float, float, float]) -> Pixel:
         """Project a point in world space to its pixel."""
         width, height = self.size
         right, up, back = (self._axes @ (world - self.eye)).tolist()

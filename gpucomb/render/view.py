@@ -1,6 +1,6 @@
 """What the renderer needs of a view. It needs no OpenGL."""
 
-from typing import Protocol
+from typing import Protocol, Self
 
 from gpucomb.render.camera import Camera
 from gpucomb.render.quality import Quality
@@ -15,6 +15,9 @@ class View(Protocol):
     quality: Quality
     camera: Camera
     ripples: RippleSet
+
+    def take_place_of(self, old: Self) -> None:
+        """Keep the camera and the cursor of another view of the same game."""
 
     def cache_key(self, now: float) -> object:
         """Return a cache key for everything in a frame except the ripple animation."""

@@ -11,7 +11,6 @@ from gpucomb.mines.game import Game
 from gpucomb.mines.position import Position
 
 GameT = TypeVar("GameT", Game, Beams, Position)
-MoveT = TypeVar("MoveT")
 
 GIVE_UP_QUESTION = "Give up the game in progress?"
 
@@ -85,40 +84,6 @@ class Session(ABC, Generic[GameT]):
     def metadata(self) -> dict[str, Any]:
         """What an autosave must keep besides the game."""
         return {}
-
-
-class PlaySession(Session[GameT], Generic[GameT, MoveT]):
-    """One player's games, one after another.
-
-    A game knows only its rules. A session adds what depends on a player: the clock, which game
-    comes next, when to ask before giving one up, and what is worth saving. A front end turns its
-    input into moves for `apply`.
-    """
-
-    @abstractmethod
-    def apply(self, move: MoveT) -> bool:
-        """Play a move, and tell whether it counted."""
-
-    @abstractmethod
-    def undo(self) -> bool:
-        """Take back a step, and tell whether there was one."""
-
-    @abstractmethod
-    def redo(self) -> bool:
-        """Replay a step, and tell whether there was one."""
-
-    @abstractmethod
-    def restart(self) -> None:
-        """Play the same board again from its start."""
-
-    @abstractmethod
-    def new_game(self) -> None:
-        """Start another game of the same size."""
-
-    @property
-    @abstractmethod
-    def is_over(self) -> bool:
-        """Whether the game has ended."""
 
 
 def next_seed(seed: int) -> int:

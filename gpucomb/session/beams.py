@@ -8,7 +8,7 @@ from gpucomb.beams.logic import STEPS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import Beam, BeamsState, cell_of
 from gpucomb.grid import Cell
-from gpucomb.session.base import PlaySession, next_seed
+from gpucomb.session.base import Session, next_seed
 
 # A difficulty is the number of cells along the window's shorter side.
 DEFAULT_DIFFICULTY = 8
@@ -18,13 +18,6 @@ _SAVED_BYTES_AN_EMITTER = 28
 _BEAMS_WORTH_ASKING = 5  # a puzzle with fewer out is given up without a question
 
 Point = tuple[float, float]  # a row and a column, with their fractions
-
-
-class Stretch(NamedTuple):
-    """A request for a beam to have a length."""
-
-    beam: Beam
-    length: int
 
 
 class _Drag(NamedTuple):
@@ -42,7 +35,7 @@ def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
     return (difficulty, longer) if width >= height else (longer, difficulty)
 
 
-class BeamsSession(PlaySession[Beams, Stretch]):
+class BeamsSession(Session[Beams]):
     """Beams puzzles, one after another."""
 
     def __init__(self, game: Beams, loaded: bool = True, resumed: bool = False) -> None:
@@ -67,10 +60,6 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         return state_of(self.game)
 
     # Moves
-
-    def apply(self, move: Stretch) -> bool:
-        old_length = self.state.lengths.get(move.beam, 0)
-        return self._note_move(self.state.stretch(move.beam, max(0, move.length)) != old_length)
 
     def undo(self) -> bool:
         self.release()
@@ -146,9 +135,9 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         return is_mismatched
 
     def _stretch(self, beam: Beam, length: int) -> Cell | None:
-        if not self.apply(Stretch(beam, length)):
-            return None
-        return cell_of(beam, self.state.lengths.get(beam, 0))
+        old_length = self.state.lengths.get(beam, 0)
+        length = self.state.stretch(beam, max(0, length))
+        return cell_of(beam, length) if self._note_move(length != old_length) else None
 
     # Other puzzles
 

@@ -16,7 +16,7 @@ from gpucomb.mines.no_guess import Outlook, no_guess_outlook, require_possible
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
 from gpucomb.options.board import BoardOptions
-from gpucomb.session.base import GIVE_UP_QUESTION, PlaySession, next_seed
+from gpucomb.session.base import GIVE_UP_QUESTION, Session, next_seed
 from gpucomb.session.ranking import Unranked, reasons_at_start, reasons_named
 from gpucomb.symbols import Symbol
 
@@ -42,7 +42,7 @@ class Move(NamedTuple):
     when: float  # the time of the press, by the session's clock
 
 
-class MinesSession(PlaySession[Game, Move]):
+class MinesSession(Session[Game]):
     """Games of Minesweeper, one after another. `now` gives the time in seconds."""
 
     def __init__(

@@ -38,14 +38,9 @@ class AutosaveFile(Generic[GameT]):
     def __init__(self, kind: type[GameT]) -> None:
         self._kind: type[GameT] = kind
         self._folder = autosave_folder(kind)
-        self._path: Path | None = None
+        self.path: Path | None = None  # until the game has a file
         self._lock: BaseFileLock | None = None
         self._last_store = 0, 0.0  # its bytes, and its seconds
-
-    @property
-    def path(self) -> Path | None:
-        """The file, once the game has one."""
-        return self._path
 
     def resume(
         self, backend: Backend, on_warning: Callable[[str], object]
@@ -79,17 +74,17 @@ class AutosaveFile(Generic[GameT]):
     def store(self, session: Session[Any], viewpoint: object = None) -> None:
         """Save the game if there is anything to carry on with, and else delete its file."""
         if not session.needs_autosave:
-            if self._path:
-                self._path.unlink(missing_ok=True)
+            if self.path:
+                self.path.unlink(missing_ok=True)
             return
-        if self._path is None:
+        if self.path is None:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._claim(self._folder / f"{secrets.token_hex(8)}.comb")
-        assert self._path is not None  # nobody else can have a new name
+        assert self.path is not None  # nobody else can have a new name
         began = time.monotonic()
         session.read_clock()
         extras = {"preview": Preview.of(session.game)._asdict(), "view": viewpoint}
-        dispatch.save(session.game, self._path, session.metadata | extras)
+        dispatch.save(session.game, self.path, session.metadata | extras)
         self._last_store = session.saved_bytes, time.monotonic() - began
 
     def seconds_to_store(self, session: Session[Any]) -> float:
@@ -105,16 +100,14 @@ class AutosaveFile(Generic[GameT]):
         """Leave the file to be resumed later. The next game gets another."""
         if self._lock:
             unlock(self._lock)
-        self._path = None
+        self.path = None
         self._lock = None
 
     def _claim(self, path: Path) -> bool:
-        lock = try_lock(path)
-        if lock is None:
-            return False
-        self._path = path
-        self._lock = lock
-        return True
+        """Lock a file and make it this game's. Return False if another window has it."""
+        self._lock = try_lock(path)
+        self.path = path if self._lock else None
+        return self._lock is not None
 
 
 def autosave_folder(kind: type[Game] | type[Beams]) -> Path:

@@ -16,7 +16,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from gpucomb import validate
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import LEVELS, Level
 from gpucomb.mines.openings import three_bv
@@ -28,8 +27,7 @@ from gpucomb.system.atomic_write import atomic_write
 VERSION = 1
 _MAX_CELLS_RATED = 10**7  # counting the 3BV of more would hold up the end of a game
 _BEST_KEPT = 10
-_MAX_MILLISECONDS = 365 * 24 * 3600 * 1000  # a year on the clock
-_MAX_COUNT = 2**63  # of clicks, or of 3BV
+_MAX_NUMBER = 365 * 24 * 3600 * 1000  # a year in milliseconds; no game has as many clicks or 3BV
 
 
 class Category(NamedTuple):
@@ -74,17 +72,17 @@ class Result(NamedTuple):
         return Category(self.level, self.grid, self.start)
 
     def __str__(self) -> str:
-        parts = [f"{'Won' if self.won else 'Lost'} in {self.milliseconds / 1000:.3f} s"]
+        """Describe a ranked win, for the list of best times."""
+        parts = [f"Won in {self.milliseconds / 1000:.3f} s"]
         if self.three_bv is not None:
             parts.append(f"3BV {self.three_bv:,}")
-            if self.won and self.milliseconds:  # a lost game has not done its 3BV
+            if self.milliseconds:
                 parts.append(f"{1000 * self.three_bv / self.milliseconds:.2f} 3BV/s")
-            if self.won and self.clicks:
+            if self.clicks:
                 parts.append(f"efficiency {self.three_bv / self.clicks:.0%}")
         if self.clicks:
             parts.append(f"clicks {self.clicks:,}")
-        ending = "; it sets no record." if self.won and not self.ranked else "."
-        return ", ".join(parts) + ending
+        return ", ".join(parts) + "."
 
 
 def category_of(game: Game) -> Category:
@@ -183,11 +181,7 @@ def _parse_line(line: bytes) -> Result | None:
         result = Result(**{name: stored[name] for name in Result._fields})
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
-    types = Result.__annotations__.values()
-    if not all(map(isinstance, result, types)):
-        return None
-    limits = [(result.milliseconds, _MAX_MILLISECONDS), (result.clicks, _MAX_COUNT)]
-    if result.three_bv is not None:
-        limits.append((result.three_bv, _MAX_COUNT))
-    is_possible = all(validate.is_integer(value) and 0 <= value <= most for value, most in limits)
+    numbers = result.milliseconds, result.clicks, result.three_bv or 0
+    has_its_types = all(map(isinstance, result, Result.__annotations__.values()))
+    is_possible = has_its_types and all(type(n) is int and 0 <= n <= _MAX_NUMBER for n in numbers)
     return result if is_possible else None

@@ -21,7 +21,6 @@ from gpucomb.storage.preview import Preview
 
 # A save with no preview is read whole to make one, if it has no more cells than this.
 _MAX_CELLS_READ = {Game: 1 << 21, Beams: 1 << 14}
-_MAX_CELLS = 1 << 63  # a header that claims more is damaged
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,7 @@ class UnreadableGame:
     path: Path
     saved_at: int
     cause: str
+    is_open = False  # no window can have it
 
 
 def saved_games() -> list[SavedGame | UnreadableGame]:
@@ -103,7 +103,7 @@ def saved_games() -> list[SavedGame | UnreadableGame]:
                     entries.append(_from_header(kind, path, comb.Reader(file).header))
             except FileNotFoundError:  # its window has just finished it
                 pass
-            except (OSError, FormatError, TypeError, ValueError, OverflowError) as error:
+            except (OSError, FormatError, TypeError, ValueError) as error:
                 entries.append(UnreadableGame(path, modified_at(path), error_message(error)))
     return sorted(entries, key=lambda entry: entry.saved_at, reverse=True)
 
@@ -128,8 +128,6 @@ def _from_header(kind: type[Game] | type[Beams], path: Path, header: dict[str, A
     validate.choice("kind", header.get("kind"), (name,))
     grid = "square" if kind is Beams else header.get("grid")
     shape = validate.shape(grid, header.get("rows"), header.get("columns"))
-    if shape.cells > _MAX_CELLS:
-        raise ValueError("its header gives more cells than any board has")
     fixed = validate.integer(fixed_key, header.get(fixed_key), "a count that fits", 0, shape.cells)
     seconds = validate.seconds("elapsed", header.get("elapsed", 0))
     notes = header.get("notes")

@@ -32,8 +32,8 @@ class _Setting(NamedTuple):
 _WINDOW_SIDES = range(90, 32_768)
 _SETTINGS = {
     "theme": _Setting(DEFAULT_THEME, THEMES),
-    "unsure_marks": _Setting(True, (False, True)),
-    "reduced_motion": _Setting(False, (False, True)),
+    "unsure_marks": _Setting(True),
+    "reduced_motion": _Setting(False),
     "width": _Setting(1280, _WINDOW_SIDES),
     "height": _Setting(720, _WINDOW_SIDES),
     # A marathon is begun only on request, and never because the last game was one.
@@ -56,10 +56,14 @@ class Settings:
         self._path = settings_folder() / "settings.json"
         self._on_warning = on_warning
         self._stored = self._read()
-        unknown = _unusable(self._stored)
+        unknown = [
+            f"{name} = {json.dumps(value)[:40]}"
+            for name, value in self._stored.items()
+            if name in _SETTINGS and not _SETTINGS[name].allows(value)
+        ]
         if unknown:
             on_warning(
-                f"This gpucomb does not know the setting {', or '.join(unknown.values())}. "
+                f"This gpucomb does not know the setting {', or '.join(unknown)}. "
                 f"It may be from a newer one, so it stays in {self._path}, and is ignored until "
                 "you choose another."
             )
@@ -87,7 +91,8 @@ class Settings:
         """The file as it is now. A damaged one is set aside, and counts as empty."""
         try:
             stored = json.loads(self._path.read_bytes())
-            _require_sound(stored)
+            if not isinstance(stored, dict):
+                raise ValueError("it is not a JSON object")
         except FileNotFoundError:
             return {}
         except (OSError, ValueError, RecursionError) as error:
@@ -96,30 +101,4 @@ class Settings:
                 fate = f"were set aside as {quarantine(self._path)}"
             self._on_warning(f"The settings are damaged ({error_message(error)}), and {fate}.")
             return {}
-        return dict(stored)
-
-
-def _unusable(stored: dict[str, Any]) -> dict[str, str]:
-    """The settings whose stored values this release cannot use, each with words for it."""
-    return {
-        name: f"{name} = {json.dumps(stored[name])[:40]}"
-        for name, setting in _SETTINGS.items()
-        if name in stored and not setting.allows(stored[name])
-    }
-
-
-def _require_sound(stored: object) -> None:
-    """Raise ValueError for what no release would write.
-
-    A later version may hold anything. Within this version, a later release may still add a name,
-    such as a theme's.
-    """
-    if not isinstance(stored, dict):
-        raise ValueError("it is not a JSON object")
-    version = stored.get("version")
-    if isinstance(version, int) and version > VERSION:
-        return
-    for name in _unusable(stored):
-        is_new_name = isinstance(stored[name], str) and isinstance(_SETTINGS[name].default, str)
-        if not is_new_name:
-            raise ValueError(f"{name} cannot be {json.dumps(stored[name])[:40]}")
+        return stored

@@ -104,7 +104,7 @@ def test_a_preview_that_makes_no_sense_is_ignored(home, preview):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"kind": "chess"}, {"rows": "9"}, {"rows": 10**400}, {"mines": 82}, {"elapsed": -1}]
+    "wrong", [{"kind": "chess"}, {"rows": "9"}, {"mines": 82}, {"elapsed": -1}]
 )
 def test_a_wrong_header_is_listed_as_unreadable(home, wrong):
     write_header(home, **wrong)

@@ -18,9 +18,7 @@ def test_two_windows_keep_each_other_s_settings():
     assert Settings(pytest.fail)["width"] == 900
 
 
-@pytest.mark.parametrize(
-    "text", ["", "{", "[]", '{"theme": []}', '{"width": -1}', '{"unsure_marks": 1}']
-)
+@pytest.mark.parametrize("text", ["", "{", "[]"])
 def test_damaged_settings_are_set_aside_with_a_message(home, text):
     store(home, text)
     warnings = []
@@ -48,3 +46,12 @@ def test_a_later_release_s_settings_are_kept_and_not_called_damaged(home, later)
 
     settings.change(theme="neon")
     assert Settings(pytest.fail)["theme"] == "neon"
+
+
+def test_an_unusable_value_takes_its_default_and_costs_no_other_setting(home):
+    store(home, '{"theme": [], "width": -1, "unsure_marks": 0, "grid": "square"}')
+    warnings = []
+    settings = Settings(warnings.append)
+    names = "theme", "width", "unsure_marks", "grid"
+    assert [settings[name] for name in names] == ["neon", 1280, True, "square"]
+    assert "width = -1" in warnings[0]

@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from gpucomb.compute.protocols import Backend
-from gpucomb.gui.mines.mouse import Pixel
-from gpucomb.gui.zooming import ZoomingViewport
+from gpucomb.gui.viewport import Viewport
 from gpucomb.render.beams.scene import BeamsScene
 from gpucomb.render.beams.view import BeamsView
+from gpucomb.render.camera import Pixel
 
 _PANNING_BUTTONS = Qt.MouseButton.MiddleButton | Qt.MouseButton.RightButton
 
 
-class BeamsViewport(ZoomingViewport[BeamsView]):
+class BeamsViewport(Viewport[BeamsView]):
     """Reports the left button's drags, and pans with those of the other buttons.
 
     Whether the left button holds a beam depends on moves that may still be queued. So it is the

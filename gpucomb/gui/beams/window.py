@@ -14,13 +14,9 @@ from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.beams.viewport import BeamsViewport
 from gpucomb.gui.dialogs import UNDO_CONTROL, Control
-from gpucomb.gui.file_menu import add_file_menu
-from gpucomb.gui.mines.mouse import Pixel
-from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
-from gpucomb.gui.zooming import add_look_menu, add_zoom_entries
 from gpucomb.render.beams.view import BeamsView
-from gpucomb.render.themes import THEMES
+from gpucomb.render.camera import Pixel
 from gpucomb.session.beams import DIFFICULTIES, BeamsSession, Point, size_for
 from gpucomb.storage.autosave import AutosaveFile
 
@@ -56,9 +52,7 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
     def __init__(
         self, shared: Shared, session: BeamsSession, autosave: AutosaveFile[Beams]
     ) -> None:
-        theme = THEMES[shared.theme_name]
-        view = BeamsView(session.game, theme, shared.quality, shared.viewport_size)
-        viewport = BeamsViewport(view, shared.backend)
+        viewport = BeamsViewport(shared.new_view(BeamsView, session.game), shared.backend)
         super().__init__(shared, session, viewport, autosave)
         viewport.pressed.connect(lambda point: self.play(partial(self._press, point)))
         viewport.dragged.connect(lambda *drag: self.play(partial(self._drag, *drag)))
@@ -73,20 +67,17 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
 
     def _add_menus(self) -> None:
         queued = self.tasks.queued
-        add_file_menu(self.menuBar(), self, ("&Copy the URL", self._copy_url, "Ctrl+C"))
+        self._add_file_menu("&Copy the URL", self._copy_url, "Ctrl+C")
         menu = self.menuBar().addMenu("&Puzzle")
         add_action(menu, "&New", queued(self.session.new_game), "F2", "Ctrl+N")
         add_action(menu, "Re&set", partial(self.play, self.session.restart), "F3", "Ctrl+R")
         add_action(menu, "&Difficulty...", queued(self._choose_difficulty), "F4")
         add_action(menu, "&Hint", queued(self._show_hint), "H")
-        menu.addSeparator()
-        self._add_history_entries(menu, self.session)
-        menu = self.menuBar().addMenu("&View")
-        add_zoom_entries(menu, self.viewport)
-        add_look_menu(menu, self.viewport, shift_pans=False)  # Shift and an arrow stretch a beam
-        add_action(menu, "Open or close the &gates", queued(self._toggle_gates), "Space")
-        menu.addSeparator()
-        add_view_entries(menu, self)
+        self._add_history_entries(menu, self.session.undo, self.session.redo)
+        # Shift and an arrow key stretch a beam, so they do not pan.
+        self._add_view_menu(
+            "Open or close the &gates", self._toggle_gates, "Space", shift_pans=False
+        )
 
     def _add_arrow_keys(self) -> None:
         for direction, name in enumerate(DIRECTIONS):
@@ -96,13 +87,6 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
             add_action(self, key, self.tasks.queued(partial(self._move_cursor, direction)), key)
             add_action(self, key, lengthen, f"Shift+{key}")
             add_action(self, key, shorten, f"Ctrl+{key}")
-
-    def _make_view(self, old: BeamsView | None) -> BeamsView:
-        theme = THEMES[self.theme_name]
-        view = BeamsView(self.session.game, theme, self.shared.quality, self.view.camera.size)
-        if old:
-            view.take_place_of(old)
-        return view
 
     def after_move(self) -> None:
         self.view.hint = None

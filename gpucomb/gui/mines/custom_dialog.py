@@ -1,7 +1,7 @@
 """The dialog for a custom board. It checks the board, and tells its memory, before it starts."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -23,10 +23,14 @@ from gpucomb.options import parsing
 from gpucomb.options.board import BoardOptions
 from gpucomb.system.memory import format_bytes
 
-Value = TypeVar("Value")
-
 _BUTTON = QDialogButtonBox.StandardButton
-_MAX_ENTRY_LENGTH = 100
+_FIELDS: dict[str, Callable[[str], object]] = {  # each option that is typed, and its parser
+    "rows": parsing.positive,
+    "columns": parsing.positive,
+    "mines": parsing.mines,
+    "lives": parsing.lives,
+    "seed": lambda text: parsing.whole(text) if text else None,
+}
 _NO_GUESS_LIMIT = "The limit is about 30%, and lower on a narrow board."
 _OUTLOOKS = {
     Outlook.LIKELY_TO_SUCCEED: "",
@@ -52,15 +56,15 @@ class CustomBoardDialog(QDialog):
 
         entries = _entries_like(current)
         entries |= {name: text for name, text in last.items() if isinstance(text, str)}
+        entries["seed"] = ""
 
         self._form = QFormLayout(self)
-        self._rows = self._add_field("Rows", entries["rows"])
-        self._columns = self._add_field("Columns", entries["columns"])
-        self._mines = self._add_field("Mines, or %", entries["mines"])
-        self._mines.setToolTip("A count, or a density such as 18%")
-        self._lives = self._add_field("Lives", entries["lives"])
-        self._seed = self._add_field("Seed", "")
-        self._seed.setPlaceholderText("random")
+        self._fields = {name: QLineEdit(entries[name], maxLength=100) for name in _FIELDS}
+        for name, field in self._fields.items():
+            field.textChanged.connect(self._check)
+            self._form.addRow("Mines, or %" if name == "mines" else name.capitalize(), field)
+        self._fields["mines"].setToolTip("A count, or a density such as 18%")
+        self._fields["seed"].setPlaceholderText("random")
         self._grid = self._add_choice("Grid", GRIDS, entries["grid"])
         self._start = self._add_choice("Start", STARTS, entries["start"])
 
@@ -80,20 +84,8 @@ class CustomBoardDialog(QDialog):
     @property
     def entries(self) -> dict[str, str]:
         """What the fields hold, but for the seed, which would only repeat a board."""
-        return {
-            "rows": self._rows.text(),
-            "columns": self._columns.text(),
-            "mines": self._mines.text(),
-            "lives": self._lives.text(),
-            "grid": self._grid.currentText(),
-            "start": self._start.currentText(),
-        }
-
-    def _add_field(self, label: str, text: str) -> QLineEdit:
-        field = QLineEdit(text, maxLength=_MAX_ENTRY_LENGTH)
-        field.textChanged.connect(self._check)
-        self._form.addRow(label, field)
-        return field
+        typed = {name: field.text() for name, field in self._fields.items() if name != "seed"}
+        return typed | {"grid": self._grid.currentText(), "start": self._start.currentText()}
 
     def _add_choice(self, label: str, choices: Iterable[str], value: str) -> QComboBox:
         box = QComboBox()
@@ -126,16 +118,13 @@ class CustomBoardDialog(QDialog):
         self._ok.setEnabled(self.options is not None)
 
     def _read(self) -> BoardOptions:
-        has_seed = bool(self._seed.text().strip())
-        return BoardOptions(
-            grid=self._grid.currentText(),
-            rows=_parse("Rows", self._rows, parsing.positive),
-            columns=_parse("Columns", self._columns, parsing.positive),
-            mines=_parse("Mines", self._mines, parsing.mines),
-            seed=_parse("Seed", self._seed, parsing.whole) if has_seed else None,
-            start=self._start.currentText(),
-            lives=_parse("Lives", self._lives, parsing.lives),
-        )
+        values: dict[str, Any] = self.entries
+        for name, parse in _FIELDS.items():
+            try:
+                values[name] = parse(self._fields[name].text().strip())
+            except ValueError as error:
+                raise ValueError(f"{name.capitalize()}: {error}") from None
+        return BoardOptions(**values)
 
 
 def _entries_like(state: GameState) -> dict[str, str]:
@@ -147,10 +136,3 @@ def _entries_like(state: GameState) -> dict[str, str]:
             rows=rows, columns=columns, mines=mines, start="opening", lives=1
         )
     return {name: str(value) for name, value in options._asdict().items()}
-
-
-def _parse(name: str, field: QLineEdit, parse: Callable[[str], Value]) -> Value:
-    try:
-        return parse(field.text().strip())
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None

@@ -5,7 +5,6 @@ import re
 from PySide6.QtWidgets import QComboBox, QInputDialog, QTextBrowser, QWidget
 
 from gpucomb import validate
-from gpucomb.grid import Cell, Shape
 from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.storage.records import Category, best_times
@@ -14,29 +13,26 @@ _UNRANKED = "Undo, help, extra lives, a chosen seed, and a repeated or loaded bo
 
 
 def go_to_cell(parent: QWidget, viewport: MinesViewport) -> None:
-    """Ask for a cell, and bring it into view."""
-    cell = _ask_for_cell(parent, viewport.view.camera.shape)
-    if cell:
-        viewport.view.cursor = cell
-        viewport.go_to(cell)
-
-
-def _ask_for_cell(parent: QWidget, shape: Shape) -> Cell | None:
-    """Ask for a row and a column, again and again, until they name a cell or it is cancelled."""
+    """Ask for a cell until the answer names one or is cancelled, and bring it into view."""
+    shape = viewport.view.camera.shape
     question = f"Row (0 to {shape.rows - 1}), column (0 to {shape.columns - 1})"
     prompt = question
     text = ""
     while True:
         text, accepted = QInputDialog.getText(parent, "Go to cell", prompt, text=text)
         if not accepted:
-            return None
+            return
         numbers = re.fullmatch(r"\s*([0-9]{1,20})[\s,;]+([0-9]{1,20})\s*", text.replace("_", ""))
         try:
             if numbers is None:
                 raise ValueError("type two numbers, such as 3, 4")
-            return validate.cell(shape, int(numbers[1]), int(numbers[2]))
+            cell = validate.cell(shape, int(numbers[1]), int(numbers[2]))
         except (ValueError, IndexError) as error:
             prompt = f"{str(error).capitalize()}.\n{question}"
+        else:
+            viewport.view.cursor = cell
+            viewport.go_to(cell)
+            return
 
 
 def show_best_times(parent: QWidget, current: Category) -> None:

@@ -11,14 +11,13 @@ from gpucomb.mines.game import Game
 from gpucomb.mines.params import Status
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import visible_of
+from gpucomb.render.camera import Pixel
 from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView, Overlay
 from gpucomb.render.mines.viewpoint import show_close_up
 from gpucomb.session.mines import ClickAction
 from gpucomb.symbols import Symbol
 from gpucomb.system import progress
-
-Pixel = tuple[float, float]
 
 # How many pixels a click may slip before it becomes a drag, at a pixel ratio of 1.
 DRAG_THRESHOLD = 8.0

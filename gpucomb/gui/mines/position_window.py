@@ -11,18 +11,15 @@ from gpucomb.formats.text_grid import position_text
 from gpucomb.grid import GRIDS
 from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.dialogs import Control, show_help
-from gpucomb.gui.file_menu import add_file_menu
-from gpucomb.gui.mines import dialogs, menus
+from gpucomb.gui.mines.dialogs import go_to_cell
 from gpucomb.gui.mines.help import neighbours_figure
 from gpucomb.gui.mines.mouse import Click
 from gpucomb.gui.mines.viewport import MinesViewport
-from gpucomb.gui.view_menu import add_view_entries
 from gpucomb.gui.window import GameWindow, Shared
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import DEFAULT_LEVEL, LEVELS
 from gpucomb.render.mines.advice import describe_chance, solver_overlay
 from gpucomb.render.mines.view import MinesView
-from gpucomb.render.themes import THEMES
 from gpucomb.session.position import PositionSession
 from gpucomb.solver.analysis import NO_TOTAL, Analysis, analyse
 from gpucomb.storage.autosave import AutosaveFile
@@ -49,8 +46,7 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
     viewport: MinesViewport
 
     def __init__(self, shared: Shared, session: PositionSession) -> None:
-        theme = THEMES[shared.theme_name]
-        view = MinesView(session.game, theme, shared.quality, shared.viewport_size)
+        view = shared.new_view(MinesView, session.game)
         super().__init__(shared, session, MinesViewport(view), AutosaveFile(Game))
         self.analysis: Analysis | None = None
         self.viewport.clicked.connect(self._zoom_in_from_afar)
@@ -59,26 +55,15 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         self._finish_set_up()
 
     def _add_menus(self) -> None:
-        bar = self.menuBar()
-        queued = self.tasks.queued
-        add_file_menu(bar, self, ("&Copy as text", self._copy_text, "Ctrl+C"))
-        menu = bar.addMenu("&Position")
+        self._add_file_menu("&Copy as text", self._copy_text, "Ctrl+C")
+        menu = self.menuBar().addMenu("&Position")
         add_action(menu, "&Best move", self._show_best_move, "H")
-        add_action(menu, "Total of &mines...", queued(self._ask_for_total), "M")
+        add_action(menu, "Total of &mines...", self.tasks.queued(self._ask_for_total), "M")
         add_choices(menu.addMenu("&Grid"), GRIDS, lambda: self.session.game.grid, self._choose_grid)
         add_action(menu, "Stop long &work", self.stop, "Esc")
-        view_menu = bar.addMenu("&View")
-        go_to_cell = queued(partial(dialogs.go_to_cell, self, self.viewport))
-        menus.add_camera_entries(view_menu, self.viewport, go_to_cell)
-        view_menu.addSeparator()
-        add_view_entries(view_menu, self)
-
-    def _make_view(self, old: MinesView | None) -> MinesView:
-        theme = THEMES[self.theme_name]
-        view = MinesView(self.session.game, theme, self.shared.quality, self.view.camera.size)
-        if old:
-            view.take_place_of(old)
-        return view
+        self._add_view_menu(
+            "&Go to cell...", partial(go_to_cell, self, self.viewport), "Ctrl+G", "G"
+        )
 
     def after_move(self) -> None:
         """Analyse the position, which is a new one."""

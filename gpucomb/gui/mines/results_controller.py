@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QMenu
 
 from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
+from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines import dialogs
 from gpucomb.gui.mines.flight_controller import FlightController, a_button_is_down
 from gpucomb.gui.mines.results_panel import GameResults, ResultsPanel
-from gpucomb.gui.mines.statistics_dialog import show_statistics
+from gpucomb.gui.mines.statistics_dialog import StatisticsPage
 from gpucomb.gui.window import GameWindow
 from gpucomb.mines.openings import three_bv_done
 from gpucomb.mines.params import Status
@@ -83,7 +84,8 @@ class ResultsController(QObject):
         session = window.session
         window.set_status(AFTER_THE_END)
         result = Result.of(session)
-        old_best = _best_time(result.category)
+        fastest = records.best_times().get(result.category)
+        old_best = fastest[0].milliseconds if fastest else None
         is_first_ending = session.endings == 1  # or else that one has its line already
         sets_time = result.won and result.ranked and is_first_ending
         is_new_best = sets_time and (old_best is None or result.milliseconds < old_best)
@@ -148,9 +150,5 @@ class ResultsController(QObject):
         dialogs.show_best_times(self._window, records.category_of(self._window.session.game))
 
     def _show_statistics(self) -> None:
-        show_statistics(self._window, records.category_of(self._window.session.game))
-
-
-def _best_time(category: records.Category) -> int | None:
-    best = records.best_times().get(category)
-    return best[0].milliseconds if best else None
+        page = StatisticsPage(records.category_of(self._window.session.game))
+        show_widgets(self._window, "Statistics", page)

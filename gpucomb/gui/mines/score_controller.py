@@ -6,7 +6,6 @@ import numpy as np
 
 from gpucomb.gui.status_bar import StatusBar
 from gpucomb.mines.game import Game
-from gpucomb.mines.sectors import Score
 from gpucomb.render.mines.view import MinesView
 
 
@@ -32,11 +31,7 @@ class ScoreController:
             for cell in score.fresh:
                 view.ripples.add(np.array(view.camera.shape.centre(*cell)), time.monotonic())
         self._cleared = cleared
-        self._status_bar.set_score(describe_score(score, game))
-
-
-def describe_score(score: Score, game: Game) -> str:
-    """The clean sectors, and the share of the safe cells that are open."""
-    # Rounded down, so that only a won game says 100%.
-    hundredths = 10_000 * game.revealed // (game.rows * game.columns - game.mines)
-    return f"Clean sectors: {score.clean:,} of {score.total:,}. Cleared: {hundredths / 100:.2f}%."
+        # Rounded down, so that only a won game says 100%.
+        percent = 10_000 * game.revealed // (game.rows * game.columns - game.mines) / 100
+        clean = f"Clean sectors: {score.clean:,} of {score.total:,}."
+        self._status_bar.set_score(f"{clean} Cleared: {percent:.2f}%.")

@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines.figure_row import FigureRow
 from gpucomb.gui.mines.times_plot import TimesPlot
 from gpucomb.storage.records import Category, all_results
@@ -47,8 +46,3 @@ class StatisticsPage(QWidget):
         results = played if self.with_unranked.isChecked() else ranked
         self.figures.show_figures(Statistics.of(results).figures)
         self.plot.show_results(results)
-
-
-def show_statistics(parent: QWidget, current: Category) -> None:
-    """Show the statistics, starting with this level and grid."""
-    show_widgets(parent, "Statistics", StatisticsPage(current))

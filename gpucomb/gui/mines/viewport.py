@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 
 from gpucomb.grid import Cell
 from gpucomb.gui.mines.mouse import DRAG_THRESHOLD, Button, Click, Mouse, pressed_overlay
-from gpucomb.gui.zooming import ZoomingViewport
+from gpucomb.gui.viewport import Viewport
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.mines.viewpoint import CLOSE_UP_COLUMNS, can_be_read
@@ -29,7 +29,7 @@ _MARKING_KEYS = (
 )
 
 
-class MinesViewport(ZoomingViewport[MinesView]):
+class MinesViewport(Viewport[MinesView]):
     """Turns Qt's mouse events into clicks on cells, and drags of the board."""
 
     clicked = Signal(object)  # with a Click
@@ -38,13 +38,13 @@ class MinesViewport(ZoomingViewport[MinesView]):
 
     def __init__(self, view: MinesView) -> None:
         super().__init__(view, MinesScene)
-        self._mouse = Mouse(view, self._report_click)
+        self._mouse = Mouse(view, self.clicked.emit)
         self._pressed: tuple[ClickAction, Cell] | None = None  # what view.pressed shows
         self._has_zoom_to_show = False
 
     def show_view(self, view: MinesView) -> None:
         pointer = self._mouse.pointer
-        self._mouse = Mouse(view, self._report_click)
+        self._mouse = Mouse(view, self.clicked.emit)
         self._mouse.pointer = pointer
         super().show_view(view)
 
@@ -139,9 +139,6 @@ class MinesViewport(ZoomingViewport[MinesView]):
 
     def _cancel_press(self) -> None:
         self._mouse.forget_all_but(set())
-
-    def _report_click(self, click: Click) -> None:
-        self.clicked.emit(click)
 
     def _redraw_if_changed(self) -> None:
         """Ask for a frame if other cells are now pressed or hovered, or the camera has moved."""

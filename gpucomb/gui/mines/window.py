@@ -5,15 +5,16 @@ import weakref
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
 
+from gpucomb.grid import GRIDS
+from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.dialogs import choose, show_help
-from gpucomb.gui.file_menu import add_file_menu
-from gpucomb.gui.mines import dialogs, menus
 from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
+from gpucomb.gui.mines.dialogs import go_to_cell
 from gpucomb.gui.mines.help import CONTROLS, RULES, SECTORS, neighbours_figure
 from gpucomb.gui.mines.mouse import Click
 from gpucomb.gui.mines.results_controller import AFTER_THE_END, ResultsController
@@ -21,14 +22,14 @@ from gpucomb.gui.mines.score_controller import ScoreController
 from gpucomb.gui.mines.solver_controller import WITH_PROBABILITIES, SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.saved_games_dialog import describe
-from gpucomb.gui.view_menu import add_setting, add_view_entries
+from gpucomb.gui.viewport import ARROWS
 from gpucomb.gui.window import Document, GameWindow, Shared
 from gpucomb.mines.game import Game
-from gpucomb.mines.levels import MARATHON
+from gpucomb.mines.levels import LEVELS, MARATHON
+from gpucomb.mines.params import STARTS
 from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.mines.viewpoint import restore_viewpoint, show_close_up, viewpoint_of
-from gpucomb.render.themes import THEMES
 from gpucomb.session.mines import ClickAction, MinesSession, Move
 from gpucomb.storage import records
 from gpucomb.storage.autosave import AutosaveFile, stored_viewpoint
@@ -41,6 +42,11 @@ _PAUSED = "Paused. Click, or press P, to go on."
 _RESUME, _START_ANOTHER = "&Resume it", "&Start another"
 _NO_ROOM = "There is no room for that board beside this one. Leave this game, and try again?"
 _EXPORT_SUFFIXES = {"Text grid (*.txt)": "txt", "MBF (*.mbf)": "mbf"}
+_CLICK_KEYS = {
+    ClickAction.OPEN: ("Space", "Return", "Enter"),
+    ClickAction.MARK: ("F",),
+    ClickAction.CHORD: ("C",),
+}
 
 
 class MinesWindow(GameWindow[MinesSession, MinesView]):
@@ -48,14 +54,14 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
 
     RULES = RULES
     CONTROLS = CONTROLS
+    SWITCHES: ClassVar = {"&Unsure marks": "unsure_marks", **GameWindow.SWITCHES}
 
     viewport: MinesViewport
 
     def __init__(self, shared: Shared, session: MinesSession, autosave: AutosaveFile[Game]) -> None:
-        theme = THEMES[shared.theme_name]
-        view = MinesView(session.game, theme, shared.quality, shared.viewport_size)
-        _zoom_in_on_marathon(view, session)
+        view = shared.new_view(MinesView, session.game)
         super().__init__(shared, session, MinesViewport(view), autosave)
+        self._zoom_in_on_marathon()
         self.autosave.viewpoint = lambda: viewpoint_of(self.view.camera)
         self.solver = SolverController(self, session, self.viewport, self.tasks)
         self.results = ResultsController(self, self.solver.flights)
@@ -70,21 +76,38 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self._finish_set_up()
 
     def _add_menus(self) -> None:
-        bar = self.menuBar()
-        add_file_menu(bar, self, ("&Export the layout...", self._export, "Ctrl+E"))
-        game_menu = bar.addMenu("&Game")
-        menus.add_game_entries(game_menu, self)
-        self.results.add_entries(game_menu)
-        game_menu.addSeparator()
-        self._add_history_entries(game_menu, self.session)
-        view_menu = bar.addMenu("&View")
-        go_to_cell = partial(dialogs.go_to_cell, self, self.viewport)
-        menus.add_camera_entries(view_menu, self.viewport, self.tasks.queued(go_to_cell))
-        view_menu.addSeparator()
-        add_setting(view_menu, self, "&Unsure marks", "unsure_marks")
-        add_view_entries(view_menu, self)
-        self.solver.add_entries(bar.addMenu("&Solver"))
-        menus.add_cursor_keys(self, self.viewport, self._click_at_cursor)
+        self._add_file_menu("&Export the layout...", self._export, "Ctrl+E")
+        self._add_game_menu()
+        self._add_view_menu(
+            "&Go to cell...", partial(go_to_cell, self, self.viewport), "Ctrl+G", "G"
+        )
+        self.solver.add_entries(self.menuBar().addMenu("&Solver"))
+        # The keys that move the cursor and play at it are in no menu.
+        for arrow, _, down, right in ARROWS:
+            add_action(self, arrow, partial(self.viewport.move_cursor, down, right), arrow)
+        for action, keys in _CLICK_KEYS.items():
+            shortcut = add_action(self, action.value, partial(self._click_at_cursor, action), *keys)
+            shortcut.setAutoRepeat(False)
+
+    def _add_game_menu(self) -> None:
+        session, start, queued = self.session, self.cancel_and_play, self.tasks.queued
+        choose_custom_board = queued(self._choose_custom_board)
+        menu = self.menuBar().addMenu("&Game")
+        add_action(menu, "&New game", partial(start, session.new_game), "F2", "Ctrl+N")
+        add_action(menu, "&Same board again", partial(start, session.restart), "F3", "Ctrl+R")
+        for title, option, names, other in (
+            ("&Level", "level", LEVELS, ("C&ustom...", choose_custom_board)),
+            ("&Grid", "grid", GRIDS, None),
+            ("S&tart", "start", STARTS, None),
+        ):
+            current = partial(self._current_option, option)
+            add_choices(menu.addMenu(title), names, current, partial(self._choose, option), other)
+        add_action(menu, "&Custom board...", choose_custom_board, "F4", "Ctrl+Shift+N")
+        menu.addSeparator()
+        add_action(menu, "&Pause", lambda: self.set_paused(not session.paused), "P", "Pause")
+        add_action(menu, "Play B&eams", queued(partial(self._open_window, None)), "Ctrl+B")
+        self.results.add_entries(menu)
+        self._add_history_entries(menu, session.undo, session.redo)
 
     # Moves
 
@@ -130,18 +153,14 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.solver.pause()
         super()._cancel()
 
-    # The Game menu: see menus.GameCommands
+    # The Game menu
 
-    def new_game(self) -> None:
-        self.cancel_and_play(self.session.new_game)
-
-    def restart(self) -> None:
-        self.cancel_and_play(self.session.restart)
-
-    def current_option(self, option: str) -> str:
+    def _current_option(self, option: str) -> str:
         return str(getattr(records.category_of(self.session.game), option))
 
-    def choose_option(self, option: str, value: str) -> None:
+    def _choose(self, option: str, value: str) -> None:
+        """Start a game with another "level", "grid" or "start"."""
+
         def start() -> None:
             if value == MARATHON and not self.offer_marathon():
                 return
@@ -152,19 +171,13 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
 
         self.cancel_and_play(start)
 
-    def choose_custom_board(self) -> None:
+    def _choose_custom_board(self) -> None:
         dialog = CustomBoardDialog(self, self.session.state, self.settings["custom_board"])
         options = dialog.options if dialog.exec() else None
         dialog.deleteLater()
         if options:
             self.settings.change(custom_board=dialog.entries)
             self.session.start(options)
-
-    def toggle_pause(self) -> None:
-        self.set_paused(not self.session.paused)
-
-    def open_beams(self) -> None:
-        self._open_window(None)
 
     # Games in progress
 
@@ -256,15 +269,12 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
     def show_game(self) -> None:
         self.score.forget()
         super().show_game()
+        self._zoom_in_on_marathon()
 
-    def _make_view(self, old: MinesView | None) -> MinesView:
-        theme = THEMES[self.theme_name]
-        view = MinesView(self.session.game, theme, self.shared.quality, self.view.camera.size)
-        if old:
-            view.take_place_of(old)
-        else:
-            _zoom_in_on_marathon(view, self.session)
-        return view
+    def _zoom_in_on_marathon(self) -> None:
+        """Open a marathon near its middle, close enough to play. Any other board opens whole."""
+        if self.session.level == MARATHON:
+            show_close_up(self.view, (self.session.game.rows // 2, self.session.game.columns // 2))
 
     def _apply_settings(self) -> None:
         super()._apply_settings()
@@ -293,9 +303,3 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
             return None
         self.session.free_board()
         return load()
-
-
-def _zoom_in_on_marathon(view: MinesView, session: MinesSession) -> None:
-    """A marathon is for playing, so it opens near its middle. Any other board opens whole."""
-    if session.level == MARATHON:
-        show_close_up(view, (session.game.rows // 2, session.game.columns // 2))

@@ -43,6 +43,3 @@ class BeamsScene(Scene[BeamsView]):
         layer_glyphs = self._backend.asarray(layer.glyphs, np.uint8)
         styles = self._lettering_styles if layer.is_lettering else self._puzzle_styles
         return GlyphBatch(layer_glyphs, styles, layer.grid, Ripples())
-
-    def _can_use_point_sprites(self) -> bool:
-        return False  # point sprites are square, and these blocks are not

@@ -12,7 +12,6 @@ from gpucomb.compute.protocols import Backend
 from gpucomb.render.gl.blocks import Blocks
 from gpucomb.render.gl.buffers import BufferWrite, write_buffers
 from gpucomb.render.gl.canvas import Canvas
-from gpucomb.render.gl.point_sprites import PointSpriteRenderer
 from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.target import Target
 from gpucomb.render.view import View
@@ -45,16 +44,12 @@ class Scene(ABC, Generic[ViewT]):
         self._postprocessor = postprocessor or PostProcessor(canvas, view.theme, view.quality)
         self._postprocessor.resize(view.camera.size)
         self._blocks = Blocks(backend, view.theme, view.quality)
-        self._point_sprites = PointSpriteRenderer(
-            canvas, self._postprocessor, view.theme, view.quality
-        )
-        # The cache keys of the last scene pass, and of what the vertex buffers hold.
-        self._scene_pass_key: object = None
-        self._buffers_key: object = None
+        self._buffers_key: object = None  # the cache key of what the vertex buffers hold
 
     def draw(self, now: float) -> None:
         """Draw a frame into the window."""
         self._canvas.set_current()
+        self.update(now)
         self._draw(now)
 
     def draw_offscreen(self, now: float) -> None:
@@ -62,6 +57,7 @@ class Scene(ABC, Generic[ViewT]):
         self._canvas.set_current()
         self._offscreen.resize(*self._view.camera.size)
         with self._offscreen.framebuffer:
+            self.update(now)
             self._draw(now)
 
     def picture(self, now: float) -> NDArray[np.uint8]:
@@ -98,36 +94,17 @@ class Scene(ABC, Generic[ViewT]):
     def _plan_writes(self, now: float) -> list[BufferWrite]:
         """Put the kernels' inputs on the backend's side, and return what is to be written."""
 
-    @abstractmethod
-    def _can_use_point_sprites(self) -> bool:
-        """Whether the frame holds nothing but cubes, which is all that point sprites can show."""
-
     def _draw_geometry(self) -> None:
         """Issue the draw calls of the scene pass."""
         self._blocks.draw(self._view.camera)
-
-    def _scene_key(self, now: float) -> object:
-        """A cache key for all that point sprites keep from the last scene pass."""
-        return self._view.cache_key(now)
-
-    def _draw_point_sprites(self) -> None:
-        """Issue the draw calls of a frame in which only ripples have moved."""
-        self._point_sprites.draw(self._blocks, self._view.camera)
 
     @cached_property
     def _offscreen(self) -> Target:
         return Target("rgba8", depth=True)
 
     def _draw(self, now: float) -> None:
-        view = self._view
-        self.update(now)
-        key = self._scene_key(now)
-        only_ripples_move = key == self._scene_pass_key and not view.ripples.is_idle(now)
-        if view.quality.uses_point_sprites and only_ripples_move and self._can_use_point_sprites():
-            self._draw_point_sprites()
-            return
-        self._scene_pass_key = key
-        self._postprocessor.resize(view.camera.size)
+        """Draw the buffers, which are up to date, into the current framebuffer."""
+        self._postprocessor.resize(self._view.camera.size)
         with self._postprocessor.scene_pass():
             self._draw_geometry()
         self._postprocessor.tonemap()

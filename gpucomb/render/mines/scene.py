@@ -10,13 +10,15 @@ from vispy import gloo
 from gpucomb.compute.draw_types import NO_RIPPLES, STYLE
 from gpucomb.compute.glyphs import CURSOR
 from gpucomb.compute.types import Array
-from gpucomb.grid import COLUMN_PITCH
+from gpucomb.grid import COLUMN_PITCH, Cell
 from gpucomb.render.gl.blocks import GlyphBatch
 from gpucomb.render.gl.buffers import BufferWrite
 from gpucomb.render.gl.canvas import Canvas
+from gpucomb.render.gl.point_sprites import PointSpriteRenderer
 from gpucomb.render.gl.postprocess import PostProcessor
 from gpucomb.render.gl.scene import Scene
 from gpucomb.render.mines import artwork
+from gpucomb.render.mines.artwork import Marker
 from gpucomb.render.mines.decals import DecalBatch, Decals
 from gpucomb.render.mines.overview import Minimap, Overview
 from gpucomb.render.mines.sector_lines import SectorLines
@@ -43,6 +45,8 @@ class MinesScene(Scene[MinesView]):
         self._minimap = Minimap(view)
         self._sector_lines = SectorLines(view) if view.sectors and view.sectors.exist else None
         theme = view.theme
+        self._point_sprites = PointSpriteRenderer(canvas, self._postprocessor, theme, view.quality)
+        self._scene_pass_key: object = None  # the view's `scene_key` at the last full frame
         self._styles = {
             colour: backend.asarray(theme.styles(colour), STYLE)
             for colour in (theme.lettering, theme.success, theme.failure)
@@ -93,17 +97,23 @@ class MinesScene(Scene[MinesView]):
         batches.append(self._counter_batch())
         return [*writes, self._blocks.plan_write(batches)]
 
-    def _scene_key(self, now: float) -> object:
-        return self._view.scene_key
+    def _draw(self, now: float) -> None:
+        """Draw a full frame or, on a software renderer while only ripples move, point sprites."""
+        view = self._view
+        key = view.scene_key
+        only_ripples_move = key == self._scene_pass_key and not view.is_idle(now)
+        if view.quality.uses_point_sprites and only_ripples_move and self._shows_only_cubes:
+            self._point_sprites.draw(self._blocks, view.camera)
+            self._chances.draw(on_screen=True)
+            self._markers.draw(on_screen=True)
+        else:
+            self._scene_pass_key = key
+            super()._draw(now)
 
-    def _can_use_point_sprites(self) -> bool:
+    @property
+    def _shows_only_cubes(self) -> bool:
         view = self._view
         return view.detail is Detail.BLOCKS and view.camera.fits and self._sector_lines is None
-
-    def _draw_point_sprites(self) -> None:
-        super()._draw_point_sprites()
-        self._chances.draw(on_screen=True)
-        self._markers.draw(on_screen=True)
 
     def _draw_geometry(self) -> None:
         self._keep_header_clear()
@@ -199,34 +209,28 @@ class MinesScene(Scene[MinesView]):
 
     def _marker_batches(self, now: float) -> list[DecalBatch]:
         view = self._view
-        if view.hovered is None and view.overlay is None and view.cursor is None:
-            return []
-        hover_key = view.hovered, view.cells.revision
-        hover = self._keep("hover overlay", hover_key, self._hover_overlay)
         hint = view.overlay and view.overlay.markers
-        cursor_key = view.cursor, view.cells.revision
-        cursor = self._keep("cursor overlay", cursor_key, self._cursor_overlay)
+        cursor = view.cursor if view.theme.is_smooth else None  # other themes make it of blocks
         return [
-            *self._decal_batches("hover", hover, now),
+            *self._decal_batches("hover", self._marker_at(view.hovered, Marker.HOVERED), now),
             *self._decal_batches("hint", hint, now),
-            *self._decal_batches("cursor", cursor, now),
+            *self._decal_batches("cursor", self._marker_at(cursor, Marker.CURSOR), now),
         ]
 
-    def _cursor_overlay(self) -> Overlay | None:
-        """The keyboard's cursor, in a smooth theme."""
-        view = self._view
-        if view.cursor is None or not view.theme.is_smooth:
-            return None
-        return Overlay.of({view.cursor: artwork.Marker.CURSOR}, view.cells.revision)
-
-    def _hover_overlay(self) -> Overlay | None:
-        """Markers for the cell under the pointer, and for its neighbours."""
-        cell = self._view.hovered
+    def _marker_at(self, cell: Cell | None, marker: Marker) -> Overlay | None:
+        """Return an overlay that marks a cell and, if it is hovered, its neighbours."""
         if cell is None:
             return None
         cells = self._view.cells
-        markers = dict.fromkeys(cells.shape.neighbours(*cell), artwork.Marker.NEIGHBOUR)
-        return Overlay.of(markers | {cell: artwork.Marker.HOVERED}, cells.revision)
+
+        def make() -> Overlay:
+            around = cells.shape.neighbours(*cell) if marker is Marker.HOVERED else []
+            return Overlay.of(
+                dict.fromkeys(around, Marker.NEIGHBOUR) | {cell: marker}, cells.revision
+            )
+
+        overlay: Overlay = self._keep(marker.name, (cell, cells.revision), make)
+        return overlay
 
     def _cursor_batch(self, row: int, column: int, now: float) -> GlyphBatch:
         grid, ripples = self._view.glyph_grid(range(row, row + 1), range(column, column + 1), now)
