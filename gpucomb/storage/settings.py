@@ -46,10 +46,10 @@ _SETTINGS = {
 
 
 class Settings:
-    """settings.json, read like a dict. `on_warning` gets a sentence about any trouble with it.
+    """settings.json, read like a dict. `on_warning` gets a sentence about any trouble.
 
-    The file is shared with other windows, and with other releases. So only what has changed is
-    written, and a value that a later release stored is kept, though the default is used for it.
+    Other windows and other releases share the file, so only what has changed is written. A stored
+    value that this release cannot use stays in the file, and reads as the default.
     """
 
     def __init__(self, on_warning: Callable[[str], object]) -> None:
@@ -76,7 +76,8 @@ class Settings:
     def change(self, **changes: object) -> None:
         """Set and store some settings. A value that is out of range is ignored."""
         changes = {name: value for name, value in changes.items() if _SETTINGS[name].allows(value)}
-        if all(self._stored.get(name, self[name]) == value for name, value in changes.items()):
+        # By repr, since a stored 0 equals False but reads as the default.
+        if all(repr(self._stored.get(name, self[name])) == repr(changes[name]) for name in changes):
             return
         self._stored |= changes
         try:
@@ -88,7 +89,7 @@ class Settings:
             self._on_warning(f"The settings could not be stored ({error_message(error)}).")
 
     def _read(self) -> dict[str, Any]:
-        """The file as it is now. A damaged one is set aside, and counts as empty."""
+        """Return the file's contents. A damaged file is set aside, and counts as empty."""
         try:
             stored = json.loads(self._path.read_bytes())
             if not isinstance(stored, dict):

@@ -55,3 +55,5 @@ def test_an_unusable_value_takes_its_default_and_costs_no_other_setting(home):
     names = "theme", "width", "unsure_marks", "grid"
     assert [settings[name] for name in names] == ["neon", 1280, True, "square"]
     assert "width = -1" in warnings[0]
+    settings.change(unsure_marks=False)
+    assert settings["unsure_marks"] is False
