@@ -115,7 +115,9 @@ def test_only_work_that_no_file_holds_is_autosaved_and_only_counted_clicks_are_r
     for _ in range(3):
         session.click((7, 20), ClickAction.MARK)
     assert session.needs_autosave
-    assert str(session.win(2)).endswith("3BV/s; it sets no record.")
+    result = session.win(2)
+    assert not result.ranked
+    assert str(result).endswith("3BV/s.")
 
 
 def test_another_level_keeps_the_grid_the_start_and_the_lives():
