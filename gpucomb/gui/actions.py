@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 
 def add_action(widget: QWidget, title: str, act: Callable[[], object], *keys: str) -> QAction:
-    """Add an entry to a menu or, to a window, only its shortcuts."""
+    """Add an entry to a menu, and return it. Added to a window, it is only its shortcuts."""
     action = widget.addAction(title)
     action.setShortcuts([QKeySequence(key) for key in keys])
     action.triggered.connect(lambda: act())

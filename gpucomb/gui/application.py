@@ -47,7 +47,7 @@ QFileDialog QToolButton { background: #66708f; }
 
 
 class Application:
-    """Owns the windows, and what they share. Open one, and then call `run`."""
+    """Owns the windows, and what they share. Open a window, and then call `run`."""
 
     def __init__(self, backend: Backend, quality: Quality, theme_name: str | None = None) -> None:
         self._qt = start_qt()
@@ -63,7 +63,7 @@ class Application:
         )
 
     def open_mines(self, options: BoardOptions) -> None:
-        """Open Minesweeper. Asked for nothing in particular, it carries on with the last game."""
+        """Open Minesweeper. With no options and no file, resume the last game if there is one."""
         autosave = AutosaveFile(Game)
         if not options.given and options.file is None:
             resumed = autosave.resume(self._shared.backend, self._warn)
@@ -86,7 +86,7 @@ class Application:
     def open_beams(
         self, puzzle: Beams | None = None, difficulty: int | None = None, seed: int | None = None
     ) -> None:
-        """Open Beams. Asked for nothing in particular, it carries on with the last puzzle."""
+        """Open Beams. With no arguments, resume the last puzzle if there is one."""
         autosave = AutosaveFile(Beams)
         resumed = None
         if puzzle is None and difficulty is None and seed is None:
@@ -160,7 +160,7 @@ class Application:
             window.show()
 
     def _forget(self, window: GameWindow[Any, Any]) -> None:
-        """Let a closed window go, and its board with it, which may fill the card."""
+        """Delete a closed window and free its board, which may fill the card."""
         self.windows.remove(window)
         window.destroyed.connect(lambda: QTimer.singleShot(0, self._free_memory))
         window.deleteLater()
@@ -180,7 +180,7 @@ class Application:
         QTimer.singleShot(0, show)
 
     def _handle_signal(self, number: int) -> None:
-        """Ctrl+C stops long work. With none, it closes the windows, as any other signal does."""
+        """Close the windows. If long work is running, Ctrl+C only stops that work."""
         dialog = self._qt.activeModalWidget()
         is_busy = self._shared.task_queue.running_for is not None
         if number == signal.SIGINT and is_busy and not dialog:

@@ -54,7 +54,7 @@ class AutosaveController(QObject):
         return max(_LEAST_MILLISECONDS, round(1000 * seconds))
 
     def save_before_leaving(self) -> bool:
-        """Save the game for a later run. Tell whether it is all right to leave it."""
+        """Save the game and unlock its file. Return False if the player chooses to stay."""
         self._timer.stop()
         self._is_due = False
         self.was_saved = False

@@ -57,7 +57,7 @@ def warn(parent: QWidget, text: str) -> None:
 
 
 def confirm(parent: QWidget, question: str) -> bool:
-    """Ask a question, and tell whether the answer was yes. A stray Enter or Space means no."""
+    """Ask a question, and return whether the answer was yes. A stray Enter or Space means no."""
     return ask(parent, question, Button.Yes | Button.No, Button.No) == Button.Yes
 
 
@@ -71,7 +71,10 @@ def ask(parent: QWidget, question: str, buttons: Button, default: Button = Butto
 
 
 def choose(parent: QWidget, question: str, *answers: str) -> str | None:
-    """Ask a question with a button for each answer, of which Enter gives the first; or cancel."""
+    """Ask a question with a button for each answer. Return the answer, or None if cancelled.
+
+    Enter gives the first answer.
+    """
     box = _message_box(parent, QMessageBox.Icon.Question, question)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     box.addButton(Button.Cancel)
@@ -84,7 +87,7 @@ def choose(parent: QWidget, question: str, *answers: str) -> str | None:
 
 
 def ask_to_open(parent: QWidget, file_filter: str, folder: str) -> Path | None:
-    """Ask for a file to open."""
+    """Ask for a file to open. Return its path, or None if cancelled."""
     name, _ = QFileDialog.getOpenFileName(parent, "Open", folder, f"{file_filter};;All files (*)")
     return Path(name) if name else None
 
@@ -92,9 +95,9 @@ def ask_to_open(parent: QWidget, file_filter: str, folder: str) -> Path | None:
 def ask_to_save(
     parent: QWidget, title: str, suffixes: dict[str, str], folder: str, name: str
 ) -> Path | None:
-    """Ask for a file to write, and suggest a name for it.
+    """Ask for a file to write. Return its path, or None if cancelled.
 
-    `suffixes` maps each filter to the suffix that it adds, so the name should have none.
+    `suffixes` maps each filter to the suffix that it adds. `name` is suggested, and has no suffix.
     """
     dialog = QFileDialog(parent, title, folder, ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -43,7 +43,10 @@ _NO_GAMES = "No game is in progress. One that you leave unfinished waits here."
 def choose_saved_game(
     parent: QWidget, in_hand: SavedGame | None, own_path: Path | None
 ) -> SavedGame | None:
-    """Show the list, with the window's own game in place of its file. Return the one to resume."""
+    """List the games in progress. Return the game to resume, or None.
+
+    `in_hand` is the window's own game, which is listed in place of its file, `own_path`.
+    """
     with progress.watched_by(None):  # what is drawn or read meanwhile is no part of a task
         entries = [
             entry.with_preview() if isinstance(entry, SavedGame) else entry
@@ -57,7 +60,7 @@ def choose_saved_game(
 
 
 class SavedGamesDialog(QDialog):
-    """A picture, the progress and the date of each game. It is accepted to resume `selected`."""
+    """Lists each game's picture, progress and date. Accepting the dialog resumes `selected`."""
 
     def __init__(self, parent: QWidget, entries: Sequence[Entry]) -> None:
         super().__init__(parent)

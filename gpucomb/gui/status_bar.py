@@ -15,9 +15,9 @@ _GAP = 18  # pixels, between the message and the details
 
 
 class StatusBar(QStatusBar):
-    """Shows a message and, while that leaves room for them, the score and the game's details.
+    """Shows a message and, if there is room beside it, the score and the game's details.
 
-    Its height depends on its width alone. What `showMessage` shows covers the message for a while.
+    The bar's height depends only on its width. `showMessage` covers the message for a while.
     """
 
     def __init__(self) -> None:

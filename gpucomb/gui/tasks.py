@@ -39,7 +39,7 @@ class TaskQueue(QObject):
         self._next_events = 0.0
 
     def add(self, owner: "WindowTasks", task: Task, first: bool = False) -> None:
-        """Queue a task, after those that wait or, with `first`, before them."""
+        """Queue a task behind the waiting ones or, with `first`, ahead of them."""
         if first:
             self._waiting.appendleft((owner, task))
         else:
@@ -114,13 +114,13 @@ class WindowTasks(QObject):
         self._queue.add(self, task)
 
     def add_next(self, task: Task) -> None:
-        """From inside a task, queue one to follow it at once."""
+        """Queue a task to run straight after the one that is running."""
         self._queue.add(self, task, first=True)
 
     def queued(self, task: Task) -> Callable[[], None]:
-        """A callback that queues a task.
+        """Return a callback that queues a task.
 
-        Dialogs are queued too: one that opened from inside a long move would hold that move up.
+        Dialogs are queued too. A dialog that opened during a long move would hold the move up.
         """
         return lambda: self.add(task)
 
@@ -129,6 +129,6 @@ class WindowTasks(QObject):
         self._queue.cancel(self)
 
     def cancel_running(self) -> None:
-        """Do the same for whichever window's task is running, as Esc does in any of them."""
+        """Cancel the tasks of the window whose task is running, whichever window that is."""
         if self._queue.running_for is not None:
             self._queue.running_for.cancel()

@@ -35,7 +35,10 @@ _PAN_STEP = 0.15  # of the viewport's height
 
 
 class Viewport(QOpenGLWindow, Generic[ViewT]):
-    """Draws a view, but only when asked or while something moves. An idle one costs nothing."""
+    """Draws a view, and zooms it by the wheel, a trackpad's pinch or two fingers.
+
+    It draws only when asked or while something moves, so an idle viewport costs nothing.
+    """
 
     dropped = Signal(object)  # with the drop's QMimeData
     resized = Signal()
@@ -59,7 +62,7 @@ class Viewport(QOpenGLWindow, Generic[ViewT]):
         self.update()
 
     def picture(self) -> NDArray[np.uint8]:
-        """What the viewport shows now, at full quality."""
+        """Return what the viewport shows now as RGB, drawn at full quality."""
         view = copy.copy(self.view)
         view.quality = FULL
         with closing(self._make_scene(self._canvas, view)) as scene:
@@ -152,7 +155,7 @@ class Viewport(QOpenGLWindow, Generic[ViewT]):
 
     @abstractmethod
     def _cancel_press(self) -> None:
-        """Forget what the first finger began as a mouse, now that a second has joined it."""
+        """Cancel the mouse press that one finger began, because a second finger has joined it."""
 
     def _follow_size(self) -> None:
         size = self.size() * self.devicePixelRatio()

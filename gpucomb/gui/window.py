@@ -59,7 +59,7 @@ class Shared:
     theme_name: str
     windows: "list[GameWindow[Any, Any]]"
     task_queue: TaskQueue
-    # Opens another window: on this game or, given None, on the last Beams puzzle or a new one.
+    # Opens another window on a game. None opens Beams, on its last puzzle or a new one.
     open_window: Callable[[Document | SavedGame | None], None]
 
     @property
@@ -75,7 +75,10 @@ class Shared:
 
 
 class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
-    """A window on one session. A subclass makes the viewport, and then adds the menus."""
+    """A window on one session.
+
+    A subclass makes the viewport, adds its menus, and then calls `_finish_set_up`.
+    """
 
     closed = Signal()
 
@@ -170,17 +173,17 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     @abstractmethod
     def after_move(self) -> None:
-        """Drop what a move or a new game has made stale, and say how the game stands."""
+        """Clear what a move or a new game has made stale, and update the status line."""
 
     # Playing
 
     @property
     def view(self) -> ViewT:
-        """What is where in the picture."""
+        """The view that the viewport draws."""
         return self.viewport.view
 
     def play(self, move: Task) -> None:
-        """Queue something that may change the game."""
+        """Queue a task, and call `after_move` if the task changes the game."""
 
         def task() -> None:
             before = self.session.change_key
@@ -191,7 +194,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.add(task)
 
     def cancel_and_play(self, move: Task) -> None:
-        """Start over in some way, which need not wait for a long move to end."""
+        """Stop this window's work, and queue a task that starts over, such as a new game."""
         self._cancel()
         self.play(move)
 
@@ -205,7 +208,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.cancel()
 
     def show_game(self) -> None:
-        """Draw the session's game, which is another one, or has another shape."""
+        """Make a new view, after the session's game was replaced or changed its shape."""
         self._stopped_text = _STOPPED_BETWEEN_BOARDS
         self.viewport.show_view(self._new_view())
         self.after_move()
@@ -227,7 +230,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         dialogs.show_help(self, self.RULES, self.CONTROLS)
 
     def refresh(self) -> None:
-        """Bring all that is shown up to date. It is called after every task."""
+        """Update the title, the status bar and the picture. This is called after every task."""
         if self._is_closing:
             return
         self.setWindowTitle(f"gpucomb: {self.session.title}")
@@ -287,7 +290,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             self._open_window(saved)
 
     def _put_away(self) -> bool:
-        """Keep the game for later, and tell whether it may be left."""
+        """Autosave the game before another replaces it. Return whether it may be replaced."""
         may_leave = self.autosave.save_before_leaving()
         if self.autosave.was_saved:  # said afterwards, or the next game's status would replace it
             self.tasks.add_next(lambda: self.set_status(f"{_PUT_AWAY} {self.status_bar.text}"))
@@ -344,7 +347,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self._open_dropped(event.mimeData())
 
     def _open_dropped(self, data: QMimeData | None) -> None:
-        """Queue the opening of a file or a text. Qt's data does not last until then."""
+        """Queue the opening of a file or a text. It is read out now, since Qt frees its data."""
         source: Path | str = ""
         if data is not None:
             files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
@@ -355,7 +358,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.add(lambda: self._open(source))
 
     def _open(self, source: Path | str) -> None:
-        """Open a file or a text here or, if it holds another kind, in another window."""
+        """Open a file or a text. A game of another kind gets a window of its own."""
         game = self._read(source)
         if game is None:
             return
@@ -367,7 +370,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             self.session.load(game)
 
     def _read(self, source: Path | str) -> Document | None:
-        """The game in a file or a text; or None, if the player has thought better of it."""
+        """Return the game in a file or a text, or None if the player cancels."""
         if isinstance(source, Path):
             return dispatch.open_any(source, self.shared.backend)[0]
         if "walllogic/" in source:
@@ -385,7 +388,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Saving is a task like any other, so closing waits for a long move to be taken back."""
+        """Queue the save, and close once it is done. A long move is first taken back."""
         event.setAccepted(self._is_closing)
         if self._is_closing:
             self._cancel()

@@ -24,7 +24,7 @@ The files, in the order to read them:
     images.py    The adapters for Image and Volume.
     markers.py   The adapter for Markers.
 
-This package imports no Qt. Of gpucomb it needs only dlpack.py, to read other libraries' arrays.
+This package imports no Qt. Of gpucomb it needs only system/dlpack.py, for foreign arrays.
 """
 
 from gpucomb.interop.buffer import SharedBuffer

@@ -66,11 +66,11 @@ class Adapter(ABC):
 
     @abstractmethod
     def set_host_data(self, array: NDArray[Any]) -> None:
-        """Have VisPy upload an array."""
+        """Show a NumPy array, which VisPy uploads."""
 
     @abstractmethod
     def set_device_data(self, array: Any) -> None:
-        """Show a CuPy array, whose card is current."""
+        """Show a CuPy array. The array's card must be current."""
 
     def release(self) -> None:
         """Give back the device memory that is held for the visual."""
@@ -78,14 +78,17 @@ class Adapter(ABC):
 
     @abstractmethod
     def _host_data(self) -> object:
-        """The array that the visual holds as its data."""
+        """Return the host array that the visual holds as its data."""
 
     def _shows_device_data(self) -> bool:
-        """False once the visual has been given host data, be it through its own `set_data`."""
+        """Return whether the visual still holds the placeholder for data on the card."""
         return self._placeholder is not None and self._host_data() is self._placeholder
 
     def _upload(self, array: Any, destination: Any, dtype: np.dtype[Any]) -> None:
-        """Fill the visual's texture or buffer: now if its canvas is ready, or else at its draw."""
+        """Copy an array into the visual's texture or buffer.
+
+        If the canvas is not ready, a copy of the array waits for the visual's next draw.
+        """
         import cupy
 
         upload = _Upload(array, cupy.cuda.get_current_stream(), destination, dtype)
@@ -99,7 +102,7 @@ class Adapter(ABC):
         self._visual.update()
 
     def _join_canvas(self) -> "_Uploader | None":
-        """Have the visual's canvas, if it has one, release this adapter. Return its uploader."""
+        """Ask to be released when the canvas closes. Return the canvas's uploader, or None."""
         if self.canvas is None:
             return None
         uploader = _Uploader.of(self.canvas)
@@ -111,7 +114,7 @@ class Adapter(ABC):
             self._join_canvas()
 
     def _prepare_draw(self, view: Any) -> object:
-        """Take the place of the visual's own method, to do an upload that has waited."""
+        """Do any upload that has waited. This replaces the visual's method of the same name."""
         if self._waiting is not None and self._shows_device_data():
             _Uploader.of(gloo.get_current_canvas()).upload(self._waiting)
         self._waiting = None
@@ -140,7 +143,7 @@ class _Uploader:
 
     @property
     def is_ready(self) -> bool:
-        """Whether it can upload while the canvas is not drawing."""
+        """Whether the staging buffer exists, so that an upload need not wait for a draw."""
         return self._staging is not None
 
     def upload(self, upload: _Upload) -> None:

@@ -212,7 +212,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
             self._resource = None
 
     def _fall_back(self) -> None:
-        """Lend ordinary device memory from now on. It starts with what earlier maps wrote."""
+        """Lend ordinary device memory from now on. What earlier maps wrote is copied into it."""
         import cupy
 
         # A kernel that has crashed makes every later call fail, a map too. No copy mends that, so
@@ -228,7 +228,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         self._driver_refused = True
 
     def _array(self, address: int | None) -> Any:
-        """Wrap the OpenGL buffer at its mapped address as a CuPy array, or else the fallback."""
+        """Return a CuPy array over the mapped address or, given None, over the fallback."""
         import cupy
 
         if address is None:
@@ -245,7 +245,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         return np.ndarray(*self._shape_and_dtype(), self._fallback)
 
     def _shape_and_dtype(self) -> tuple[tuple[int, ...], np.dtype[Any]]:
-        """Describe the array that a map lends."""
+        """Return the shape and the dtype of the array that a map lends."""
         return (self.size, *self._element.shape), self._element.base
 
     def _finish_on_card(self, stream: Any) -> None:
@@ -262,10 +262,10 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
 
 @contextmanager
 def map_together(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
-    """Do `SharedBuffer.map` for one or more buffers, with one map call and one unmap call.
+    """Map several buffers with one driver call, and yield an array for each.
 
-    It yields an array for each buffer. They must all differ, and share a card and a canvas.
-    It is for gpucomb's renderer, and is not part of the public interface.
+    The buffers must all differ, and must share a card and a canvas. This is for gpucomb's renderer,
+    and is not public.
     """
     for buffer in buffers:
         buffer._require_idle("map")

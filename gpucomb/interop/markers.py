@@ -136,7 +136,7 @@ class MarkersAdapter(Adapter):
             self.release()
 
     def _compute_bounds(self, axis: int, view: Any) -> object:
-        """Take the place of the visual's own method. It runs only when bounds are asked for."""
+        """Return the markers' range on an axis. This replaces the visual's own method."""
         if self._has_records():
             with self._using_records():
                 return finite_range(self._records[:, axis])

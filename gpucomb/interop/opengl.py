@@ -19,9 +19,10 @@ _DEFAULT_ALIGNMENT = 4  # of a texture's rows, in bytes. VisPy counts on finding
 
 
 class GlContext:
-    """The VisPy canvas that is current at the first `make_current`, and its OpenGL context.
+    """A VisPy canvas and its OpenGL context.
 
-    The other methods need it to be current.
+    The first `make_current` adopts whichever canvas is current. Every other method needs the
+    context to be current.
     """
 
     def __init__(self) -> None:
@@ -107,7 +108,7 @@ class GlContext:
             GL.glBindBuffer(GL.GL_PIXEL_UNPACK_BUFFER, 0)
 
     def _is_own(self, handle: object) -> bool:
-        """Whether a handle is this context's. Until it has one, any context will do."""
+        """Return whether a handle is this context's. Before one is adopted, any context counts."""
         if not handle:
             return False
         return not self._handle or handle == self._handle

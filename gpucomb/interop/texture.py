@@ -76,17 +76,17 @@ class SharedTexture(gloo.texture.BaseTexture):  # type: ignore[misc]
 
     @property
     def glsl_sampler_type(self) -> str:
-        """The type that GLSL declares it with. VisPy's visuals ask for this and the next two."""
+        """The texture's type in GLSL. VisPy's visuals ask for all three `glsl_` properties."""
         return f"sampler{self._ndim}D"
 
     @property
     def glsl_type(self) -> tuple[str, str]:
-        """Its storage qualifier and its type, in GLSL."""
+        """The texture's storage qualifier and type in GLSL."""
         return "uniform", self.glsl_sampler_type
 
     @property
     def glsl_sample(self) -> str:
-        """The GLSL function that samples it."""
+        """The GLSL function that samples the texture."""
         return f"texture{self._ndim}D"
 
     def map(self) -> AbstractContextManager[Any]:

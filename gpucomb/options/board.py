@@ -17,7 +17,7 @@ from gpucomb.mines.state import GameState
 
 
 class BoardOptions(NamedTuple):
-    """The options that describe a board. None is one that was not given."""
+    """The options that describe a board. An option that was not given is None."""
 
     level: str | None = None
     grid: str | None = None
@@ -45,38 +45,38 @@ class BoardOptions(NamedTuple):
 
     @property
     def given(self) -> list[str]:
-        """The names of the options that were given and say something of the board itself."""
+        """The names of the options that were given, apart from `backend` and `file`."""
         names = (name for name in self._fields if name not in ("backend", "file"))
         return [name for name in names if getattr(self, name) is not None]
 
     @property
     def shape(self) -> Shape:
-        """The grid and the size, with the level's where they were not given."""
+        """The grid and the size. The level supplies any side that was not given."""
         level = self._level
         rows = self.rows or level.rows
         columns = self.columns or level.columns
         return validate.shape(self.grid or "hex", rows, columns)
 
     def params(self) -> Params:
-        """Check the other options. Without a seed, each call draws a new one."""
+        """Check and return the mines, seed, start and lives. With no seed, each call draws one."""
         shape = self.shape
         mines = self._level.mines_for(shape.cells) if self.mines is None else self.mines
         start = self.start or default_start(self.level)
         return arguments.params(shape, mines, self.seed, start, self._lives)
 
     def open_backend(self, preferred_card: int | None = None) -> Backend:
-        """The backend that was asked for. Where that names no card, it takes the preferred one."""
+        """Open the backend that was asked for, on `preferred_card` unless it names a card."""
         name = "auto" if self.backend is None else self.backend
         return open_backend(name, preferred_card, make_current=True)
 
     def make_game(self, backend: Backend) -> Game:
-        """A new game, or the one in the file. An option that contradicts the file is refused."""
+        """Return a new game, or the game in `file`. Refuse options that contradict the file."""
         if self.file is None:
             return game_of(GameState(backend, self.shape, self.params()))
         return self._checked(open_as(Game, self.file, backend, self.grid, self._lives).game)
 
     def make_game_or_position(self, backend: Backend) -> Game | Position:
-        """The same, but the file may hold a position."""
+        """Return a new game, or the game or position in `file`."""
         if self.file is None:
             return self.make_game(backend)
         opened, _ = open_any(self.file, backend, self.grid, self._lives)
@@ -120,7 +120,10 @@ class BoardOptions(NamedTuple):
 def position_as_asked(
     position: Position, source: str, mines: int | str | None, grid: str | None
 ) -> Position:
-    """Give a position the total of --mines. That or --grid is refused if it contradicts it."""
+    """Return the position with the total that --mines gives.
+
+    Raises ValueError if --mines or --grid contradicts the position. `source` names its file.
+    """
     if grid not in (None, position.grid):
         raise ValueError(f"--grid {grid} contradicts {source}, which holds {position!r}")
     if mines is None:

@@ -38,7 +38,7 @@ class _Context:
         self._postprocessor: tuple[Theme, PostProcessor] | None = None
 
     def postprocessor_for(self, view: MinesView | BeamsView) -> "PostProcessor":
-        """Return the last one if it will do, since its targets are slow to make."""
+        """Return a post-processor for a view. It is reused while the theme stays the same."""
         from gpucomb.render.gl.postprocess import PostProcessor
 
         if self._postprocessor is None or self._postprocessor[0] is not view.theme:
@@ -59,9 +59,9 @@ _contexts: dict[tuple[int, int | None], _Context] = {}
 
 @contextmanager
 def drawing(view: MinesView | BeamsView, backend: Backend) -> Iterator[Callable[[float], Image]]:
-    """Yield a function that draws a view as it is then, at a time. Threads take turns.
+    """Yield a function that draws the view at a given time, and returns the RGB picture.
 
-    GraphicsError comes at once if there is no OpenGL, so a caller can learn that before long work.
+    Threads take turns. With no OpenGL, GraphicsError is raised on entry, before any long work.
     Ctrl+C waits for the end of a frame, since VisPy would lose commands that the context needs.
     """
     _refuse_forked_child()
@@ -82,7 +82,7 @@ def drawing(view: MinesView | BeamsView, backend: Backend) -> Iterator[Callable[
 
 
 def _close_context(key: tuple[int, int | None]) -> None:
-    """Left to the garbage collector, it would be closed after the modules that it needs."""
+    """Close a context at exit, before Python tears down the modules that it needs."""
     process, _ = key
     if process == os.getpid() and _lock.acquire(blocking=False):  # a daemon thread may be drawing
         try:
@@ -93,7 +93,7 @@ def _close_context(key: tuple[int, int | None]) -> None:
 
 
 def _refuse_forked_child() -> None:
-    """The driver's threads do not survive a fork, so even a new context would wait for ever."""
+    """Raise GraphicsError after a fork, where even a new context would wait for ever."""
     if any(process != os.getpid() for process, _ in tuple(_contexts)):
         raise GraphicsError(
             "OpenGL does not work in a process that was forked after a picture was drawn: "

@@ -61,7 +61,7 @@ def _set_native_aside(restore: ExitStack) -> None:
 
 @cache
 def _caller(library_name: str) -> Callable[..., Any]:
-    """Return a way to call a library's functions. With no such library, nothing is current."""
+    """Return `call(name, *arguments)` for a C library. With no such library, calls return None."""
     try:
         library = ctypes.CDLL(library_name)
     except OSError:

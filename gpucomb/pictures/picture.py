@@ -91,7 +91,7 @@ def framed_view(
 
 
 def as_png(image: Image) -> bytes:
-    """Encode a picture."""
+    """Return a picture as the bytes of a PNG file."""
     import PIL.Image  # only now, since the engine does without Pillow
 
     file = io.BytesIO()
@@ -101,7 +101,7 @@ def as_png(image: Image) -> bytes:
 
 @contextmanager
 def png_file(path: Path) -> Iterator[Callable[[Image], object]]:
-    """Yield a function that saves a picture. A path that cannot take one is refused at once."""
+    """Yield a function that saves a picture as a PNG. An unusable path is refused on entry."""
     if not is_stream(path):
         validate.require_png(path)
     with atomic_write(path) as draft:

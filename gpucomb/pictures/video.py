@@ -39,7 +39,7 @@ def check_video_path(path: Path) -> None:
 
 
 def solve_on_video(path: Path, theme: str, game: Game, guess: bool) -> Report:
-    """Do what `solve` does, and write a frame for each step, and a still of the end."""
+    """Solve a game and film it, a frame for each step. Return the solver's report."""
     size = _SIZES[path.suffix.lower()]
     view = framed_view(game, size, theme)
     steps = Steps(game, guess)
@@ -81,7 +81,7 @@ def _video_file(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
 
 @contextmanager
 def _mp4_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
-    """Pipe the frames to ffmpeg. RuntimeError gives its last words, if it fails."""
+    """Yield a function that pipes a frame to ffmpeg. If ffmpeg fails, raise RuntimeError."""
     from imageio_ffmpeg import get_ffmpeg_exe
 
     source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {frames_a_second} -i -"
@@ -111,7 +111,7 @@ def _mp4_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
 
 @contextmanager
 def _gif_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
-    """Collect the frames, and write them at the end."""
+    """Yield a function that collects a frame. The file is written when the `with` ends."""
     frames: list[PIL.Image.Image] = []
 
     def add_frame(frame: Image) -> None:

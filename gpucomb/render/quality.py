@@ -30,7 +30,7 @@ class Quality:
 
     @property
     def is_eight_bit(self) -> bool:
-        """Whether the HDR target has 8 bits a channel, and not half floats. It has without MSAA."""
+        """Whether the HDR target has 8 bits a channel, and not half floats."""
         return self.samples == 0
 
 

@@ -124,7 +124,7 @@ class Theme:
         return self.ambient + self.sun * TO_SUN[1]
 
     def styles(self, lettering: Colour | None = None) -> NDArray[np.void]:
-        """Return the block kernel's table of styles by glyph, perhaps with other lettering."""
+        """Return the block kernel's styles, by glyph. `lettering` recolours the counter."""
         by_glyph = self._symbol_styles() | self._lettering_styles(lettering or self.lettering)
         by_glyph |= self._sector_styles(by_glyph)
         return style_table(by_glyph[glyph] for glyph in range(len(BITMAPS)))

@@ -9,7 +9,7 @@ from gpucomb.render.styles import Theme
 
 
 class View(Protocol):
-    """What is where in the picture of either game: all that drawing and input share."""
+    """What is where in the picture of either game. Input changes a view, and a Scene draws it."""
 
     theme: Theme
     quality: Quality
@@ -23,4 +23,4 @@ class View(Protocol):
         """Return a cache key for everything in a frame except the ripple animation."""
 
     def is_idle(self, now: float) -> bool:
-        """Whether nothing is animating, so that the next frame would be the same."""
+        """Return whether nothing is animating, so that the next frame would be the same."""

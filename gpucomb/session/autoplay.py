@@ -32,7 +32,7 @@ class Autoplay:
         self._solver = None
 
     def tick(self, game: Game, view: MinesView) -> bool:
-        """Take one tick's steps, at the pace of the view. Tell whether more can follow."""
+        """Take one tick's steps, at a pace that suits the view. Return whether more can follow."""
         began = time.monotonic()
         self._cells_across = max(map(len, view.camera.cells_in_view()))
         solver = self._solver

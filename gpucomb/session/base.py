@@ -16,22 +16,27 @@ GIVE_UP_QUESTION = "Give up the game in progress?"
 
 
 class Session(ABC, Generic[GameT]):
-    """What one window shows, one after another. A front end may set the callbacks."""
+    """The games that one window or terminal shows, one after another.
+
+    A game knows only its rules. A session adds what depends on a player: the clock, which game
+    comes next, when to ask before giving one up, and what is worth saving. A front end may replace
+    the callbacks.
+    """
 
     game: GameT
 
     def __init__(self) -> None:
-        # Asks the player a question, and tells whether they agreed.
+        # Asks the player a question, and returns whether they agreed.
         self.confirm: Callable[[str], bool] = lambda _: True
-        # Called before a game that is worth keeping is left, and tells whether it may be. A front
-        # end that can keep the game for later does so here, and need not ask.
+        # Called before leaving a game that is worth keeping. Returns whether it may be left.
+        # A front end that can save the game for later does so here, and need not ask.
         self.put_away: Callable[[], bool] = lambda: self.confirm(GIVE_UP_QUESTION)
-        # Called once `game` is another object. Let go of the old one then, for it may be huge.
+        # Called after `game` is replaced. Drop any reference to the old game, which may be huge.
         self.on_game_replaced: Callable[[], object] = lambda: None
 
     @abstractmethod
     def load(self, game: GameT) -> None:
-        """Play a game that came from a file or the clipboard."""
+        """Replace the game with one that came from a file or the clipboard."""
 
     def save(self, path: Path) -> None:
         """Write the game to a file that the player chose."""
@@ -56,28 +61,28 @@ class Session(ABC, Generic[GameT]):
 
     @property
     def clock_is_running(self) -> bool:
-        """Whether a save would change with time alone."""
+        """Whether the game's clock is counting. A save then goes out of date with no move."""
         return False
 
     def read_clock(self) -> float:
-        """Bring the game's clock up to now, and return its seconds."""
+        """Add the time that has passed to the game's clock, and return the clock's seconds."""
         return 0
 
     # Autosave. By default there is nothing to save.
 
     @property
     def needs_autosave(self) -> bool:
-        """Whether there is anything to carry on with that no file holds."""
+        """Whether the game is unfinished, and has progress that its source file lacks."""
         return False
 
     @property
     @abstractmethod
     def change_key(self) -> object:
-        """A value that changes whenever a save would, the clock aside."""
+        """A value that changes whenever a save would differ in more than its clock."""
 
     @property
     def saved_bytes(self) -> int:
-        """The size of a save, before compression."""
+        """The size of a save in bytes, before compression."""
         return 0
 
     @property
@@ -87,5 +92,5 @@ class Session(ABC, Generic[GameT]):
 
 
 def next_seed(seed: int) -> int:
-    """The seed of the game that follows one whose seed the player chose."""
+    """Return the seed for the next game, when the player chose this game's seed."""
     return (seed + 1) % 2**64

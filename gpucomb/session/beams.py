@@ -29,7 +29,7 @@ class _Drag(NamedTuple):
 
 
 def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
-    """The rows and columns of a puzzle that fills a window of this size."""
+    """Return the rows and columns of a puzzle that fills a window of this size."""
     aspect_ratio = min(max(width, height) / min(width, height), _MAX_ASPECT_RATIO)
     longer = round(difficulty * aspect_ratio)
     return (difficulty, longer) if width >= height else (longer, difficulty)
@@ -49,7 +49,7 @@ class BeamsSession(Session[Beams]):
 
     @classmethod
     def generate(cls, size: tuple[int, int], seed: int | None) -> Self:
-        """A session on a new puzzle. Given a seed, later puzzles take the seeds after it."""
+        """Return a session on a new puzzle. Given a seed, later puzzles take the next seeds."""
         session = cls(Beams(*size, seed), loaded=False)
         session._next_seed = None if seed is None else next_seed(seed)
         return session
@@ -62,15 +62,17 @@ class BeamsSession(Session[Beams]):
     # Moves
 
     def undo(self) -> bool:
+        """Take back a step, and return whether there was one."""
         self.release()
         return self._note_move(self.game.undo())
 
     def redo(self) -> bool:
+        """Replay a step, and return whether there was one."""
         self.release()
         return self._note_move(self.game.redo())
 
     def _note_move(self, changed: bool) -> bool:
-        """Remember that the puzzle now differs from its file, if a move changed it."""
+        """Note that the puzzle has unsaved moves if `changed`, and return `changed`."""
         self._has_unsaved_moves |= changed
         return changed
 
@@ -92,7 +94,7 @@ class BeamsSession(Session[Beams]):
             self._drag = _Drag(*state.owners[cell], len(state.done))
 
     def drag(self, point: Point) -> Cell | None:
-        """Stretch the beam that is held towards a point. Return its tip, if that moved."""
+        """Stretch the held beam towards a point. Return its new tip, or None if it did not move."""
         if self._drag is None:
             return None
         emitter, direction, _ = self._drag
@@ -108,15 +110,15 @@ class BeamsSession(Session[Beams]):
         return self._stretch((emitter, direction), math.floor(distances[direction] + 0.5))
 
     def release(self) -> None:
-        """Let go of the beam. All that it did while it was held is one step."""
+        """Let go of the beam. The whole drag becomes one step for undo."""
         if self._drag is not None:
             self.state.merge_steps(self._drag.steps_before)
         self._drag = None
 
     def nudge(self, cell: Cell, direction: int, by: int) -> Cell | None:
-        """Lengthen or shorten a beam of the emitter that is at a cell, or whose beam covers it.
+        """Change a beam's length `by` some cells. Return its new tip, or None if it did not move.
 
-        Return the beam's tip, if that moved.
+        The beam's emitter is the one at `cell`, or the one whose beam covers `cell`.
         """
         state = self.state
         emitter = state.owners[cell][0] if cell in state.owners else cell
@@ -126,7 +128,10 @@ class BeamsSession(Session[Beams]):
         return self._stretch(beam, state.lengths.get(beam, 0) + by)
 
     def match_orientation(self, width: int, height: int) -> bool:
-        """Transpose a wide puzzle in a tall window, or the reverse. Tell whether it did."""
+        """Transpose the puzzle if it is wide and the window tall, or the reverse.
+
+        Returns whether the puzzle was transposed.
+        """
         shape = self.state.shape
         is_mismatched = (shape.columns - shape.rows) * (width - height) < 0
         if is_mismatched:
@@ -142,6 +147,7 @@ class BeamsSession(Session[Beams]):
     # Other puzzles
 
     def restart(self) -> None:
+        """Retract every beam."""
         self.release()
         self._note_move(bool(self.state.lengths))
         self.game.reset()

@@ -17,9 +17,10 @@ class Figure(NamedTuple):
 def game_figures(
     milliseconds: int, three_bv: int | None, done: int | None, clicks: int
 ) -> list[Figure]:
-    """The time, the 3BV that is `done`, the speed and the efficiency.
+    """Return a game's time, 3BV done, speed and efficiency.
 
-    A 3BV of None was not counted, and 0 clicks were not all made by hand.
+    `three_bv` and `done` are None if they were not counted. `clicks` is 0 if some of the game was
+    not played by hand.
     """
     work = speed = efficiency = NOT_KNOWN
     if done is not None and three_bv is not None:

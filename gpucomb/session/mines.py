@@ -83,7 +83,10 @@ class MinesSession(Session[Game]):
     # Moves
 
     def apply(self, move: Move) -> bool:
-        """Play a click. After the end, a reveal is the first move of a new game."""
+        """Play a click, and return whether it counted.
+
+        After the end, a reveal becomes the first move of a new game.
+        """
         if self.paused:
             return False
         if self.is_over:
@@ -105,13 +108,18 @@ class MinesSession(Session[Game]):
         return True
 
     def undo(self) -> bool:
+        """Take back a step, which unranks the game. Return whether there was a step."""
         return self._take_step(self.game.undo)
 
     def redo(self) -> bool:
+        """Replay a step, which unranks the game. Return whether there was a step."""
         return self._take_step(self.game.redo)
 
     def note_move(self) -> None:
-        """Catch up with a move, also one that did not come through `apply`, as the solver's."""
+        """Update the clock after a move, and call `on_ending` if the game has just ended.
+
+        Whoever moves without `apply`, as the solver does, must call this.
+        """
         self._update_clock()
         self._has_unsaved_moves = True
         if self.game.status == Status.READY:
@@ -146,6 +154,7 @@ class MinesSession(Session[Game]):
     # Other games
 
     def new_game(self) -> None:
+        """Start another game of the same kind. A large game in progress is put away first."""
         seed = self.game.seed if self._seed_was_chosen else None
         seed = None if seed is None else next_seed(seed)
         if self._is_worth_keeping:
@@ -155,6 +164,7 @@ class MinesSession(Session[Game]):
         self._begin(seed_was_chosen=seed is not None)
 
     def restart(self) -> None:
+        """Play the same board again, unranked. Ask first if a large game is in progress."""
         if self._is_worth_keeping and not self.confirm(GIVE_UP_QUESTION):
             return
         self.game.restart()
@@ -168,7 +178,7 @@ class MinesSession(Session[Game]):
         self._replace_game(game, loaded=True)
 
     def resume(self, game: Game, metadata: object) -> None:
-        """Carry on with a game from an autosave. It waits, paused."""
+        """Carry on with a game from an autosave. The game starts paused."""
         self.game = game
         self._begin()
         self.restore_metadata(metadata)
@@ -176,9 +186,9 @@ class MinesSession(Session[Game]):
         self.on_game_replaced()
 
     def start(self, options: BoardOptions) -> bool:
-        """Start a game of another kind. Return False if the player would rather not.
+        """Start a game with these options, and return False if the player declines.
 
-        The old game is left only once the new one has been made, if the two fit side by side.
+        The new game is made before the old one is left, unless the two do not fit in memory.
         """
         backend = self.state.backend
         shape = options.shape
@@ -209,9 +219,9 @@ class MinesSession(Session[Game]):
         return True
 
     def start_similar(self, option: str, value: str) -> bool:
-        """Start a game like this one, but for its "level", "grid" or "start".
+        """Start a game that differs only in its "level", "grid" or "start". Return as `start` does.
 
-        The marathon has a start and lives of its own: it takes none, and passes none on.
+        The marathon has a start and lives of its own. It neither inherits them nor passes them on.
         """
         # No name here may refer to the game itself, or its board could not be freed.
         options = BoardOptions.like(self.state)
@@ -334,7 +344,7 @@ class MinesSession(Session[Game]):
         }
 
     def restore_metadata(self, metadata: object) -> None:
-        """Carry on from an autosave. Whatever is missing from it counts against a record."""
+        """Restore what `metadata` saved. A game is ranked only if the metadata says so."""
         stored = metadata if isinstance(metadata, dict) else {}
         self.clicks = stored["clicks"] if isinstance(stored.get("clicks"), int) else 0
         self.played_by_hand = stored.get("by_hand") is True

@@ -22,7 +22,7 @@ class Unranked(Enum):
 
 
 def reasons_at_start(game: Game, seed_was_chosen: bool, loaded: bool) -> list[Unranked]:
-    """The reasons that a game has before any move."""
+    """Return the reasons why a game is unranked before its first move."""
     applies = {
         Unranked.LIVES: game.lives != 1,
         Unranked.CHOSEN_SEED: seed_was_chosen,
@@ -32,7 +32,7 @@ def reasons_at_start(game: Game, seed_was_chosen: bool, loaded: bool) -> list[Un
 
 
 def reasons_named(names: object) -> list[Unranked]:
-    """The reasons that an autosave lists. Whatever is not the name of one is left out."""
+    """Return the reasons that an autosave lists by name. Unknown names are left out."""
     return [reason for reason in Unranked if isinstance(names, list) and reason.name in names]
 
 

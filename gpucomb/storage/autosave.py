@@ -45,7 +45,10 @@ class AutosaveFile(Generic[GameT]):
     def resume(
         self, backend: Backend, on_warning: Callable[[str], object]
     ) -> dispatch.Opened[GameT] | None:
-        """Take over the newest game that no window has, if there is one."""
+        """Lock and open the newest game that no window has. Return None if there is no such game.
+
+        A file that cannot be opened is skipped, and `on_warning` gets a sentence about it.
+        """
         for path in sorted(self._folder.glob("*.comb"), key=modified_at, reverse=True):
             try:
                 if self._claim(path):
@@ -62,7 +65,7 @@ class AutosaveFile(Generic[GameT]):
         return None
 
     def take_over(self, path: Path, backend: Backend) -> dispatch.Opened[GameT]:
-        """Take over the game in one file. ValueError if a window has it."""
+        """Lock a file, and return its game. Raise ValueError if another window has the file."""
         if not self._claim(path):
             raise ValueError("that game is open in another window")
         try:
@@ -72,7 +75,7 @@ class AutosaveFile(Generic[GameT]):
             raise
 
     def store(self, session: Session[Any], viewpoint: object = None) -> None:
-        """Save the game if there is anything to carry on with, and else delete its file."""
+        """Save the session's game if it needs an autosave, and otherwise delete its file."""
         if not session.needs_autosave:
             if self.path:
                 self.path.unlink(missing_ok=True)
@@ -88,16 +91,16 @@ class AutosaveFile(Generic[GameT]):
         self._last_store = session.saved_bytes, time.monotonic() - began
 
     def seconds_to_store(self, session: Session[Any]) -> float:
-        """How long `store` is likely to take: as long as it last did for a game of this size."""
+        """Estimate how long `store` will take, from the last save of a game of this size."""
         size, seconds = self._last_store
         return seconds if size == session.saved_bytes else session.saved_bytes / _BYTES_A_SECOND
 
     def seconds_between_stores(self, session: Session[Any]) -> float:
-        """How long a changed game should go unsaved: under a minute, if a save takes a second."""
+        """Return how long to wait after a change before saving."""
         return _WAIT_FOR_EACH_SECOND_SAVING * self.seconds_to_store(session)
 
     def release(self) -> None:
-        """Leave the file to be resumed later. The next game gets another."""
+        """Unlock the file, so that it can be resumed later. The next `store` makes a new file."""
         if self._lock:
             unlock(self._lock)
         self.path = None
@@ -116,7 +119,7 @@ def autosave_folder(kind: type[Game] | type[Beams]) -> Path:
 
 
 def question_before_storing(session: Session[Any]) -> str | None:
-    """What to ask before a huge game is saved. None means that there is no need to ask."""
+    """Return the question to ask before saving a huge game, or None for any other game."""
     if session.saved_bytes < HUGE_BYTES or not session.needs_autosave:
         return None
     size = format_bytes(session.saved_bytes)
@@ -124,13 +127,13 @@ def question_before_storing(session: Session[Any]) -> str | None:
 
 
 def ending_signals() -> list[signal.Signals]:
-    """The signals on which to save and end. One that is ignored, as under nohup, stays so."""
+    """Return the signals on which to save and end, less any that are ignored, as by nohup."""
     numbers = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
     return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
 
 
 def stored_viewpoint(metadata: object) -> object:
-    """The viewpoint that `store` put in an autosave's metadata, if any. It is not checked."""
+    """Return the viewpoint in an autosave's metadata, unchecked, or None if there is none."""
     return metadata.get("view") if isinstance(metadata, dict) else None
 
 

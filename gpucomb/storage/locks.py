@@ -11,7 +11,10 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 
 def try_lock(save: Path) -> BaseFileLock | None:
-    """Lock an autosave. Return None if it is in use, and raise OSError for any other failure."""
+    """Lock an autosave, and return the lock. Return None if the autosave is in use.
+
+    Any other failure raises OSError.
+    """
     lock = FileLock(save.with_suffix(".lock"), thread_local=False)
     try:
         lock.acquire(blocking=False)
@@ -28,7 +31,7 @@ def unlock(lock: BaseFileLock) -> None:
 
 
 def is_locked(save: Path) -> bool:
-    """Tell whether an autosave is in use. It creates no file, so it works on any disk."""
+    """Return whether an autosave is in use. This creates no file, so it works on any disk."""
     if not save.with_suffix(".lock").exists():
         return False
     lock = try_lock(save)

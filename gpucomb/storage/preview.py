@@ -25,7 +25,7 @@ _MAX_SCARRED_BIN_SIDE = 16  # in a larger bin, one exploded mine would hide all 
 
 
 class Preview(NamedTuple):
-    """What the list of games in progress shows of a board, without reading that."""
+    """What the list of games in progress shows of a board, without reading the board."""
 
     done: int  # the safe cells that are open or, in Beams, the cells that beams cover
     picture: list[str]  # row by row
@@ -41,7 +41,7 @@ class Preview(NamedTuple):
 
     @classmethod
     def from_stored(cls, stored: object, cells_to_do: int) -> Self | None:
-        """Read one from a file's header. None if there is none, or it makes no sense."""
+        """Return the preview in a file's header, or None if it is missing or makes no sense."""
         match stored:
             case {"done": int(done), "picture": list(rows)} if 0 < len(rows) <= _MAX_SIDE:
                 are_rows = all(isinstance(row, str) and _ROW.fullmatch(row) for row in rows)
@@ -82,5 +82,5 @@ def _bin_side(shape: Shape) -> int:
 
 
 def _shades(shares: NDArray[np.floating]) -> NDArray[np.str_]:
-    """Rounded up, so that the first open cell of a bin shows."""
+    """Return a digit for each share. It is rounded up, so that a bin's first open cell shows."""
     return np.asarray(np.ceil(FULL_SHADE * shares.clip(0, 1)).astype(int), "U1")

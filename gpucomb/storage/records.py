@@ -68,7 +68,7 @@ class Result(NamedTuple):
 
     @property
     def category(self) -> Category:
-        """Which list of best times it belongs to."""
+        """The list of best times that this game belongs to."""
         return Category(self.level, self.grid, self.start)
 
     def __str__(self) -> str:
@@ -86,7 +86,7 @@ class Result(NamedTuple):
 
 
 def category_of(game: Game) -> Category:
-    """A game's category. A size that is no named level stands for itself."""
+    """Return a game's category. A custom board's level is its size and mines, in words."""
     size = Level(game.rows, game.columns, game.mines)
     names = {level: name for name, level in LEVELS.items()}
     custom = f"{game.rows} x {game.columns}, {game.mines} mines"
@@ -148,14 +148,14 @@ def _best_of(results: Iterable[Result]) -> dict[Category, list[Result]]:
 
 
 def _store_best(best: dict[Category, list[Result]], stamp: list[int]) -> None:
-    """They can be had from the records again, so a failure to store them is no error."""
+    """Store the copy of the best times. A failure is ignored, since the records hold them too."""
     lines = [json.dumps(stamp), *map(_line_of, chain(*best.values()))]
     with suppress(OSError), atomic_write(_best_path()) as draft:
         draft.write_text("\n".join(lines), encoding="utf-8")
 
 
 def _stamp() -> list[int]:
-    """The size and the date of the records, one of which any change to them alters."""
+    """Return the size and the date of records.jsonl. Any change to the file alters one of them."""
     try:
         status = _path().stat()
     except FileNotFoundError:

@@ -38,7 +38,7 @@ class SavedGame:
 
     @classmethod
     def in_hand(cls, game: Game | Beams) -> Self:
-        """The entry for a window's own game, of which the file may be out of date."""
+        """Return the entry for a window's own game, whose file may be out of date."""
         if isinstance(game, Beams):
             state = puzzle.state_of(game)
             entry = cls(Beams, None, time_ns(), state.shape, len(state.energies))
@@ -48,19 +48,19 @@ class SavedGame:
 
     @property
     def title(self) -> str:
-        """Its level, size and grid."""
+        """The game's level, size and grid."""
         if self.kind is Beams:
             return f"Beams, {self.shape.rows:,} x {self.shape.columns:,}"
         return describe_board(self.shape, self.fixed_cells)
 
     @property
     def is_marathon(self) -> bool:
-        """Whether it is a game of that level."""
+        """Whether the game's level is the marathon."""
         return self.kind is Game and level_of(self.shape, self.fixed_cells) == MARATHON
 
     @property
     def progress(self) -> str:
-        """How far it has got, in words."""
+        """How much of the board is done, in words."""
         if self.preview is None:
             return "Progress not known"
         done = self.preview.done
@@ -73,7 +73,7 @@ class SavedGame:
         return f"{share} {verb}: {done:,} of {total:,} cells"
 
     def with_preview(self) -> Self:
-        """The same, with a preview made from its board if it has none and that is quick."""
+        """Return this entry with a preview, if it lacks one and its board is quick to read."""
         if self.preview or self.path is None or self.shape.cells > _MAX_CELLS_READ[self.kind]:
             return self
         with suppress(OSError, FormatError, MemoryError):  # resuming it will say what is wrong
@@ -109,7 +109,7 @@ def saved_games() -> list[SavedGame | UnreadableGame]:
 
 
 def waiting_marathon() -> SavedGame | None:
-    """The newest marathon that no window has."""
+    """Return the newest marathon that no window has open, or None."""
     for entry in saved_games():
         if isinstance(entry, SavedGame) and entry.is_marathon and not entry.is_open:
             return entry
@@ -117,7 +117,7 @@ def waiting_marathon() -> SavedGame | None:
 
 
 def delete_saved_game(path: Path) -> None:
-    """Delete an autosave. ValueError if a window has it."""
+    """Delete an autosave. Raise ValueError if a window has it open."""
     if is_locked(path):
         raise ValueError("that game is open in another window")
     path.unlink(missing_ok=True)

@@ -37,7 +37,7 @@ class Statistics(NamedTuple):
 
     @property
     def figures(self) -> list[Figure]:
-        """All of it, in words."""
+        """These statistics as labelled text, for the dialog."""
         best, median = (
             NOT_KNOWN if time is None else describe_time(time)
             for time in (self.best_time, self.median_time)
@@ -53,7 +53,7 @@ class Statistics(NamedTuple):
 
 
 def by_level_and_grid(results: Iterable[Result]) -> dict[tuple[str, str], list[Result]]:
-    """Group games, and keep their order."""
+    """Return the games of each (level, grid), in their given order."""
     groups = defaultdict(list)
     for result in results:
         groups[result.level, result.grid].append(result)

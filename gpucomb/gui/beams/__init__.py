@@ -1,1 +1,5 @@
-"""The parts of the window that are particular to Beams."""
+"""The parts of the window that are particular to Beams.
+
+window.py    The Puzzle menu, the keys, hints and gates.
+viewport.py  The pointer's drags.
+"""

@@ -22,7 +22,7 @@ class BeamsViewport(Viewport[BeamsView]):
     """
 
     pressed = Signal(object)  # with a row and a column, and their fractions
-    dragged = Signal(object, object, object)  # with the same, the last pixel and this one
+    dragged = Signal(object, object, object)  # with such a point, the last pixel and this one
     released = Signal()
     zoomed = Signal()
 

@@ -41,9 +41,10 @@ _OUTLOOKS = {
 
 
 class CustomBoardDialog(QDialog):
-    """Starts from the `entries` of the last custom board, or else from the game in hand.
+    """Asks for a custom board.
 
-    `options` is what has been typed, while that is playable.
+    The fields start as `last`, the `entries` of the last custom board, or else like the `current`
+    game. `options` holds what has been typed, or None while that cannot be played.
     """
 
     def __init__(self, parent: QWidget, current: GameState, last: Mapping[str, object]) -> None:

@@ -46,9 +46,9 @@ class Click(NamedTuple):
     was_readable: bool = True  # whether the cell was drawn large enough to read
 
     def zooms_in(self, status: Status) -> bool:
-        """Whether it is to zoom in, and play nothing, in a game of this status.
+        """Return whether the click zooms in instead of playing, in a game of this status.
 
-        Ask when its turn comes: it may have been made while the first reveal was under way.
+        Ask when the click's turn comes. It may have been made during the first reveal.
         """
         is_first_reveal = status == Status.READY and self.action is ClickAction.OPEN
         return not (self.was_readable or is_first_reveal)
@@ -64,7 +64,7 @@ class _DragMode(Enum):
 
 
 class Mouse:
-    """Follows the buttons over a view. It moves the camera itself, and reports each click."""
+    """Follows the buttons over a view, pans its camera, and reports each click to `on_click`."""
 
     def __init__(self, view: MinesView, on_click: Callable[[Click], None]) -> None:
         self.drag_threshold = DRAG_THRESHOLD
@@ -88,7 +88,7 @@ class Mouse:
         return self._click_at(self._action, self.pointer)
 
     def press(self, button: Button, at: Pixel, when: float, marks: bool = False) -> None:
-        """Note a button going down. `marks` is whether a key is held that makes it mark."""
+        """Note a button going down. With `marks`, a held key makes the button mark."""
         self._down.add(button)
         self.pointer = at
         if self._mode in (_DragMode.PAN, _DragMode.MINIMAP) and len(self._down) > 1:
@@ -142,11 +142,11 @@ class Mouse:
         self.note_zoom_shown(now)
 
     def note_zoom_shown(self, now: float) -> None:
-        """Ignore clicks for a moment from now. Call it again once a slow frame shows the zoom."""
+        """Ignore clicks for a moment from `now`. Call this again once the zoom is drawn."""
         self._ignores_until = now + _SECONDS_IGNORED_AFTER_ZOOM
 
     def update_hovered(self) -> bool:
-        """Set the view's hovered cell from the pointer and the camera. Tell whether it changed."""
+        """Set `view.hovered` to the cell under the pointer. Return whether it changed."""
         view = self._view
         is_panning = self._mode in (_DragMode.PAN, _DragMode.MINIMAP)
         pointer = None if is_panning or view.paused or not view.is_readable else self.pointer
@@ -183,7 +183,7 @@ class Mouse:
 
 
 def pressed_overlay(game: Game | Position, action: ClickAction, cell: Cell) -> Overlay:
-    """The hidden cell under a held button or, for a chord, the hidden cells around it."""
+    """Return an overlay that sinks the hidden cell under a button, or those around a chord."""
     board = visible_of(game)
     top = max(cell[0] - 1, 0)
     left = max(cell[1] - 1, 0)

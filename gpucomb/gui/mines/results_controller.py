@@ -30,9 +30,9 @@ _BUTTON_CHECK_MILLISECONDS = 50
 class ResultsController(QObject):
     """Records each game that ends in a window, and shows how it went.
 
-    The panel takes its room from the board, which moves when it comes or goes. So it does neither
-    while a button is down. And in a game that a click began, the next click may come at any moment,
-    so the results go and their room stays.
+    The panel takes its room from the board, so showing or hiding it moves the board. That waits
+    until no button is down. If a click starts the next game, another may follow at any moment, so
+    the panel is emptied and keeps its room.
     """
 
     def __init__(
@@ -53,14 +53,14 @@ class ResultsController(QObject):
         window.session.on_ending = lambda: window.tasks.add_next(self._finish_game)
 
     def add_entries(self, menu: QMenu) -> None:
-        """Add its commands to the Game menu."""
+        """Add the retry, the best times and the statistics to the Game menu."""
         queued = self._window.tasks.queued
         add_action(menu, "Retr&y the fatal move", lambda: self._window.play(self._retry), "R")
         add_action(menu, "&Best times...", queued(self._show_best_times), "F8")
         add_action(menu, "Stat&istics...", queued(self._show_statistics), "F9")
 
     def after_move(self) -> None:
-        """Called after every move, undo and new game."""
+        """Take away the last game's results, after a move, an undo or a new game."""
         session = self._window.session
         if session.state.revision == self._reported_revision:
             return

@@ -17,7 +17,7 @@ class ScoreController:
         self._cleared: int | None = None  # the sectors that were cleared at the last update
 
     def forget(self) -> None:
-        """Start again with another game, whose cleared sectors are no news."""
+        """Start again with another game, whose cleared sectors must not ripple."""
         self._cleared = None
 
     def update(self, game: Game, view: MinesView) -> None:

@@ -83,7 +83,7 @@ class SolverController(QObject):
     # Hints and probabilities
 
     def show_hint(self) -> None:
-        """Mark the best cell near the middle of the view, and say why it is."""
+        """Mark the best cell near the middle of the view, and give the reason."""
         self.pause()
         if self._refuses_help():
             return
@@ -127,7 +127,7 @@ class SolverController(QObject):
         return int(z // ROW_PITCH), int(x // COLUMN_PITCH)
 
     def _refuses_help(self) -> bool:
-        """Whether the game is paused or over. If so, this tells the player."""
+        """Return whether the game is paused or over, and if so, tell the player."""
         if self._session.paused:
             self.status_changed.emit(_GAME_IS_PAUSED)
         elif self._session.is_over:
@@ -135,7 +135,7 @@ class SolverController(QObject):
         return self._session.paused or self._session.is_over
 
     def _count_help(self, reason: Unranked) -> None:
-        """Unrank the game, unless no mines are laid yet, so that help can give nothing away."""
+        """Unrank the game. Before the mines are laid, help gives nothing away and is free."""
         if self._session.state.placement.is_done:
             self._session.disqualify(reason)
 
@@ -154,7 +154,7 @@ class SolverController(QObject):
         self._update_probabilities()
 
     def _update_probabilities(self) -> None:
-        """It says nothing unless it fails, since the status line may have news of the move."""
+        """Recompute the overlay. Only a failure replaces the news in the status line."""
         view = self._viewport.view
         self._probabilities = None
         if self._session.is_over:  # the overlay is the verdict's now

@@ -186,7 +186,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         super().show_saved_games()
 
     def offer_marathon(self) -> bool:
-        """Offer the marathon that is in progress, if one is. Tell whether a new one is wanted."""
+        """Offer to resume a marathon in progress. Return whether to start a new one instead."""
         if self.session.level == MARATHON and self.session.needs_autosave:
             saved: SavedGame | None = SavedGame.in_hand(self.session.game)
         else:
@@ -203,7 +203,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         return answer == _START_ANOTHER
 
     def show_resumed(self, viewpoint: object) -> None:
-        """Look where the player last did, and say that the game waits for them."""
+        """Restore a resumed game's viewpoint, and say in the status line that it was resumed."""
         restore_viewpoint(self.view.camera, viewpoint)
         advice = _PAUSED if self.session.paused else _WHILE_PLAYING
         self.set_status(f"Carrying on where you left off. {advice}")
@@ -293,7 +293,11 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         return self._load_with_room(partial(super()._read, source))
 
     def _load_with_room(self, load: Callable[[], Loaded]) -> Loaded | None:
-        """Load beside the game in hand, so that a bad file costs nothing, if there is room."""
+        """Return what `load` does, or None if the player cancels.
+
+        The game in hand is kept meanwhile, so that a bad file costs nothing. If both do not fit in
+        memory, the player is asked to leave the game first.
+        """
         try:
             return load()
         except MemoryError:

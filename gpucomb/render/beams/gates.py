@@ -23,7 +23,7 @@ class Gate(NamedTuple):
     end_time: float = -math.inf  # of its last movement
 
     def closure(self, now: float) -> float:
-        """Return how far it has closed, from 0 to 1."""
+        """Return how far the gate has closed, from 0 to 1."""
         remaining = min(max((self.end_time - now) / self.seconds, 0), 1)
         return 1 - remaining if self.is_shut else remaining
 

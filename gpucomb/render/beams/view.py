@@ -120,9 +120,10 @@ class BeamsView:
         camera.look_at((np.array(cell[::-1]) + 1.5) * _CELL_SIDE)
 
     def bring_into_view(self, *cells: Cell, centred: bool = False) -> None:
-        """Zoom in if cells are too small to read, and pan until these are in the frame.
+        """Zoom in if cells are too small to read, and pan until the given cells are in the frame.
 
-        If they cannot all be, the last one is. A pan is as short as it can be, unless `centred`.
+        If they do not all fit, the last cell wins. The pan is as short as possible, unless
+        `centred`.
         """
         camera = self.camera
         centres = (np.array(cells)[:, ::-1] + 1.5) * _CELL_SIDE

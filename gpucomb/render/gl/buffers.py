@@ -18,7 +18,10 @@ def buffer_for(backend: Backend, dtype: DTypeLike, divisor: int | None = None) -
 
 
 def texture_for(backend: Backend, dtype: DTypeLike, **options: Any) -> SharedTexture:
-    """Create a 2-D texture, as `buffer_for` does a buffer. The options are SharedTexture's."""
+    """Create a 2-D texture that this backend's kernels can write. Every map must rewrite it all.
+
+    The options are those of SharedTexture.
+    """
     with backend.device_context():
         return SharedTexture((1, 1), dtype, discard=True, on_host=not backend.is_cuda, **options)
 

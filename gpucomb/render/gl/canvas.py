@@ -11,9 +11,10 @@ from gpucomb.errors import GraphicsError
 
 
 class Canvas(gloo.context.FakeCanvas):  # type: ignore[misc]
-    """A VisPy canvas over an existing context, which `make_current` makes current.
+    """A VisPy canvas over an existing OpenGL context.
 
-    `release` makes it current no longer, so that another thread may take it.
+    `make_current` makes the context current. `release` lets it go, so that another thread may take
+    it.
     """
 
     def __init__(self, make_current: Callable[[], object], release: Callable[[], object]) -> None:

@@ -38,7 +38,7 @@ class _Egl:
         self._get_proc_address.restype = c_void_p
 
     def __call__(self, name: str, *arguments: Any, returns: Any = c_int) -> Any:
-        """Call an EGL function. One that is missing gives a false result, as a failure does."""
+        """Call an EGL function, and return its result. A missing function gives a false result."""
         address = self._get_proc_address(name.encode())
         result = ctypes.CFUNCTYPE(returns)(address)(*arguments) if address else None
         return c_void_p(result) if returns is c_void_p else result
@@ -78,7 +78,7 @@ class _Egl:
 
 @contextmanager
 def headless_canvas(card: int | None = None) -> Iterator[Canvas]:
-    """Open a canvas for a `with`, and make it current. It is on this CUDA card if that can draw."""
+    """Yield a canvas that is current. It draws on CUDA card number `card`, if that card can."""
     egl = _Egl()
     for display in egl.displays(card):
         context = egl.create_context(display)

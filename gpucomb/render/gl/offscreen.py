@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 
 @contextmanager
 def offscreen_canvas(card: int | None) -> Iterator["Canvas"]:
-    """Make an OpenGL context current that needs no display.
+    """Yield a canvas that is current and needs no display.
 
-    It is EGL's, on this card if that can draw. Windows and macOS have no EGL, and get Qt's.
+    The context is EGL's, on CUDA card number `card` if that card can draw. Windows and macOS have
+    no EGL, so they get Qt's context.
     """
     try:
         from gpucomb.render.gl.headless import headless_canvas

@@ -47,7 +47,7 @@ class PostProcessor:
 
     @contextmanager
     def scene_pass(self) -> Iterator[None]:
-        """Clear the HDR target, and send draws to it inside a `with`. Then compute its bloom."""
+        """Send the draws inside a `with` to the cleared HDR target, and then compute the bloom."""
         size = self._size
         with self._hdr.framebuffer:
             resolved = self._canvas.gl_handle(self._hdr.framebuffer)

@@ -23,10 +23,10 @@ ViewT = TypeVar("ViewT", bound=View)
 
 
 class Scene(ABC, Generic[ViewT]):
-    """Draws a view of either game in a canvas. Close it before the canvas.
+    """Draws a view of either game in a canvas. Close the scene before the canvas.
 
-    Every `now` is the time in seconds, on the clock that the view's animations were started by.
-    A `postprocessor` that is given must be of the view's theme and quality, and stays its owner's.
+    Every `now` is a time in seconds, on the clock that started the view's animations. A given
+    `postprocessor` must match the view's theme and quality, and the caller closes it.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Scene(ABC, Generic[ViewT]):
             return np.asarray(self._offscreen.framebuffer.read(alpha=False))
 
     def update(self, now: float) -> None:
-        """Run the kernels of a frame, unless the buffers are up to date. It draws nothing.
+        """Run a frame's kernels, unless the buffers are up to date. Nothing is drawn.
 
         The canvas must be current.
         """
@@ -92,7 +92,7 @@ class Scene(ABC, Generic[ViewT]):
 
     @abstractmethod
     def _plan_writes(self, now: float) -> list[BufferWrite]:
-        """Put the kernels' inputs on the backend's side, and return what is to be written."""
+        """Upload the kernels' inputs, and return a write for each buffer that the frame needs."""
 
     def _draw_geometry(self) -> None:
         """Issue the draw calls of the scene pass."""

@@ -16,7 +16,7 @@ from gpucomb.symbols import Symbol
 def solver_overlay(
     game: Game | Position, hint: Hint | None, probabilities: NDArray[np.float64] | None
 ) -> Advice | None:
-    """Markers on a hint's cell and its clues, the probability of every hidden cell, or both."""
+    """Return the markers of a hint and the pictures of probabilities, or None given neither."""
     revision = visible_of(game).revision
     markers = None
     chances = None

@@ -163,7 +163,10 @@ def _atlas(pictures: list[_Picture], side: int) -> Atlas:
 
 
 def chance_pictures(probabilities: NDArray[np.float64]) -> NDArray[np.uint8]:
-    """Return each probability's picture, and 0 for NaN. Only a certainty is shown as one."""
+    """Return the number of each probability's picture, and 0 for NaN.
+
+    No probability is rounded to 0% or 100%: only a certainty is shown as certain.
+    """
     pictures = np.clip(np.round(100 * np.nan_to_num(probabilities)), 1, 99).astype(np.uint8)
     pictures[probabilities == 0] = SURELY_SAFE
     pictures[probabilities == 1] = SURELY_MINE

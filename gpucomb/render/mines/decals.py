@@ -33,9 +33,9 @@ class DecalBatch(NamedTuple):
 
 
 class Decals:
-    """One atlas, and the cells that show its pictures. It costs nothing until it is first used.
+    """One atlas, and the cells that show its pictures. The atlas is painted at its first use.
 
-    An overlay's picture number 0 is empty, and it is drawn over blocks and symbols.
+    An overlay is drawn over blocks and symbols, and its picture number 0 is empty.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class Decals:
         self._is_shown = False
 
     def plan_writes(self, batches: Sequence[DecalBatch]) -> list[BufferWrite]:
-        """Return the write of these batches, one after another; or none, which hides them all."""
+        """Return a list with the one write of these batches. With no batches, draw nothing."""
         self._is_shown = bool(batches)
 
         def launch(instances: Array) -> None:

@@ -213,7 +213,7 @@ class Minimap(_BinTexture):
         self._program["covered"] = shape.columns / side, shape.rows / side
 
     def draw(self) -> None:
-        """Draw it in front of everything else. The view must have a minimap."""
+        """Draw the minimap in front of everything else. The view must have a minimap."""
         camera = self._view.camera
         box = self._view.minimap
         assert box is not None

@@ -150,13 +150,13 @@ class MinesScene(Scene[MinesView]):
         return self._styles[self._view.theme.lettering]
 
     def _keep(self, name: str, key: object, make: Callable[[], Array]) -> Array:
-        """Return the array that is kept under a name, after making it if its key has changed."""
+        """Return the array that is cached under `name`. Call `make` for it if `key` has changed."""
         if name not in self._kept or self._kept[name][0] != key:
             self._kept[name] = key, make()
         return self._kept[name][1]
 
     def _upload(self, name: str, key: object, make: Callable[[], NDArray[np.uint8]]) -> Array:
-        """Do the same for an array that is made on the host."""
+        """Return a host array's cached copy on the backend. A new `key` uploads it again."""
         return self._keep(name, key, lambda: self._backend.asarray(make(), np.uint8))
 
     def _cell_glyphs(self, rows: range, columns: range) -> Array:
@@ -177,7 +177,7 @@ class MinesScene(Scene[MinesView]):
         return self._keep("cells", key, read)
 
     def _in_view(self, overlay: Overlay | None) -> Overlay | None:
-        """The part of an overlay that is in view, unless there is none, or a move has ended it."""
+        """Return the part of an overlay that is in view, or None. A move ends an overlay."""
         if overlay is None or overlay.revision != self._view.cells.revision:
             return None
         rows, columns = self._view.camera.cells_in_view()

@@ -78,7 +78,7 @@ class Overlay:
 
     @classmethod
     def of(cls, by_cell: Mapping[Cell, int], revision: int) -> "Overlay":
-        """Return the smallest one that has these values, with 0 for its other cells."""
+        """Return the smallest overlay that holds these cells' values. Its other cells are 0."""
         cells = np.array(list(by_cell))
         top, left = cells.min(axis=0).tolist()
         bottom, right = (cells.max(axis=0) + 1).tolist()
@@ -152,7 +152,7 @@ class MinesView:
 
     @property
     def has_few_hidden_cells(self) -> bool:
-        """Whether so few are left, unflagged, that the overview should light each one up."""
+        """Whether so few unflagged cells are hidden that the overview should light each one up."""
         if isinstance(self.game, Position):
             return False
         cells = self.cells.shape.cells
@@ -168,7 +168,10 @@ class MinesView:
 
     @property
     def scene_key(self) -> object:
-        """The same, less the pointer's marker, which is too dim to change the bloom."""
+        """A cache key for the frame without its ripples and the pointer's marker.
+
+        That marker is too dim to change the bloom, so moving it needs no full frame.
+        """
         ui_state = (
             self.overlay,
             self.pressed,
@@ -183,7 +186,10 @@ class MinesView:
         return self.ripples.is_idle(now)
 
     def glyph_grid(self, rows: range, columns: range, now: float) -> tuple[GlyphGrid, Ripples]:
-        """Return where these cells, or the bins that start at them, are drawn, and the ripples."""
+        """Return where a rectangle of cells is drawn, and the ripples over it.
+
+        With a step above 1, the ranges give the first cell of each bin.
+        """
         shape = self.camera.shape
         scale = self.camera.scale
         # The centre of the first block.
@@ -210,7 +216,7 @@ class MinesView:
 
     @property
     def counter_colour(self) -> Colour:
-        """The colour of that text, which tells the two endings apart at a glance."""
+        """The counter's colour, which tells a win from a loss at a glance."""
         colours = {"SUCCESS": self.theme.success, "FAILURE": self.theme.failure}
         return colours.get(self.counter, self.theme.lettering)
 
@@ -278,7 +284,10 @@ class MinesView:
         return Box(right - across, bottom - down, right, bottom)
 
     def point_on_minimap(self, x: float, y: float) -> Vector | None:
-        """Return the point of the board that a pixel stands for, as if the minimap had no edge."""
+        """Return the board's point for a pixel of the minimap, or None if there is no minimap.
+
+        A pixel beyond the minimap's edge gives a point beyond the board's.
+        """
         box = self.minimap
         if box is None:
             return None
@@ -287,7 +296,7 @@ class MinesView:
         return np.array(self.camera.extent * (across, down))
 
     def pick(self, x: float, y: float) -> Hit | None:
-        """Find the cell that is drawn at a pixel, if there is one."""
+        """Return the cell that is drawn at a pixel and the point that was hit, or None."""
         if not Box(0, self.header_height, *self.camera.size).contains(x, y):
             return None
         minimap = self.minimap

@@ -22,7 +22,7 @@ def show_close_up(view: MinesView, cell: Cell) -> None:
 
 
 def can_be_read(view: MinesView, cells: Iterable[Cell]) -> bool:
-    """Whether these cells are large enough, and whole: clear of the edges, counter and minimap."""
+    """Return whether these cells are large enough, and clear of the edges, counter and minimap."""
     if not view.is_readable:
         return False
     camera = view.camera
@@ -39,9 +39,9 @@ def can_be_read(view: MinesView, cells: Iterable[Cell]) -> bool:
 
 
 def viewpoint_of(camera: Camera) -> list[float]:
-    """The camera's place, for an autosave; or nothing if the board fits.
+    """Return the camera's place for an autosave, or [] if the board fits.
 
-    That is how far across and down the board it looks, as fractions, and then its scale.
+    The place is [across, down, scale]. The first two are fractions of the board.
     """
     if camera.fits:
         return []
