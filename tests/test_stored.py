@@ -75,10 +75,11 @@ def batch_facts(batch):
     return {"games": facts, "next": batch.symbols().tolist()}
 
 
-def test_a_pickled_batch_opens():
-    batch = pickle.loads((STORED / "batch-v1" / "batch.pkl").read_bytes())
+@pytest.mark.parametrize("name", ["batch-v1", "batch-v2"])
+def test_a_pickled_batch_opens(name):
+    batch = pickle.loads((STORED / name / "batch.pkl").read_bytes())
     assert isinstance(batch, Batch)
-    assert batch_facts(batch) == expected(STORED / "batch-v1", "batch")
+    assert batch_facts(batch) == expected(STORED / name, "batch")
 
 
 def test_a_position_opens_from_its_pickle_and_its_text():

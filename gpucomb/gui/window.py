@@ -8,19 +8,20 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.formats import dispatch
 from gpucomb.gui import dialogs
 from gpucomb.gui.about import show_about
-from gpucomb.gui.actions import add_action
+from gpucomb.gui.actions import add_action, add_choices, add_switch
 from gpucomb.gui.autosave_controller import AutosaveController
 from gpucomb.gui.saved_games_dialog import choose_saved_game
 from gpucomb.gui.status_bar import StatusBar
@@ -31,7 +32,8 @@ from gpucomb.mines.position import Position
 from gpucomb.pictures.picture import png_file
 from gpucomb.render.beams.view import require_drawable
 from gpucomb.render.quality import Quality
-from gpucomb.session.base import PlaySession, Session
+from gpucomb.render.themes import THEMES
+from gpucomb.session.base import Session
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
@@ -57,7 +59,7 @@ class Shared:
     theme_name: str
     windows: "list[GameWindow[Any, Any]]"
     task_queue: TaskQueue
-    # Opens another window: on this game or, given None, on the last Beams puzzle or a new one.
+    # Opens another window on a game. None opens Beams, on its last puzzle or a new one.
     open_window: Callable[[Document | SavedGame | None], None]
 
     @property
@@ -65,9 +67,18 @@ class Shared:
         """The size that the last window had."""
         return self.settings["width"], self.settings["height"]
 
+    def new_view(
+        self, kind: Callable[..., ViewT], game: Document, size: tuple[int, int] | None = None
+    ) -> ViewT:
+        """Return a view of a game in the chosen theme, by default as large as the last window."""
+        return kind(game, THEMES[self.theme_name], self.quality, size or self.viewport_size)
+
 
 class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
-    """A window on one session. A subclass makes the viewport, and then adds the menus."""
+    """A window on one session.
+
+    A subclass makes the viewport, adds its menus, and then calls `_finish_set_up`.
+    """
 
     closed = Signal()
 
@@ -76,6 +87,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
     CONTROLS: ClassVar[Sequence[dialogs.Control]]
     # For the Save dialog: each filter, and the suffix that it adds.
     SAVE_SUFFIXES: ClassVar[dict[str, str]] = {"Saved game (*.comb)": "comb"}
+    # For the View menu: the title of each setting that is on or off, and its name.
+    SWITCHES: ClassVar[dict[str, str]] = {"&Reduced motion": "reduced_motion"}
 
     def __init__(
         self,
@@ -87,7 +100,6 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         super().__init__()
         self.shared = shared
         self.settings = shared.settings
-        self.theme_name = shared.theme_name
         self.session = session
         self.viewport = viewport
         self.tasks = WindowTasks(shared.task_queue)
@@ -108,19 +120,45 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.failed.connect(self.warn)
         viewport.dropped.connect(self._open_dropped)
         self.setAcceptDrops(True)
-        self._add_widgets()
-
-    def _add_widgets(self) -> None:
         self._container = QWidget.createWindowContainer(self.viewport)
         self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._container.setMinimumSize(*_LEAST_SIZE)
         self.setCentralWidget(self._container)
 
-    def _add_history_entries(self, menu: QMenu, session: PlaySession[Any, Any]) -> None:
+    def _add_file_menu(self, export_title: str, export: Task, export_key: str) -> None:
+        """Add the File menu. The arguments describe the entry that exports this kind of game."""
+        queued = self.tasks.queued
+        menu = self.menuBar().addMenu("&File")
+        add_action(menu, "&Games in progress...", queued(self.show_saved_games), "Ctrl+L")
+        add_action(menu, "&Open...", queued(self.open_file), "Ctrl+O")
+        add_action(menu, "&Paste a board", self.paste, "Ctrl+V")
+        add_action(menu, "&Save...", queued(self.save_file), "Ctrl+S")
+        add_action(menu, export_title, queued(export), export_key)
+        add_action(menu, "Screens&hot...", queued(self.save_screenshot), "F12")
+        menu.addSeparator()
+        add_action(menu, "C&lose", self.close, "Ctrl+W")
+        add_action(menu, "&Quit", _close_every_window, "Ctrl+Q")
+
+    def _add_history_entries(self, menu: QMenu, undo: Task, redo: Task) -> None:
         """Add undo, redo and stop to a game's own menu."""
-        add_action(menu, "&Undo", lambda: self.play(session.undo), "Ctrl+Z")
-        add_action(menu, "&Redo", lambda: self.play(session.redo), "Ctrl+Y", "Ctrl+Shift+Z")
+        menu.addSeparator()
+        add_action(menu, "&Undo", partial(self.play, undo), "Ctrl+Z")
+        add_action(menu, "&Redo", partial(self.play, redo), "Ctrl+Y", "Ctrl+Shift+Z")
         add_action(menu, "Stop long &work", self.stop, "Esc")
+
+    def _add_view_menu(self, title: str, task: Task, *keys: str, shift_pans: bool = True) -> None:
+        """Add the View menu. `title`, `task` and `keys` describe the game's own entry in it."""
+        menu = self.menuBar().addMenu("&View")
+        self.viewport.add_entries(menu, shift_pans)
+        add_action(menu, title, self.tasks.queued(task), *keys)
+        menu.addSeparator()
+        add_choices(
+            menu.addMenu("&Theme"), THEMES, lambda: self.shared.theme_name, self.choose_theme
+        )
+        for switch, name in self.SWITCHES.items():
+            is_on = partial(self.settings.__getitem__, name)
+            add_switch(menu, switch, is_on, partial(self.toggle_setting, name))
+        add_action(menu, "Full &screen", self.toggle_full_screen, "F11")
 
     def _finish_set_up(self) -> None:
         """Add the Help menu, and take the stored size. Call this once the other menus are there."""
@@ -133,25 +171,19 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.after_move()
         self.refresh()
 
-    # What each game supplies
-
-    @abstractmethod
-    def _make_view(self, old: ViewT | None) -> ViewT:
-        """A view of the session's game in this window's theme. It keeps the place of `old`."""
-
     @abstractmethod
     def after_move(self) -> None:
-        """Drop what a move or a new game has made stale, and say how the game stands."""
+        """Clear what a move or a new game has made stale, and update the status line."""
 
     # Playing
 
     @property
     def view(self) -> ViewT:
-        """What is where in the picture."""
+        """The view that the viewport draws."""
         return self.viewport.view
 
     def play(self, move: Task) -> None:
-        """Queue something that may change the game."""
+        """Queue a task, and call `after_move` if the task changes the game."""
 
         def task() -> None:
             before = self.session.change_key
@@ -162,7 +194,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.add(task)
 
     def cancel_and_play(self, move: Task) -> None:
-        """Start over in some way, which need not wait for a long move to end."""
+        """Stop this window's work, and queue a task that starts over, such as a new game."""
         self._cancel()
         self.play(move)
 
@@ -176,11 +208,14 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.cancel()
 
     def show_game(self) -> None:
-        """Draw the session's game, which is another one, or has another shape."""
+        """Make a new view, after the session's game was replaced or changed its shape."""
         self._stopped_text = _STOPPED_BETWEEN_BOARDS
-        self.viewport.show_view(self._make_view(None))
+        self.viewport.show_view(self._new_view())
         self.after_move()
         self._apply_settings()
+
+    def _new_view(self) -> ViewT:
+        return self.shared.new_view(type(self.view), self.session.game, self.view.camera.size)
 
     def set_status(self, text: str) -> None:
         """Put a sentence in the status line."""
@@ -195,7 +230,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         dialogs.show_help(self, self.RULES, self.CONTROLS)
 
     def refresh(self) -> None:
-        """Bring all that is shown up to date. It is called after every task."""
+        """Update the title, the status bar and the picture. This is called after every task."""
         if self._is_closing:
             return
         self.setWindowTitle(f"gpucomb: {self.session.title}")
@@ -220,11 +255,12 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.shared.theme_name = name
         self.settings.change(theme=name)
         for window in self.shared.windows:
-            window._follow_theme()
+            window.tasks.add(window._follow_theme)
 
     def _follow_theme(self) -> None:
-        self.theme_name = self.shared.theme_name
-        self.tasks.add(lambda: self.viewport.show_view(self._make_view(self.view)))
+        view = self._new_view()
+        view.take_place_of(self.view)
+        self.viewport.show_view(view)
 
     def toggle_setting(self, name: str) -> None:
         """Turn a setting on or off."""
@@ -254,7 +290,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             self._open_window(saved)
 
     def _put_away(self) -> bool:
-        """Keep the game for later, and tell whether it may be left."""
+        """Autosave the game before another replaces it. Return whether it may be replaced."""
         may_leave = self.autosave.save_before_leaving()
         if self.autosave.was_saved:  # said afterwards, or the next game's status would replace it
             self.tasks.add_next(lambda: self.set_status(f"{_PUT_AWAY} {self.status_bar.text}"))
@@ -311,7 +347,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self._open_dropped(event.mimeData())
 
     def _open_dropped(self, data: QMimeData | None) -> None:
-        """Queue the opening of a file or a text. Qt's data does not last until then."""
+        """Queue the opening of a file or a text. It is read out now, since Qt frees its data."""
         source: Path | str = ""
         if data is not None:
             files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
@@ -322,7 +358,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.tasks.add(lambda: self._open(source))
 
     def _open(self, source: Path | str) -> None:
-        """Open a file or a text here or, if it holds another kind, in another window."""
+        """Open a file or a text. A game of another kind gets a window of its own."""
         game = self._read(source)
         if game is None:
             return
@@ -330,12 +366,11 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             require_drawable(game)  # before the game in progress is left
         if not isinstance(game, type(self.session.game)):
             self._open_window(game)
-            return
-        if self._put_away():
+        elif self._put_away():
             self.session.load(game)
 
     def _read(self, source: Path | str) -> Document | None:
-        """The game in a file or a text; or None, if the player has thought better of it."""
+        """Return the game in a file or a text, or None if the player cancels."""
         if isinstance(source, Path):
             return dispatch.open_any(source, self.shared.backend)[0]
         if "walllogic/" in source:
@@ -353,7 +388,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        """Saving is a task like any other, so closing waits for a long move to be taken back."""
+        """Queue the save, and close once it is done. A long move is first taken back."""
         event.setAccepted(self._is_closing)
         if self._is_closing:
             self._cancel()
@@ -376,3 +411,10 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
                 self.settings.change(width=self._container.width(), height=self._container.height())
             self._is_closing = True
             self.close()
+
+
+def _close_every_window() -> None:
+    # Not closeAllWindows, which stops at the first window that wants to save before it closes.
+    for window in QApplication.topLevelWidgets():
+        if window.isVisible():
+            window.close()

@@ -25,7 +25,6 @@ AddFrame = Callable[[Image], object]
 # By suffix. A GIF is smaller, since all its frames are held in memory until it is written.
 _SIZES = {".gif": (800, 450), ".mp4": (1280, 720)}
 _LAST_FRAME_SECONDS = 2
-_GIF_BYTES_A_PIXEL = 1  # to hold a frame with its palette, and again to encode it
 _FRAMES_BETWEEN_CHECKS = 50  # of the free memory
 
 
@@ -40,7 +39,7 @@ def check_video_path(path: Path) -> None:
 
 
 def solve_on_video(path: Path, theme: str, game: Game, guess: bool) -> Report:
-    """Do what `solve` does, and write a frame for each step, and a still of the end."""
+    """Solve a game and film it, a frame for each step. Return the solver's report."""
     size = _SIZES[path.suffix.lower()]
     view = framed_view(game, size, theme)
     steps = Steps(game, guess)
@@ -82,7 +81,7 @@ def _video_file(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
 
 @contextmanager
 def _mp4_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
-    """Pipe the frames to ffmpeg. RuntimeError gives its last words, if it fails."""
+    """Yield a function that pipes a frame to ffmpeg. If ffmpeg fails, raise RuntimeError."""
     from imageio_ffmpeg import get_ffmpeg_exe
 
     source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {frames_a_second} -i -"
@@ -112,16 +111,16 @@ def _mp4_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
 
 @contextmanager
 def _gif_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
-    """Collect the frames, and write them at the end."""
+    """Yield a function that collects a frame. The file is written when the `with` ends."""
     frames: list[PIL.Image.Image] = []
 
     def add_frame(frame: Image) -> None:
         frames.append(PIL.Image.fromarray(frame).convert("P", palette=PIL.Image.Palette.ADAPTIVE))
         if len(frames) % _FRAMES_BETWEEN_CHECKS == 0:
-            # Encoding needs as much again for each frame so far, and the next ones need both.
+            # A frame takes a byte a pixel to hold, and as much again to encode.
             frames_worth = len(frames) + 2 * _FRAMES_BETWEEN_CHECKS
             what = f"a GIF of over {len(frames):,} frames (an MP4 needs none)"
-            memory.require_on_host(frames_worth * _GIF_BYTES_A_PIXEL * size[0] * size[1], what)
+            memory.require_on_host(frames_worth * size[0] * size[1], what)
 
     yield add_frame
     # A delay is whole hundredths of a second. Rounding each frame's start keeps the pace.

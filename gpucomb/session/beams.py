@@ -8,7 +8,7 @@ from gpucomb.beams.logic import STEPS
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import Beam, BeamsState, cell_of
 from gpucomb.grid import Cell
-from gpucomb.session.base import PlaySession, next_seed
+from gpucomb.session.base import Session, next_seed
 
 # A difficulty is the number of cells along the window's shorter side.
 DEFAULT_DIFFICULTY = 8
@@ -20,13 +20,6 @@ _BEAMS_WORTH_ASKING = 5  # a puzzle with fewer out is given up without a questio
 Point = tuple[float, float]  # a row and a column, with their fractions
 
 
-class Stretch(NamedTuple):
-    """A request for a beam to have a length."""
-
-    beam: Beam
-    length: int
-
-
 class _Drag(NamedTuple):
     """A beam that the pointer is holding."""
 
@@ -36,13 +29,13 @@ class _Drag(NamedTuple):
 
 
 def size_for(difficulty: int, width: int, height: int) -> tuple[int, int]:
-    """The rows and columns of a puzzle that fills a window of this size."""
+    """Return the rows and columns of a puzzle that fills a window of this size."""
     aspect_ratio = min(max(width, height) / min(width, height), _MAX_ASPECT_RATIO)
     longer = round(difficulty * aspect_ratio)
     return (difficulty, longer) if width >= height else (longer, difficulty)
 
 
-class BeamsSession(PlaySession[Beams, Stretch]):
+class BeamsSession(Session[Beams]):
     """Beams puzzles, one after another."""
 
     def __init__(self, game: Beams, loaded: bool = True, resumed: bool = False) -> None:
@@ -56,7 +49,7 @@ class BeamsSession(PlaySession[Beams, Stretch]):
 
     @classmethod
     def generate(cls, size: tuple[int, int], seed: int | None) -> Self:
-        """A session on a new puzzle. Given a seed, later puzzles take the seeds after it."""
+        """Return a session on a new puzzle. Given a seed, later puzzles take the next seeds."""
         session = cls(Beams(*size, seed), loaded=False)
         session._next_seed = None if seed is None else next_seed(seed)
         return session
@@ -68,20 +61,18 @@ class BeamsSession(PlaySession[Beams, Stretch]):
 
     # Moves
 
-    def apply(self, move: Stretch) -> bool:
-        old_length = self.state.lengths.get(move.beam, 0)
-        return self._note_move(self.state.stretch(move.beam, max(0, move.length)) != old_length)
-
     def undo(self) -> bool:
+        """Take back a step, and return whether there was one."""
         self.release()
         return self._note_move(self.game.undo())
 
     def redo(self) -> bool:
+        """Replay a step, and return whether there was one."""
         self.release()
         return self._note_move(self.game.redo())
 
     def _note_move(self, changed: bool) -> bool:
-        """Remember that the puzzle now differs from its file, if a move changed it."""
+        """Note that the puzzle has unsaved moves if `changed`, and return `changed`."""
         self._has_unsaved_moves |= changed
         return changed
 
@@ -103,7 +94,7 @@ class BeamsSession(PlaySession[Beams, Stretch]):
             self._drag = _Drag(*state.owners[cell], len(state.done))
 
     def drag(self, point: Point) -> Cell | None:
-        """Stretch the beam that is held towards a point. Return its tip, if that moved."""
+        """Stretch the held beam towards a point. Return its new tip, or None if it did not move."""
         if self._drag is None:
             return None
         emitter, direction, _ = self._drag
@@ -119,15 +110,15 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         return self._stretch((emitter, direction), math.floor(distances[direction] + 0.5))
 
     def release(self) -> None:
-        """Let go of the beam. All that it did while it was held is one step."""
+        """Let go of the beam. The whole drag becomes one step for undo."""
         if self._drag is not None:
             self.state.merge_steps(self._drag.steps_before)
         self._drag = None
 
     def nudge(self, cell: Cell, direction: int, by: int) -> Cell | None:
-        """Lengthen or shorten a beam of the emitter that is at a cell, or whose beam covers it.
+        """Change a beam's length `by` some cells. Return its new tip, or None if it did not move.
 
-        Return the beam's tip, if that moved.
+        The beam's emitter is the one at `cell`, or the one whose beam covers `cell`.
         """
         state = self.state
         emitter = state.owners[cell][0] if cell in state.owners else cell
@@ -137,7 +128,10 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         return self._stretch(beam, state.lengths.get(beam, 0) + by)
 
     def match_orientation(self, width: int, height: int) -> bool:
-        """Transpose a wide puzzle in a tall window, or the reverse. Tell whether it did."""
+        """Transpose the puzzle if it is wide and the window tall, or the reverse.
+
+        Returns whether the puzzle was transposed.
+        """
         shape = self.state.shape
         is_mismatched = (shape.columns - shape.rows) * (width - height) < 0
         if is_mismatched:
@@ -146,13 +140,14 @@ class BeamsSession(PlaySession[Beams, Stretch]):
         return is_mismatched
 
     def _stretch(self, beam: Beam, length: int) -> Cell | None:
-        if not self.apply(Stretch(beam, length)):
-            return None
-        return cell_of(beam, self.state.lengths.get(beam, 0))
+        old_length = self.state.lengths.get(beam, 0)
+        length = self.state.stretch(beam, max(0, length))
+        return cell_of(beam, length) if self._note_move(length != old_length) else None
 
     # Other puzzles
 
     def restart(self) -> None:
+        """Retract every beam."""
         self.release()
         self._note_move(bool(self.state.lengths))
         self.game.reset()

@@ -21,7 +21,6 @@ from gpucomb.storage.preview import Preview
 
 # A save with no preview is read whole to make one, if it has no more cells than this.
 _MAX_CELLS_READ = {Game: 1 << 21, Beams: 1 << 14}
-_MAX_CELLS = 1 << 63  # a header that claims more is damaged
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class SavedGame:
 
     @classmethod
     def in_hand(cls, game: Game | Beams) -> Self:
-        """The entry for a window's own game, of which the file may be out of date."""
+        """Return the entry for a window's own game, whose file may be out of date."""
         if isinstance(game, Beams):
             state = puzzle.state_of(game)
             entry = cls(Beams, None, time_ns(), state.shape, len(state.energies))
@@ -49,19 +48,19 @@ class SavedGame:
 
     @property
     def title(self) -> str:
-        """Its level, size and grid."""
+        """The game's level, size and grid."""
         if self.kind is Beams:
             return f"Beams, {self.shape.rows:,} x {self.shape.columns:,}"
         return describe_board(self.shape, self.fixed_cells)
 
     @property
     def is_marathon(self) -> bool:
-        """Whether it is a game of that level."""
+        """Whether the game's level is the marathon."""
         return self.kind is Game and level_of(self.shape, self.fixed_cells) == MARATHON
 
     @property
     def progress(self) -> str:
-        """How far it has got, in words."""
+        """How much of the board is done, in words."""
         if self.preview is None:
             return "Progress not known"
         done = self.preview.done
@@ -74,7 +73,7 @@ class SavedGame:
         return f"{share} {verb}: {done:,} of {total:,} cells"
 
     def with_preview(self) -> Self:
-        """The same, with a preview made from its board if it has none and that is quick."""
+        """Return this entry with a preview, if it lacks one and its board is quick to read."""
         if self.preview or self.path is None or self.shape.cells > _MAX_CELLS_READ[self.kind]:
             return self
         with suppress(OSError, FormatError, MemoryError):  # resuming it will say what is wrong
@@ -91,6 +90,7 @@ class UnreadableGame:
     path: Path
     saved_at: int
     cause: str
+    is_open = False  # no window can have it
 
 
 def saved_games() -> list[SavedGame | UnreadableGame]:
@@ -103,13 +103,13 @@ def saved_games() -> list[SavedGame | UnreadableGame]:
                     entries.append(_from_header(kind, path, comb.Reader(file).header))
             except FileNotFoundError:  # its window has just finished it
                 pass
-            except (OSError, FormatError, TypeError, ValueError, OverflowError) as error:
+            except (OSError, FormatError, TypeError, ValueError) as error:
                 entries.append(UnreadableGame(path, modified_at(path), error_message(error)))
     return sorted(entries, key=lambda entry: entry.saved_at, reverse=True)
 
 
 def waiting_marathon() -> SavedGame | None:
-    """The newest marathon that no window has."""
+    """Return the newest marathon that no window has open, or None."""
     for entry in saved_games():
         if isinstance(entry, SavedGame) and entry.is_marathon and not entry.is_open:
             return entry
@@ -117,7 +117,7 @@ def waiting_marathon() -> SavedGame | None:
 
 
 def delete_saved_game(path: Path) -> None:
-    """Delete an autosave. ValueError if a window has it."""
+    """Delete an autosave. Raise ValueError if a window has it open."""
     if is_locked(path):
         raise ValueError("that game is open in another window")
     path.unlink(missing_ok=True)
@@ -128,8 +128,6 @@ def _from_header(kind: type[Game] | type[Beams], path: Path, header: dict[str, A
     validate.choice("kind", header.get("kind"), (name,))
     grid = "square" if kind is Beams else header.get("grid")
     shape = validate.shape(grid, header.get("rows"), header.get("columns"))
-    if shape.cells > _MAX_CELLS:
-        raise ValueError("its header gives more cells than any board has")
     fixed = validate.integer(fixed_key, header.get(fixed_key), "a count that fits", 0, shape.cells)
     seconds = validate.seconds("elapsed", header.get("elapsed", 0))
     notes = header.get("notes")

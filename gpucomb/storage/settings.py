@@ -32,8 +32,8 @@ class _Setting(NamedTuple):
 _WINDOW_SIDES = range(90, 32_768)
 _SETTINGS = {
     "theme": _Setting(DEFAULT_THEME, THEMES),
-    "unsure_marks": _Setting(True, (False, True)),
-    "reduced_motion": _Setting(False, (False, True)),
+    "unsure_marks": _Setting(True),
+    "reduced_motion": _Setting(False),
     "width": _Setting(1280, _WINDOW_SIDES),
     "height": _Setting(720, _WINDOW_SIDES),
     # A marathon is begun only on request, and never because the last game was one.
@@ -46,20 +46,24 @@ _SETTINGS = {
 
 
 class Settings:
-    """settings.json, read like a dict. `on_warning` gets a sentence about any trouble with it.
+    """settings.json, read like a dict. `on_warning` gets a sentence about any trouble.
 
-    The file is shared with other windows, and with other releases. So only what has changed is
-    written, and a value that a later release stored is kept, though the default is used for it.
+    Other windows and other releases share the file, so only what has changed is written. A stored
+    value that this release cannot use stays in the file, and reads as the default.
     """
 
     def __init__(self, on_warning: Callable[[str], object]) -> None:
         self._path = settings_folder() / "settings.json"
         self._on_warning = on_warning
         self._stored = self._read()
-        unknown = _unusable(self._stored)
+        unknown = [
+            f"{name} = {json.dumps(value)[:40]}"
+            for name, value in self._stored.items()
+            if name in _SETTINGS and not _SETTINGS[name].allows(value)
+        ]
         if unknown:
             on_warning(
-                f"This gpucomb does not know the setting {', or '.join(unknown.values())}. "
+                f"This gpucomb does not know the setting {', or '.join(unknown)}. "
                 f"It may be from a newer one, so it stays in {self._path}, and is ignored until "
                 "you choose another."
             )
@@ -72,7 +76,8 @@ class Settings:
     def change(self, **changes: object) -> None:
         """Set and store some settings. A value that is out of range is ignored."""
         changes = {name: value for name, value in changes.items() if _SETTINGS[name].allows(value)}
-        if all(self._stored.get(name, self[name]) == value for name, value in changes.items()):
+        # By repr, since a stored 0 equals False but reads as the default.
+        if all(repr(self._stored.get(name, self[name])) == repr(changes[name]) for name in changes):
             return
         self._stored |= changes
         try:
@@ -84,10 +89,11 @@ class Settings:
             self._on_warning(f"The settings could not be stored ({error_message(error)}).")
 
     def _read(self) -> dict[str, Any]:
-        """The file as it is now. A damaged one is set aside, and counts as empty."""
+        """Return the file's contents. A damaged file is set aside, and counts as empty."""
         try:
             stored = json.loads(self._path.read_bytes())
-            _require_sound(stored)
+            if not isinstance(stored, dict):
+                raise ValueError("it is not a JSON object")
         except FileNotFoundError:
             return {}
         except (OSError, ValueError, RecursionError) as error:
@@ -96,30 +102,4 @@ class Settings:
                 fate = f"were set aside as {quarantine(self._path)}"
             self._on_warning(f"The settings are damaged ({error_message(error)}), and {fate}.")
             return {}
-        return dict(stored)
-
-
-def _unusable(stored: dict[str, Any]) -> dict[str, str]:
-    """The settings whose stored values this release cannot use, each with words for it."""
-    return {
-        name: f"{name} = {json.dumps(stored[name])[:40]}"
-        for name, setting in _SETTINGS.items()
-        if name in stored and not setting.allows(stored[name])
-    }
-
-
-def _require_sound(stored: object) -> None:
-    """Raise ValueError for what no release would write.
-
-    A later version may hold anything. Within this version, a later release may still add a name,
-    such as a theme's.
-    """
-    if not isinstance(stored, dict):
-        raise ValueError("it is not a JSON object")
-    version = stored.get("version")
-    if isinstance(version, int) and version > VERSION:
-        return
-    for name in _unusable(stored):
-        is_new_name = isinstance(stored[name], str) and isinstance(_SETTINGS[name].default, str)
-        if not is_new_name:
-            raise ValueError(f"{name} cannot be {json.dumps(stored[name])[:40]}")
+        return stored

@@ -8,7 +8,8 @@ import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import Future
+from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 
@@ -16,10 +17,11 @@ import psutil
 import pytest
 from distributed import Client
 
+from gpucomb import Batch, solve
 from gpucomb.cli import main
 from gpucomb.cli.solve import _results
 from gpucomb.experiment import chunks, cluster
-from gpucomb.experiment.games import Device, Experiment, play_chunk
+from gpucomb.experiment.games import Device, Experiment, Tally, play_chunk
 from gpucomb.experiment.processes import Processes
 from gpucomb.options.board import BoardOptions
 from gpucomb.system import progress
@@ -82,6 +84,41 @@ def test_the_report_is_that_of_a_serial_run(dask, capsys):
     assert 0 < serial["wins"] < 30
     assert solved(capsys, "--jobs", "2") == serial
     assert solved(capsys, "--cluster", dask.scheduler_address) == serial
+
+
+def test_batches_on_a_card_give_the_same_results_in_any_chunks(unchecked):
+    board = BoardOptions(rows=9, columns=9, mines=14, seed=2**64 - 10)
+    experiment = Experiment(board.shape, board.params(), games=30, guess=True, backend="cuda")
+    batch = Batch(30, 9, 9, 14, seed=board.seed, backend="cuda")
+    guesses = solve(batch, guess=True).guesses.get().sum()
+    whole, parts = play_chunk(experiment, range(30)), play_chunk(experiment, range(1))
+    parts.add(play_chunk(experiment, range(1, 30)))
+    for tally in (whole, parts):
+        assert (tally.endings["won"], tally.guesses) == (batch.won.get().sum(), guesses)
+
+
+@pytest.mark.parametrize(
+    ("found", "used"), [("cuda cuda", "cuda"), ("cuda cpu", "cpu"), ("", "cpu")]
+)
+def test_auto_means_a_card_only_if_every_worker_has_one(found, used, monkeypatch):
+    class Here(ThreadPoolExecutor, chunks.Workers):
+        def count(self):
+            return 1
+
+        def ask_each_machine(self, _):
+            return [self.submit(str, name) for name in found.split()]
+
+    def play(experiment, chunk):
+        return Tally(Counter(won=len(chunk)), Counter({experiment.backend: len(chunk)}))
+
+    monkeypatch.setattr(chunks, "play_chunk", play)
+    assert chunks.play_in_chunks(EXPERIMENT._replace(backend="auto"), Here).devices == {used: 30}
+
+
+def test_a_cluster_s_workers_are_each_asked(dask):
+    with cluster.open_cluster(dask.scheduler_address) as workers:
+        answers = [each.result() for each in workers.ask_each_machine(os.getpid)]
+    assert sorted(answers) == sorted(worker.pid for worker in dask.workers.values())
 
 
 def test_the_test_s_cluster_listens_on_loopback_only(dask):

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QMenu
 
 from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
+from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines import dialogs
 from gpucomb.gui.mines.flight_controller import FlightController, a_button_is_down
 from gpucomb.gui.mines.results_panel import GameResults, ResultsPanel
-from gpucomb.gui.mines.statistics_dialog import show_statistics
+from gpucomb.gui.mines.statistics_dialog import StatisticsPage
 from gpucomb.gui.window import GameWindow
 from gpucomb.mines.openings import three_bv_done
 from gpucomb.mines.params import Status
@@ -29,9 +30,9 @@ _BUTTON_CHECK_MILLISECONDS = 50
 class ResultsController(QObject):
     """Records each game that ends in a window, and shows how it went.
 
-    The panel takes its room from the board, which moves when it comes or goes. So it does neither
-    while a button is down. And in a game that a click began, the next click may come at any moment,
-    so the results go and their room stays.
+    The panel takes its room from the board, so showing or hiding it moves the board. That waits
+    until no button is down. If a click starts the next game, another may follow at any moment, so
+    the panel is emptied and keeps its room.
     """
 
     def __init__(
@@ -52,14 +53,14 @@ class ResultsController(QObject):
         window.session.on_ending = lambda: window.tasks.add_next(self._finish_game)
 
     def add_entries(self, menu: QMenu) -> None:
-        """Add its commands to the Game menu."""
+        """Add the retry, the best times and the statistics to the Game menu."""
         queued = self._window.tasks.queued
         add_action(menu, "Retr&y the fatal move", lambda: self._window.play(self._retry), "R")
         add_action(menu, "&Best times...", queued(self._show_best_times), "F8")
         add_action(menu, "Stat&istics...", queued(self._show_statistics), "F9")
 
     def after_move(self) -> None:
-        """Called after every move, undo and new game."""
+        """Take away the last game's results, after a move, an undo or a new game."""
         session = self._window.session
         if session.state.revision == self._reported_revision:
             return
@@ -83,7 +84,8 @@ class ResultsController(QObject):
         session = window.session
         window.set_status(AFTER_THE_END)
         result = Result.of(session)
-        old_best = _best_time(result.category)
+        fastest = records.best_times().get(result.category)
+        old_best = fastest[0].milliseconds if fastest else None
         is_first_ending = session.endings == 1  # or else that one has its line already
         sets_time = result.won and result.ranked and is_first_ending
         is_new_best = sets_time and (old_best is None or result.milliseconds < old_best)
@@ -148,9 +150,5 @@ class ResultsController(QObject):
         dialogs.show_best_times(self._window, records.category_of(self._window.session.game))
 
     def _show_statistics(self) -> None:
-        show_statistics(self._window, records.category_of(self._window.session.game))
-
-
-def _best_time(category: records.Category) -> int | None:
-    best = records.best_times().get(category)
-    return best[0].milliseconds if best else None
+        page = StatisticsPage(records.category_of(self._window.session.game))
+        show_widgets(self._window, "Statistics", page)
