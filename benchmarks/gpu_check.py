@@ -64,17 +64,17 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     def sized(real: str, small: str) -> list[str]:
         return (small if emulated else real).split()
 
-    yield Step("What was found", 25, [*gpucomb, "info"])  # it also compiles the kernels
+    yield Step("What was found", 20, [*gpucomb, "info"])  # it also compiles the kernels
 
     # The engine's step needs nothing from the kit. Tests that do come later, as steps of their own.
     random_play = "tests/mines/test_state_machine.py"
     engine = "tests/mines tests/compute -k not(cpu)"
     engine += f" --ignore tests/compute/test_compilation.py --ignore {random_play}"
     chosen = sized(engine, "tests/compute/test_cards.py -k auto")
-    yield _pytest_step("Tests of the engine", 45, chosen, needs=("scipy",))
+    yield _pytest_step("Tests of the engine", 40, chosen, needs=("scipy",))
 
     board = sized("--rows 1e5 --columns 1e5", "--rows 70 --columns 70")
-    yield Step("Benchmark", 30, [*bench, str(out / "bench.json"), *board])
+    yield Step("Benchmark", 35, [*bench, str(out / "bench.json"), *board])
 
     size = sized("--size 1280x720", "--size 160x90")
     render = [*gpucomb, "render", str(out / "frame.png"), *cuda, *size]
@@ -83,37 +83,40 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
     yield Step("Zero-copy interop", 5, [*python, "-c", _ZERO_COPY_SCRIPT], _GRAPHICS)
     drawing = "tests/test_interop.py tests/test_interop_texture.py tests/render/test_scene.py"
     chosen = sized(drawing, "tests/test_interop.py -k drawn")
-    yield _pytest_step("Tests of interop", 25, chosen, needs=(*_GRAPHICS, "PIL"))
+    yield _pytest_step("Tests of interop", 20, chosen, needs=(*_GRAPHICS, "PIL"))
     bridge = [*python, "-m", "benchmarks.bridge", *sized("", "--side 64 --no-target")]
     yield Step("An image from the card", 10, bridge, _GRAPHICS)
 
     fill = sized("--fill 95%", "--fill 0.0001% --duration 0.1s")
-    yield Step("A board that fills the card", 50, [*bench, str(out / "fill.json"), *fill])
+    yield Step("A board that fills the card", 35, [*bench, str(out / "fill.json"), *fill])
 
     every_card = [*gpucomb, "bench", "--backend", "cuda:all", "--json", str(out / "cards.json")]
     burn_in = sized("--fill 20% --duration 5s", "--rows 70 --columns 70 --duration 0.1s")
-    yield Step("A burn-in of every card", 15, [*every_card, *burn_in])
+    yield Step("A burn-in of every card", 20, [*every_card, *burn_in])
+
+    if not emulated:
+        yield Step("Full power", 30, [*python, "-m", "benchmarks.power", "15"], ("pynvml",))
 
     yield from _sanitizer_steps(emulated)
 
     for library, name in (("torch", "PyTorch"), ("jax", "JAX")):
         if find_spec(library) and not emulated:  # a machine without it has no such arrays
             chosen = ["tests/test_other_libraries.py", "-k", library]
-            yield _pytest_step(f"Reusing the arrays of {name}", 15, chosen, needs=())
+            yield _pytest_step(f"Reusing the arrays of {name}", 5, chosen, needs=())
 
     on_the_card = sized("-k not(cpu)", "--collect-only")
     chosen = [random_play, *on_the_card]
     yield _pytest_step("Random play", 15, chosen, needs=("hypothesis",))
-    chosen = ["tests/solver/test_deduction.py", *on_the_card]
+    chosen = ["tests/solver/test_deduction.py", "tests/solver/test_batches.py", *on_the_card]
     yield _pytest_step("Tests of the solver", 15, chosen, needs=())
 
     # CuPy compiles a kernel for each dtype here, so this comes late, to get the time that is left.
     chosen = ["tests/test_interop_visuals.py", *sized("", "-k follow")]
-    yield _pytest_step("Tests of VisPy's visuals", 15, chosen, needs=_GRAPHICS)
+    yield _pytest_step("Tests of VisPy's visuals", 10, chosen, needs=_GRAPHICS)
 
     policies = [*python, "-m", "benchmarks.flood_policy", *cuda]
     small = sized("", "--side 64 --board 65")
-    yield Step("Both floods, and when to switch", 20, [*policies, *small])
+    yield Step("Both floods, and when to switch", 10, [*policies, *small])
 
     small_games = [*python, "-m", "benchmarks.batch", *cuda, *sized("", "--games 8 --steps 3")]
     yield Step("Small games", 10, small_games)
@@ -121,12 +124,12 @@ def steps(out: Path, emulated: bool) -> Iterator[Step]:
         yield Step("A small batch", 5, [*small_games, "--games", "4096"])
 
     if not emulated:
-        yield Step("The card's targets", 20, [*python, "-m", "benchmarks.card_targets"], ("scipy",))
+        yield Step("The card's targets", 50, [*python, "-m", "benchmarks.card_targets"], ("scipy",))
 
     compare = [*python, "-m", "benchmarks.compare", str(out), *cuda, "--sides"]
-    yield Step("Baselines", 30, [*compare, *sized("1024 31623", "32")])
+    yield Step("Baselines", 15, [*compare, *sized("1024 31623", "32")])
     launch_sizes = [*python, "-m", "benchmarks.launch_sizes", *sized("50000", "16")]
-    yield Step("Launch sizes", 15, launch_sizes)
+    yield Step("Launch sizes", 5, launch_sizes)
 
 
 def _pytest_step(name: str, seconds: int, chosen: list[str], needs: tuple[str, ...]) -> Step:

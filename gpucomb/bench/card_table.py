@@ -8,7 +8,7 @@ import time
 from gpucomb.bench import sensors
 from gpucomb.bench.error_log import describe
 from gpucomb.bench.one_device import READINGS_HEADING, READINGS_ROW, describe_ecc
-from gpucomb.bench.report import FAULTY, Document
+from gpucomb.bench.report import INCOMPLETE, Document
 
 _ROW = "{:<8}{:<11}{:>8}{:>8}{:>15}{:>8}"
 _SECONDS_APART_IN_A_LOG = 10
@@ -53,6 +53,7 @@ class CardTable:
             known = [device.get(key) for key in ("name", "pci_address", "uuid")]
             print(f"{device['backend']}: {card['verdict']}", *filter(None, known), sep="; ")
             notes = [describe(entry) for entry in card["errors"][:_ERRORS_SHOWN]]
+            notes += [finding["cause"] for finding in card["health"]]
             if card["problem"]:
                 notes.append(f"cut short, because {card['problem']}")
             if card["slow"]:
@@ -68,7 +69,7 @@ def _row(card: Document, is_running: bool) -> str:
     speed = speed_of(card)
     text = _ROW.format(
         card["device"]["backend"],
-        "running" if is_running and card["verdict"] != FAULTY else card["verdict"],
+        "running" if is_running and card["verdict"] == INCOMPLETE else card["verdict"],
         f"{reading.get('seconds', 0):.0f}",
         lines[-1]["rounds"] if lines else "-",
         f"{speed:.2e}" if speed else "-",

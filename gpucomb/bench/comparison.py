@@ -15,10 +15,15 @@ _TABLE_ROW = "{:<28}{:>20}{:>20}{:>9}"
 # What two cards must share to be paired, from the surest sign to none at all.
 _PAIRING_KEYS = (("uuid",), ("name", "backend"), ("name",), ())
 _BOARD_KEYS = "grid", "rows", "columns", "mines", "seed", "start"
+_LOAD_FIGURES = {
+    "tflops": ("speed", "{:.3g} TFLOP/s"),
+    "share_of_power_limit": ("power", "{:.0%} of the limit"),
+    "memory_temperature_c": ("memory", "{:.0f} C"),
+}
 
 
 class _Row(NamedTuple):
-    """One row's figure, in words and as a speed, of which more is better."""
+    """One row's figure, in words, and as a number: for work that is timed, its speed."""
 
     name: str
     text: str = "-"
@@ -100,6 +105,11 @@ def _rows(card: Document) -> dict[str, _Row]:
     rates = list(filter(None, (line["cells_per_second"] for line in card.get("burn_in", []))))
     if rates:
         rows["burn-in"] = _rate_row("Burn-in, median", statistics.median(rates))
+    for load in card.get("loads", []):
+        for key, (label, spec) in _LOAD_FIGURES.items():
+            if load[key]:
+                name = f"{load['name']}, {label}"
+                rows[name] = _Row(name, spec.format(load[key]), load[key])
     return rows
 
 
@@ -117,7 +127,7 @@ def _id_from_name(name: str, follows_a_flood: bool) -> str:
 
 
 def _table(earlier_rows: dict[str, _Row], rows: dict[str, _Row]) -> Iterator[str]:
-    yield _TABLE_ROW.format("", "earlier", "now", "speed")
+    yield _TABLE_ROW.format("", "earlier", "now", "change")
     for row_id in rows | earlier_rows:
         old, new = earlier_rows.get(row_id, _Row("")), rows.get(row_id, _Row(""))
         change = f"{new.speed / old.speed - 1:+.1%}" if old.speed and new.speed else "-"

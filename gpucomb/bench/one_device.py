@@ -1,8 +1,6 @@
 """`gpucomb bench` on one device: running the work, printing it, and filling in its report."""
 
-import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -10,8 +8,9 @@ from functools import partial
 from gpucomb.bench import sensors
 from gpucomb.bench.bandwidth import time_blocks, time_copy
 from gpucomb.bench.board import BoardBenchmark
-from gpucomb.bench.burn_in import BurnIn
+from gpucomb.bench.burn_in import BurnIn, Line, room_for_loads
 from gpucomb.bench.error_log import ErrorLog, Stopped, describe
+from gpucomb.bench.health import Monitor, growth
 from gpucomb.bench.memory_test import check_planes
 from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.report import DeviceReport, Document, Publish, new_device_document
@@ -22,7 +21,7 @@ from gpucomb.compute.cuda.discovery import card_identity, driver_version
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.select import device_name
 from gpucomb.compute.tiling import board_bytes
-from gpucomb.errors import GraphicsError, Mismatch, error_message, tell
+from gpucomb.errors import GraphicsError, error_message, tell
 from gpucomb.mines.game import Game, state_of
 from gpucomb.render.gl.offscreen import offscreen_canvas
 from gpucomb.system import progress
@@ -30,12 +29,13 @@ from gpucomb.system.memory import format_bytes
 from gpucomb.system.versions import versions
 
 _TABLE_ROW = "{:<28}{:>10}{:>8}{:>6}{:>14}{:>12}{:>9}"
-_BURN_IN_ROW = "{:>9}{:>9}{:>15}{:>8}"
+_BURN_IN_ROW = "{:>9}  {:<18}{:>7}{:>23}{:>7}"
+_LOAD_ROW = "{:<18}{:>9}{:>10}{:>8}{:>14}"
 READINGS_ROW = "{temperature:>13}{power:>14}{clocks:>18}  {throttle}"
 READINGS_HEADING = READINGS_ROW.format(
     temperature="temperature", power="power", clocks="clocks", throttle="throttled by"
 )
-_SECONDS_BETWEEN_SAMPLES = 1
+_ECC_KINDS = "corrected", "uncorrected"
 _MAX_NUMPY_SOLVER_SIDE = 2048  # NumPy would take minutes over the default board
 
 
@@ -83,16 +83,17 @@ class _Run:
         self._options = options
         self._board = options.board_for(backend)
         self._backend = backend
-        self._sensors = card_sensors
+        self._why_no_readings = card_sensors.why_missing
+        self._monitor = Monitor(card_sensors)
+        self._room = room_for_loads(int((options.fill or 0.5) * backend.free_bytes()))
         self._report = report
         self._document = report.document
         self._log = report.log
         self._log.on_entries = self._show_errors
 
     def run(self) -> None:
-        """Do the work, between two readings of the card's own count of errors."""
+        """Do the work, and judge the card's health from its sensors."""
         self._describe_board()
-        ecc = self._document["ecc"] = {"before": self._sensors.ecc(), "after": None}
         self._take_reading()
         try:
             with suppress(Stopped):
@@ -100,12 +101,13 @@ class _Run:
                     self._burn_in(self._options.duration)
                 else:
                     self._time_everything()
+        except BaseException as error:
+            self._monitor.note_error(error)
+            raise
         finally:
-            ecc["after"] = self._sensors.ecc()
-            self._log.round = None
-            uncorrected = _growth(ecc, "uncorrected")
-            if uncorrected:
-                self._log.add(Mismatch(f"the card counted {uncorrected} uncorrected ECC errors"))
+            self._take_reading()
+            for finding in self._document["health"]:
+                tell(f"{finding['verdict'].upper()}: {finding['cause']}")
         for line in self._document["skipped"]:
             _say(f"Skipped: {line}")
         if self._backend.is_cuda:
@@ -113,7 +115,8 @@ class _Run:
         if self._log.count:
             _say(f"FAULTY. Errors: {self._log.count:,}")
         else:
-            _say("Every result was checked, and was right.")
+            but = ", but the card is not fit for service" if self._document["health"] else ""
+            _say(f"Every result was checked, and was right{but}.")
 
     def _describe_board(self) -> None:
         shape = self._board.shape
@@ -129,30 +132,51 @@ class _Run:
             f"Board:  {shape.rows:,} x {shape.columns:,} {shape.grid}, seed {self._board.seed}, "
             f"{format_bytes(size)} ({size / shape.cells:.3f} bytes a cell)"
         )
-        if self._sensors.why_missing:
-            self._document["skipped"].append(f"readings, because {self._sensors.why_missing}")
+        if self._why_no_readings:
+            self._document["skipped"].append(f"readings, because {self._why_no_readings}")
 
     def _burn_in(self, duration: float) -> None:
-        burn_in = BurnIn(self._new_game(), self._log)
-        self._document["burn_in"] = []
-        heading = _BURN_IN_ROW.format("seconds", "rounds", "board cells/s", "errors")
+        document = self._document
+        burn_in = BurnIn(self._new_game(), self._room, self._log, self._monitor)
+        document["burn_in"] = []
+        heading = _BURN_IN_ROW.format("seconds", "load", "rounds", "speed", "errors")
         _say(f"\n{heading}{READINGS_HEADING if self._backend.is_cuda else ''}")
-        burn_in.first_round()
-        self._document["board"]["checksum"] = burn_in.checksums
-        utilisation = _Utilisation(self._sensors)
-        with progress.also_watched_by(utilisation.sample):
-            self._show_lines(burn_in, duration, utilisation)
-        if utilisation.mean is not None:
-            _say(f"\nKernels ran for {utilisation.mean:.0%} of the time, by the driver's count.")
+        burn_in.board.first_round()
+        document["board"]["checksum"] = burn_in.board.checksums
+        with progress.also_watched_by(self._monitor.sample_if_due):
+            for line in burn_in.lines(duration):
+                busy = self._monitor.mean("utilisation_percent")
+                document["burn_in"].append(line._asdict())
+                document["loads"] = burn_in.loads()
+                document["copies"] = burn_in.copies and burn_in.copies.fastest
+                document["share_on_card"] = None if busy is None else busy / 100
+                self._show_line(line)
+        self._show_loads()
 
-    def _show_lines(self, burn_in: BurnIn, duration: float, utilisation: "_Utilisation") -> None:
-        for line in burn_in.lines(duration):
-            self._document["burn_in"].append(line._asdict())
-            self._document["share_on_card"] = utilisation.mean
-            readings = READINGS_ROW.format(**sensors.describe(self._take_reading()))
-            rate = f"{line.cells_per_second:.2e}" if line.cells_per_second else "-"
-            text = _BURN_IN_ROW.format(f"{line.seconds:.1f}", line.rounds, rate, line.errors)
-            _say(text + readings if self._backend.is_cuda else text)
+    def _show_line(self, line: Line) -> None:
+        readings = READINGS_ROW.format(**sensors.describe(self._take_reading()))
+        speed = _figure(line.cells_per_second, ".2e") + " board cells/s"
+        if line.tflops:
+            speed = f"{line.tflops:.3g} TFLOP/s"
+        text = _BURN_IN_ROW.format(
+            f"{line.seconds:.1f}", line.load, line.rounds, speed, line.errors
+        )
+        _say(text + readings if self._backend.is_cuda else text)
+
+    def _show_loads(self) -> None:
+        _say("\n" + _LOAD_ROW.format("load", "seconds", "TFLOP/s", "watts", "of the limit"))
+        formats = {
+            "seconds": ".1f",
+            "tflops": ".3g",
+            "power_w": ".0f",
+            "share_of_power_limit": ".0%",
+        }
+        for load in self._document["loads"]:
+            figures = (_figure(load[key], spec) for key, spec in formats.items())
+            _say(_LOAD_ROW.format(load["name"], *figures))
+        if copies := self._document["copies"]:
+            down, up = (format_bytes(int(rate)) for rate in copies.values())
+            _say(f"\nCopies: {down}/s to the host, and {up}/s to the card.")
 
     def _time_everything(self) -> None:
         backend = self._backend
@@ -249,8 +273,13 @@ class _Run:
 
     def _take_reading(self) -> Document:
         """Read the sensors, and publish all that is known so far."""
-        reading = {"seconds": self._log.seconds, **self._sensors.read()}
+        reading = {"seconds": self._log.seconds, **self._monitor.sample()}
         self._document["readings"].append(reading)
+        self._document["ecc"] = {
+            when: {kind: counts[kind] for kind in _ECC_KINDS}
+            for when, counts in (("before", self._monitor.before), ("after", self._monitor.latest))
+        }
+        self._document["health"] = self._monitor.findings()
         self._report.publish()
         return reading
 
@@ -261,41 +290,17 @@ class _Run:
             tell(describe(entry))
 
 
-class _Utilisation:
-    """How much of the time a card runs kernels. The driver tells only of the last moment."""
-
-    def __init__(self, card_sensors: sensors.Sensors) -> None:
-        self._sensors = card_sensors
-        self._percents: list[float] = []
-        self._due = 0.0
-
-    def sample(self, *_: object) -> None:
-        """Take a sample, if one is due. It serves as a watcher of progress."""
-        if time.monotonic() >= self._due:
-            self._due = time.monotonic() + _SECONDS_BETWEEN_SAMPLES
-            percent = self._sensors.read()["utilisation_percent"]
-            if percent is not None:
-                self._percents.append(percent)
-
-    @property
-    def mean(self) -> float | None:
-        """The mean so far, from 0 to 1; or None, if the driver does not tell."""
-        return statistics.fmean(self._percents) / 100 if self._percents else None
-
-
 def describe_ecc(document: Document) -> str:
     """How the card's own counts of errors grew during a run."""
-    kinds = ("corrected", "uncorrected")
-    growth = {kind: _growth(document.get("ecc", {}), kind) for kind in kinds}
-    if all(count is None for count in growth.values()):
+    ecc = document.get("ecc", {"before": {}, "after": {}})
+    counts = {kind: growth(ecc["before"], ecc["after"], kind) for kind in _ECC_KINDS}
+    if all(count is None for count in counts.values()):
         return "not counted"
-    return ", ".join(f"{'-' if count is None else count} {kind}" for kind, count in growth.items())
+    return ", ".join(f"{_figure(count, 'd')} {kind}" for kind, count in counts.items())
 
 
-def _growth(ecc: Document, kind: str) -> int | None:
-    before = (ecc.get("before") or {}).get(kind)
-    after = (ecc.get("after") or {}).get(kind)
-    return None if before is None or after is None else max(0, after - before)
+def _figure(value: float | None, spec: str) -> str:
+    return "-" if value is None else format(value, spec)
 
 
 def _say(line: str) -> None:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from math import isqrt
 from typing import NamedTuple
 
+from gpucomb.bench.burn_in import room_for_loads
 from gpucomb.bench.memory_test import retained_bytes
 from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import TILE_ROWS
@@ -57,6 +58,7 @@ class BenchOptions(NamedTuple):
         if not self.fill:
             return _DEFAULT_SIDE
         size = int(self.fill * backend.free_bytes())
+        size -= room_for_loads(size) if self.duration else 0
         sides = range(TILE_ROWS, isqrt(2 * size) + TILE_ROWS, TILE_ROWS)  # a cell takes over 4 bits
         fitting = bisect_right(
             sides, size, key=lambda side: self._bytes_for(Shape("hex", side, side), backend)

@@ -1,7 +1,7 @@
 """The report of one device's run, as the JSON holds it. docs/burn-in.md lists its keys."""
 
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,7 +11,9 @@ from gpucomb.bench.timing import Timing
 SCHEMA = 1
 PASSED = "passed"
 FAULTY = "faulty"
+DEGRADED = "degraded"
 INCOMPLETE = "incomplete"
+VERDICTS = FAULTY, DEGRADED, INCOMPLETE, PASSED  # the worst first
 
 Document = dict[str, Any]
 Publish = Callable[[Document], object]
@@ -25,6 +27,7 @@ def new_document(versions: dict[str, str]) -> Document:
         "passed": False,
         "mismatch": None,
         "problem": None,
+        "health": [],
         "host": platform.node(),
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions,
@@ -42,6 +45,16 @@ def new_device_document(backend: str, versions: dict[str, str]) -> Document:
         "error_count": 0,
         "errors": [],
     }
+
+
+def worst(verdicts: Iterable[str]) -> str:
+    """Return the verdict that outranks the others."""
+    return min(verdicts, key=VERDICTS.index)
+
+
+def load_speeds(card: Document) -> dict[str, float]:
+    """Return the TFLOP/s of each kind of product that one card's report has."""
+    return {load["name"]: load["tflops"] for load in card.get("loads", []) if load["tflops"]}
 
 
 def cards_of(report: Document) -> list[Document]:
@@ -68,11 +81,13 @@ class DeviceReport:
         document = self.document
         document["error_count"] = self.log.count
         document["errors"] = self.log.entries
+        verdicts = [each["verdict"] for each in document["health"]]
         if self.log.count:
-            document["verdict"] = FAULTY
             document["mismatch"] = describe(self.log.entries[0])
-        else:
-            document["verdict"] = PASSED if is_finished else INCOMPLETE
+        elif FAULTY in verdicts:
+            document["mismatch"] = document["health"][0]["cause"]
+        verdicts += [FAULTY] * bool(self.log.count) + [PASSED if is_finished else INCOMPLETE]
+        document["verdict"] = worst(verdicts)
         document["passed"] = document["verdict"] == PASSED
         self._publish(document)
 

@@ -1,4 +1,4 @@
-"""A card's temperature, power, clocks and ECC counts, from NVIDIA's management library, NVML."""
+"""A card's temperature, power, clocks and errors, from NVIDIA's management library, NVML."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -25,6 +25,9 @@ _MEMORY_CLOCK = 2
 _CORRECTED = 0
 _UNCORRECTED = 1
 _SINCE_DRIVER_LOADED = 0
+_MEMORY_TEMPERATURE_FIELD = 82
+_XID_EVENTS = 0x8
+_MOST_EVENTS_A_READING = 100
 
 _MISSING = "-"
 
@@ -47,18 +50,24 @@ class Sensors:
         self._identity = identity
         self._nvml: Any = None  # the module, for as long as NVML is started
         self._card: Any = None
+        self._events: Any = None
 
     def __enter__(self) -> Self:
         if self._identity is not None:
             self.why_missing = self._start() or self._find_card(self._identity)
+        if self._card is not None:
+            with suppress(self._nvml.NVMLError):
+                self._events = self._nvml.nvmlEventSetCreate()
+                self._nvml.nvmlDeviceRegisterEvents(self._card, _XID_EVENTS, self._events)
         return self
 
     def __exit__(self, *exception: object) -> None:
         if self._nvml is not None:
             with suppress(self._nvml.NVMLError):
+                if self._events is not None:
+                    self._nvml.nvmlEventSetFree(self._events)
                 self._nvml.nvmlShutdown()
-        self._nvml = None
-        self._card = None
+        self._nvml = self._card = self._events = None
 
     def read(self) -> dict[str, Any]:
         """Return the present readings. `throttle_reasons` is empty if nothing holds the clocks."""
@@ -70,8 +79,12 @@ class Sensors:
         if reasons is None:
             reasons = self._ask("nvmlDeviceGetCurrentClocksThrottleReasons")
         utilisation = self._ask("nvmlDeviceGetUtilizationRates")
+        (memory,) = self._ask("nvmlDeviceGetFieldValues", [_MEMORY_TEMPERATURE_FIELD]) or [None]
+        has_memory = memory is not None and memory.nvmlReturn == 0
         return {
             "temperature_c": temperature,
+            # A card with no such sensor may answer 0.
+            "memory_temperature_c": (memory.value.uiVal or None) if has_memory else None,
             "power_w": _watts(self._ask("nvmlDeviceGetPowerUsage")),
             "power_limit_w": _watts(self._ask("nvmlDeviceGetEnforcedPowerLimit")),
             "sm_clock_mhz": self._ask("nvmlDeviceGetClockInfo", _SM_CLOCK),
@@ -80,13 +93,35 @@ class Sensors:
             "throttle_reasons": None if reasons is None else _reason_words(reasons),
         }
 
-    def ecc(self) -> dict[str, int | None]:
-        """Return the memory errors that ECC has counted since the driver was loaded."""
-        function = "nvmlDeviceGetTotalEccErrors"
+    def counters(self) -> dict[str, int | None]:
+        """Return the errors since the driver was loaded, and the repairs that are outstanding."""
+        ecc = "nvmlDeviceGetTotalEccErrors"
+        *_, remap_pending, remap_failed = self._ask("nvmlDeviceGetRemappedRows") or (None, None)
         return {
-            "corrected": self._ask(function, _CORRECTED, _SINCE_DRIVER_LOADED),
-            "uncorrected": self._ask(function, _UNCORRECTED, _SINCE_DRIVER_LOADED),
+            "corrected": self._ask(ecc, _CORRECTED, _SINCE_DRIVER_LOADED),
+            "uncorrected": self._ask(ecc, _UNCORRECTED, _SINCE_DRIVER_LOADED),
+            "replays": self._ask("nvmlDeviceGetPcieReplayCounter"),
+            "remap_pending": remap_pending,
+            "remap_failed": remap_failed,
+            "pages_pending": self._ask("nvmlDeviceGetRetiredPagesPendingStatus"),
         }
+
+    def link_widths(self) -> tuple[int, int] | None:
+        """Return the PCIe link's lanes now, and the most that both the card and its slot allow."""
+        widths = (
+            self._ask("nvmlDeviceGetCurrPcieLinkWidth"),
+            self._ask("nvmlDeviceGetMaxPcieLinkWidth"),
+        )
+        return widths if all(widths) else None
+
+    def new_xids(self) -> set[int]:
+        """Return the Xid errors that the driver has reported since the last call."""
+        xids = set()
+        if self._events is not None:
+            with suppress(self._nvml.NVMLError):  # a timeout means that there are no more
+                for _ in range(_MOST_EVENTS_A_READING):
+                    xids.add(self._nvml.nvmlEventSetWait_v2(self._events, 0).eventData)
+        return xids
 
     def _start(self) -> str | None:
         """Start NVML, or return why it cannot be."""
@@ -121,7 +156,7 @@ class Sensors:
                     return None
         return f"the card was not found in NVML ({why_not})"
 
-    def _ask(self, function_name: str, *arguments: int) -> Any:
+    def _ask(self, function_name: str, *arguments: object) -> Any:
         """Call one of NVML's functions on the card. Return None if it is lacking, or fails."""
         function = getattr(self._nvml, function_name, None)  # an old package lacks the newest
         if function is None or self._card is None:
@@ -136,7 +171,9 @@ def describe(reading: Mapping[str, Any]) -> dict[str, str]:
     """Put a reading in short table cells: "temperature", "power", "clocks" and "throttle"."""
     reasons = reading.get("throttle_reasons")
     return {
-        "temperature": _cell("C", reading.get("temperature_c")),
+        "temperature": _cell(
+            "C", reading.get("temperature_c"), *filter(None, [reading.get("memory_temperature_c")])
+        ),
         "power": _cell("W", reading.get("power_w"), reading.get("power_limit_w")),
         "clocks": _cell("MHz", reading.get("sm_clock_mhz"), reading.get("memory_clock_mhz")),
         "throttle": _MISSING if reasons is None else ", ".join(reasons) or "none",

@@ -11,25 +11,24 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from gpucomb.bench import watchdog
 from gpucomb.bench.card_table import CardTable, speed_of
 from gpucomb.bench.one_device import bench_device
 from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.report import (
-    FAULTY,
-    INCOMPLETE,
     PASSED,
     Document,
     Publish,
+    load_speeds,
     new_device_document,
     new_document,
+    worst,
 )
 from gpucomb.compute.cuda.discovery import count_cards
 from gpucomb.errors import BackendError
 from gpucomb.system import progress
 from gpucomb.system.versions import versions
 
-# Work reports its progress many times a second. This also covers starting CUDA, and compiling.
-SECONDS_BEFORE_HUNG = 180
 _SECONDS_BETWEEN_HEARTBEATS = 1
 _SECONDS_TO_END = 5  # that a process gets once it has been told to
 _SLOW_BELOW = 0.9  # of the median speed of the other cards of its model
@@ -92,8 +91,7 @@ class _Card:
         self.connection, self._its_end = context.Pipe(duplex=False)
         options = options._replace(board=options.board._replace(backend=name))
         self.process = context.Process(target=_work, args=(options, self._its_end), daemon=True)
-        self._last_polled = time.monotonic()
-        self._silent_seconds = 0.0
+        self._silence = watchdog.Silence()
 
     def start(self) -> None:
         """Start the process."""
@@ -103,14 +101,10 @@ class _Card:
 
     def poll(self, has_message: bool) -> bool:
         """Take a message, or see whether it has hung. Tell whether the report has changed."""
-        # A long gap between two polls means that the whole job was suspended, which is no hang.
-        now = time.monotonic()
-        self._silent_seconds += min(now - self._last_polled, 2 * _SECONDS_BETWEEN_HEARTBEATS)
-        self._last_polled = now
         if not has_message:
-            if self._silent_seconds < SECONDS_BEFORE_HUNG:
+            if not self._silence.has_hung():
                 return False
-            self.end(f"it hung: nothing was heard from it for {SECONDS_BEFORE_HUNG} s")
+            self.end(self._silence.problem)
             return True
         try:
             message = self.connection.recv()
@@ -118,7 +112,7 @@ class _Card:
             self.process.join(_SECONDS_TO_END)
             self.end(f"it crashed: its process ended with status {self.process.exitcode}")
             return True
-        self._silent_seconds = 0
+        self._silence.reset()
         if message is not None:
             self.report = message
         return message is not None
@@ -176,19 +170,30 @@ def _summary(reports: list[Document]) -> Document:
         others = [other for other in reports if other is not report]
         shown = {key: value for key, value in report.items() if key != "is_final"}
         cards.append(shown | {"slow": _is_slow(report, others)})
-    verdicts = {card["verdict"] for card in cards}
-    verdict = next(verdict for verdict in (FAULTY, INCOMPLETE, PASSED) if verdict in verdicts)
+    verdict = worst(card["verdict"] for card in cards)
     summary = {"verdict": verdict, "passed": verdict == PASSED, "cards": cards}
     for key in ("mismatch", "problem"):
         texts = [f"{card['device']['backend']}: {card[key]}" for card in cards if card[key]]
         summary[key] = texts[0] if texts else None
+    summary["health"] = [
+        finding | {"cause": f"{card['device']['backend']}: {finding['cause']}"}
+        for card in cards
+        for finding in card["health"]
+    ]
     return summary
 
 
 def _is_slow(report: Document, others: list[Document]) -> bool:
-    """Whether a card is over a tenth slower than the others of its model."""
+    """Whether a card is over a tenth slower than the others of its model, under any load."""
     model = report["device"].get("name")
-    likes = [speed_of(other) for other in others if other["device"].get("name") == model]
-    speeds = [speed for speed in likes if speed]
-    speed = speed_of(report)
-    return bool(speed and speeds and speed < _SLOW_BELOW * statistics.median(speeds))
+    likes = [_speeds(other) for other in others if other["device"].get("name") == model]
+    for load, speed in _speeds(report).items():
+        usual = [speeds[load] for speeds in likes if load in speeds]
+        if usual and speed < _SLOW_BELOW * statistics.median(usual):
+            return True
+    return False
+
+
+def _speeds(report: Document) -> dict[str, float]:
+    board = speed_of(report)
+    return load_speeds(report) | ({"board": board} if board else {})

@@ -1,18 +1,29 @@
-"""`gpucomb bench`: its outputs and its exit status. The work is in the other bench_*.py files."""
+"""`gpucomb bench`: its outputs and its exit status. The work is in gpucomb/bench/."""
 
+import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from gpucomb import validate
+from gpucomb.bench import watchdog
 from gpucomb.bench.comparison import comparison_lines, read_report
 from gpucomb.bench.one_device import bench_device, describe_problem
 from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.plot import plot_report, require_plotting
-from gpucomb.bench.report import FAULTY, INCOMPLETE, PASSED, Document, Publish, new_document
+from gpucomb.bench.report import (
+    DEGRADED,
+    FAULTY,
+    INCOMPLETE,
+    PASSED,
+    Document,
+    Publish,
+    new_document,
+    worst,
+)
 from gpucomb.bench.several_cards import bench_cards, names_several
 from gpucomb.cli.json_output import json_output
 from gpucomb.errors import printable, tell
@@ -20,7 +31,7 @@ from gpucomb.system.atomic_write import is_stream, require_replaceable
 from gpucomb.system.progress_line import terminal_progress
 from gpucomb.system.versions import versions
 
-_STATUSES = {PASSED: 0, INCOMPLETE: 1, FAULTY: 3}
+_STATUSES = {PASSED: 0, INCOMPLETE: 1, FAULTY: 3, DEGRADED: 4}
 
 
 def run_bench(
@@ -42,10 +53,16 @@ def run_bench(
                 report.update(latest)
                 publish_json(report)
 
+            def end_hung_run(problem: str) -> None:
+                verdict = worst([report["verdict"], INCOMPLETE])
+                publish_json(report | {"verdict": verdict, "problem": problem}, is_last=True)
+                tell(problem)
+                os._exit(_STATUSES[verdict])  # since the thread that waits cannot be stopped
+
             # At once, so that an older pass is gone even if CUDA cannot start.
             publish({"cards": []} if names_several(options.board.backend) else {})
             try:
-                _run(options, publish)
+                _run(options, publish, end_hung_run)
                 if earlier:
                     print(
                         "", *map(printable, comparison_lines(earlier, report)), sep="\n", flush=True
@@ -53,13 +70,12 @@ def run_bench(
                 if plot:
                     plot_report(report, plot)
             except BaseException as error:
-                verdict = FAULTY if report["verdict"] == FAULTY else INCOMPLETE
+                verdict = worst([report["verdict"], INCOMPLETE])
                 publish({"verdict": verdict, "passed": False, "problem": describe_problem(error)})
                 raise
     except BaseException as error:
-        if report["verdict"] == FAULTY:  # that matters more than how the run ended
-            with suppress(OSError):
-                tell(describe_problem(error))
+        if report["verdict"] in (FAULTY, DEGRADED):  # that matters more than how the run ended
+            tell(describe_problem(error))
         elif isinstance(error, BrokenPipeError):  # which other commands take for a good end
             raise OSError("the output was closed before the run had ended") from error
         else:
@@ -67,11 +83,15 @@ def run_bench(
     return _STATUSES[report["verdict"]]
 
 
-def _run(options: BenchOptions, publish: Publish) -> None:
+def _run(options: BenchOptions, publish: Publish, on_hang: Callable[[str], None]) -> None:
     if names_several(options.board.backend):
         bench_cards(options, publish)
     else:
-        with terminal_progress(logged=False):
+        may_hang = options.board.backend != "cpu"
+        with (
+            terminal_progress(logged=False),
+            watchdog.watching(on_hang) if may_hang else nullcontext(),
+        ):
             bench_device(options, publish)
 
 

@@ -13,10 +13,11 @@ from gpucomb.system.atomic_write import atomic_write, is_stream, require_replace
 
 
 @contextmanager
-def json_output(target: str | None) -> Iterator[Callable[[dict[str, Any]], None]]:
+def json_output(target: str | None) -> Iterator[Callable[..., None]]:
     """Yield a function that publishes a command's latest report.
 
     A file is replaced at each call. A stream gets only the last report, however the `with` ends.
+    A caller that is about to end the process without leaving the `with` passes `is_last`.
     While the JSON has standard output, all else is printed to standard error.
 
     Args:
@@ -24,18 +25,20 @@ def json_output(target: str | None) -> Iterator[Callable[[dict[str, Any]], None]
             publishes nothing. A target that cannot be written raises OSError at once.
     """
     if target is None:
-        yield lambda _: None
+        yield lambda *_, **__: None
         return
     path = Path(target)
     stream = None
     text = ""
 
-    def publish(report: dict[str, Any]) -> None:
+    def publish(report: dict[str, Any], is_last: bool = False) -> None:
         nonlocal text
         text = json.dumps(report, indent=1) + "\n"
         if stream is None:
             with atomic_write(path) as draft:
                 draft.write_text(text, encoding="utf-8")
+        elif is_last:
+            print(text, end="", file=stream, flush=True)
 
     with ExitStack() as cleanup:
         if target == "-" or _is_stdout(path):

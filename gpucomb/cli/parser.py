@@ -152,7 +152,7 @@ def _bench_options(parser: ArgumentParser) -> None:
     parser.description = (
         "The default board is 16,384 x 16,384, with 5% mines and seed 1. "
         "--backend cuda:all, or a list such as cuda:0,2, runs those cards at once. "
-        "The exit status is 0 only for a pass, and 3 for a wrong result."
+        "The exit status is 0 for a pass, 3 for a faulty card, and 4 for a degraded one."
     )
     add = parser.add_argument
     add(

@@ -43,16 +43,18 @@ def test_both_backends_report_the_same_checksums(bench, unchecked):
     assert cpu["board"] == cuda["board"]
     assert len(cpu["board"]["checksum"]) == 2
     works = [result["work"].split(",")[0] for result in cuda["results"]]
-    assert works[1:8] == [
+    assert works[1:9] == [
         "Laying mines",
         "Flood at 5%",
         "Flood at 11.3%",
         "Solver at 15%",
         "Small games",
+        "Solver",
         "Frame kernels",
         "Drawing",
     ]
-    assert all(result["share_of_copy"] > 0 for result in cpu["results"])
+    assert all(result["share_of_copy"] > 0 for result in cpu["results"][:-1])
+    assert cpu["results"][-1]["games_per_second"] > 0
     assert cpu["skipped"] == ["frames, because there is no OpenGL"]
 
 
@@ -74,7 +76,7 @@ def test_a_burn_in_varies_its_rounds_and_keeps_the_checksum_of_its_seed(bench, m
     assert [params.seed for _, _, params, _ in placed] == list(range(1, len(placed) + 1))
     assert len({params.mines for _, _, params, _ in placed}) >= 2
     assert report["share_on_card"] is None
-    assert len(report["readings"]) == len(report["burn_in"]) + 1
+    assert len(report["readings"]) == len(report["burn_in"]) + 2
 
 
 @pytest.mark.parametrize("duration", ["", "--duration 0.1s"])
@@ -99,6 +101,8 @@ def test_a_healthy_run_raises_no_alarm(bench, backend, board, duration):
 @stand_in_only
 def test_no_check_copies_the_board_to_the_host(bench, monkeypatch):
     monkeypatch.setattr(machine, "traffic", Traffic())
+    monkeypatch.setattr("gpucomb.bench.burn_in._ROUND_TRIPS", 0)  # which test the link itself
+    monkeypatch.setattr("gpucomb.bench.products._LARGEST_SIDE", {"cuda": 32})
     status, _ = bench("--rows 512 --columns 512 --backend cuda --duration 0.01s")
     assert status == 0
     assert machine.traffic.largest < 1024
@@ -119,7 +123,7 @@ def test_the_report_is_incomplete_from_the_start_and_frames_come_last(bench, tmp
     monkeypatch.setattr(BoardOptions, "open_backend", look)
     bench(f"{SMALL} --backend cpu")
     assert [each["verdict"] for each in (*seen, report)] == ["incomplete"] * 3
-    ids = ["blocks", "laying", "flood", "flood-winding", "solver", "batch"]
+    ids = ["blocks", "laying", "flood", "flood-winding", "solver", "batch", "batch-solver"]
     assert [row["id"] for row in seen[0]["results"]] == ids
     assert seen[1]["results"] == []
 

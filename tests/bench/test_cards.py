@@ -5,6 +5,7 @@ import time
 import pytest
 
 from gpucomb.bench import several_cards as bench_cards
+from gpucomb.bench import watchdog
 from gpucomb.bench.options import BenchOptions
 from gpucomb.bench.report import new_device_document
 from gpucomb.options.board import BoardOptions
@@ -37,7 +38,7 @@ def test_every_card_gets_a_report_with_its_own_readings(bench, monkeypatch, tmp_
     assert second["readings"][-1]["temperature_c"] == 91
     assert second["share_on_card"] == pytest.approx(0.98)
     out = capsys.readouterr().out
-    assert "91 C" in out
+    assert "91/59 C" in out
     assert "2 corrected, 0 uncorrected" in out
 
     _, single = bench(f"{BRIEF} --backend cuda:0")
@@ -61,7 +62,7 @@ def test_one_bad_card_does_not_stop_the_other(
 
     def hurry(card, problem):
         """Once the good card has ended, there is no need to wait long for the other."""
-        monkeypatch.setattr(bench_cards, "SECONDS_BEFORE_HUNG", 1)
+        monkeypatch.setattr(watchdog, "SECONDS_BEFORE_HUNG", 1)
         end(card, problem)
 
     if "sleep" in fault:
@@ -97,3 +98,6 @@ def test_a_card_over_a_tenth_slower_than_its_likes_is_flagged():
     summary = bench_cards._summary([card(*each) for each in speeds])
     assert [number for number, each in enumerate(summary["cards"]) if each["slow"]] == [3]
     assert summary["verdict"] == "passed"
+    loads = [{"loads": [{"name": "float16 whole", "tflops": speed}]} for speed in (700, 600, 700)]
+    summary = bench_cards._summary([card("A", 100) | each for each in loads])
+    assert [each["slow"] for each in summary["cards"]] == [False, True, False]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gpucomb.bench import board as board_module
-from gpucomb.bench import burn_in, memory_test
+from gpucomb.bench import board_rounds, memory_test, small_solver
 from gpucomb.compute.cpu import flood as cpu_flood
 from gpucomb.compute.cpu.backend import CpuGames
 from gpucomb.compute.cuda.batch import CudaGames
@@ -157,7 +157,7 @@ def test_an_error_is_in_the_report_before_the_next_step(faulty, tmp_path):
         verdicts.append(json.loads((tmp_path / "out.json").read_text())["verdict"])
 
     faulty.replace(faulty.board_class, "flood", lambda *_: None)
-    faulty.after(burn_in, "check_planes", look)
+    faulty.after(board_rounds, "check_planes", look)
     faulty.run(BURN_IN)
     assert verdicts[0] == "faulty"
 
@@ -220,9 +220,10 @@ def test_blocks_a_copy_or_a_solver_that_do_nothing_get_no_time(faulty):
     faulty.replace(faulty.backend.draw, "blocks", lambda *_: None)
     faulty.replace(type(faulty.backend), "copyto", lambda *_: None)
     faulty.replace(board_module, "solve", lambda _: None)
+    faulty.replace(small_solver, "solve", lambda *_, **__: None)
     report = faulty.run("")
     assert [row["id"] for row in report["results"]] == ["laying", "flood", "flood-winding"]
-    for cause in ("a copy differs", "blocks are astray", "stopped early"):
+    for cause in ("a copy differs", "blocks are astray", "stopped early", "unfinished"):
         assert cause in messages(report)
 
 

@@ -19,6 +19,7 @@ FIRST = {"uuid": CARD_UUIDS[0], "pci_address": "0000:af:00.0"}
 SECOND = {"uuid": CARD_UUIDS[1], "pci_address": "0000:3b:00.0"}
 HEALTHY = {
     "temperature_c": 61,
+    "memory_temperature_c": 59,
     "power_w": 250.5,
     "power_limit_w": 300,
     "sm_clock_mhz": 1755,
@@ -35,10 +36,15 @@ def library(monkeypatch, tmp_path):
     return nvml.install(monkeypatch, tmp_path, {1: {"temperature_c": 88}})
 
 
+def ecc_of(sensors):
+    counters = sensors.counters()
+    return {kind: counters[kind] for kind in NO_COUNTS}
+
+
 def why_there_are_no_readings(identity):
     with Sensors(identity) as sensors:
         assert sensors.read() == NO_READINGS
-        assert sensors.ecc() == NO_COUNTS
+        assert ecc_of(sensors) == NO_COUNTS
         return sensors.why_missing
 
 
@@ -84,8 +90,8 @@ def test_old_and_new_drivers_give_every_reading(monkeypatch, tmp_path, old_drive
     with Sensors(FIRST) as sensors:
         assert sensors.why_missing is None
         assert sensors.read() == HEALTHY | {"throttle_reasons": ["power cap", "thermal"]}
-        assert sensors.ecc() == {"corrected": 3, "uncorrected": 0}
-        assert sensors.ecc() == {"corrected": 2**33, "uncorrected": 1}
+        assert ecc_of(sensors) == {"corrected": 3, "uncorrected": 0}
+        assert ecc_of(sensors) == {"corrected": 2**33, "uncorrected": 1}
         assert library.starts == 1
     assert library.starts == 0
     assert sensors.read() == NO_READINGS
@@ -113,7 +119,7 @@ def test_a_reading_that_is_lacking_or_lost_leaves_the_others(library):
     with Sensors(FIRST) as sensors:
         assert sensors.read() == lacking | {"temperature_c": 0}
         assert sensors.read() == lacking | {"temperature_c": None}
-        assert sensors.ecc() == {"corrected": None, "uncorrected": 0}
+        assert ecc_of(sensors) == {"corrected": None, "uncorrected": 0}
     library.set(0, **dict.fromkeys(nvml.DEFAULTS, nvml.LOST))
     assert why_there_are_no_readings(FIRST) is None
 
@@ -160,7 +166,7 @@ def test_another_process_loads_the_library_by_its_name(library):
 
 def test_readings_become_short_cells():
     assert describe(HEALTHY) == {
-        "temperature": "61 C",
+        "temperature": "61/59 C",
         "power": "250/300 W",
         "clocks": "1755/2619 MHz",
         "throttle": "none",

@@ -30,7 +30,7 @@ def test_a_missed_target_fails(capsys):
 def test_every_target_of_a_card_is_measured(unchecked, monkeypatch):
     monkeypatch.setattr(card_targets, "cupyx_label", scipy_label)  # the stand-in has no cupyx
     rows = list(card_targets.rows(130))
-    assert len(rows) == 6 + len(SHAPES)
+    assert len(rows) == 11 + len(SHAPES)
     assert all(row.value > 0 for row in rows)
 
 

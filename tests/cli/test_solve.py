@@ -3,9 +3,8 @@ import json
 import pytest
 from scipy import stats
 
-from gpucomb import Game, solve
+from gpucomb import Evaluation, Game, solve
 from gpucomb.cli import main
-from gpucomb.cli.solve import wilson_interval
 
 
 def test_games_are_the_seeds_in_a_row_and_the_result_names_its_terms(tmp_path, capsys):
@@ -32,4 +31,4 @@ def test_no_guess_games_are_all_won_by_logic(capsys):
 @pytest.mark.parametrize(("wins", "games"), [(0, 7), (7, 7), (1900, 5000)])
 def test_the_interval_is_wilson_s(wins, games):
     expected = stats.binomtest(wins, games).proportion_ci(method="wilson")
-    assert wilson_interval(wins, games) == pytest.approx(tuple(expected))
+    assert Evaluation(wins, games).interval == pytest.approx(tuple(expected))

@@ -138,12 +138,14 @@ class ndarray:
 
     # Copies between the host and the card
 
-    def get(self):
+    def get(self, out=None):
         with self.device:
             values = self._here().copy()
             machine.traffic.add(to_host=values.nbytes)
             machine.stream().synchronize()
-        return values
+        if out is not None:
+            np.copyto(out, values, casting="no")
+        return values if out is None else out
 
     def set(self, arr):
         if not isinstance(arr, np.ndarray):

@@ -83,6 +83,11 @@ def copyto(dst, src):
     np.copyto(_device_only(dst)._here(), arrays.operand(src))
 
 
+def matmul(a, b, out):
+    machine.traffic.array_operations += 1
+    np.matmul(arrays.operand(a), arrays.operand(b), out=_device_only(out)._here())
+
+
 def _add_at(array, indices, values):
     machine.traffic.array_operations += 1
     np.add.at(_device_only(array)._here(), arrays.operand(indices), arrays.operand(values))
@@ -179,13 +184,14 @@ def modules():
             "MemoryPointer": arrays.MemoryPointer,
             "Stream": Stream,
             "UnownedMemory": arrays.UnownedMemory,
+            "alloc_pinned_memory": bytearray,
             "get_current_stream": machine.stream,
         },
         "cupy": {
             **{name: on_card(getattr(np, name)) for name in _COMPUTED.split()},
             **{name: getattr(np, name) for name in _DTYPES.split()},
             **{f.__name__: f for f in (array, asarray, ascontiguousarray, asnumpy, broadcast_to)},
-            **{f.__name__: f for f in (copyto, empty, from_dlpack, ndarray, zeros)},
+            **{f.__name__: f for f in (copyto, empty, from_dlpack, matmul, ndarray, zeros)},
             "add": SimpleNamespace(at=_add_at),
             "RawKernel": kernel.RawKernel,
             "RawModule": kernel.RawModule,

@@ -10,7 +10,8 @@
 
 namespace {
 
-enum Status { OK, UNINITIALIZED, INVALID_ARGUMENT, NOT_SUPPORTED, NOT_FOUND = 6, BAD_VERSION = 25 };
+enum Status { OK, UNINITIALIZED, INVALID_ARGUMENT, NOT_SUPPORTED, NOT_FOUND = 6 };
+constexpr int TIMEOUT = 10, BAD_VERSION = 25;
 
 struct Card {
   const char* folder;  // its number in CUDA's order
@@ -61,6 +62,19 @@ struct Temperature {
   unsigned version, sensor;
   int celsius;
 };
+
+struct FieldValue {
+  unsigned id, scope;
+  long long timestamp, latency;
+  unsigned type, status, value, upper_half;
+};
+
+struct Event {
+  Card* card;
+  unsigned long long type, data;
+};
+
+Card* watched;  // the one card of the one event set
 
 }  // namespace
 
@@ -133,5 +147,37 @@ int nvmlDeviceGetUtilizationRates(Card* card, unsigned* gpu_and_memory) {
 int nvmlDeviceGetTotalEccErrors(Card* card, unsigned kind, unsigned period, unsigned long long* n) {
   if (kind > 1 || period != 0) return NOT_SUPPORTED;
   return reading(card, kind == 0 ? "corrected" : "uncorrected", n);
+}
+
+int nvmlDeviceGetFieldValues(Card* card, int, FieldValue* field) {
+  field->type = 1;  // unsigned int
+  field->status = field->id == 82 ? reading(card, "memory_temperature_c", &field->value) : 3;
+  return OK;
+}
+
+int nvmlDeviceGetRemappedRows(Card* card, unsigned*, unsigned*, unsigned* pending,
+                              unsigned* failed) {
+  const int status = reading(card, "remap_pending", pending);
+  return status ? status : reading(card, "remap_failed", failed);
+}
+
+#define READING(function, name) \
+  int nvmlDeviceGet##function(Card* card, unsigned* value) { return reading(card, name, value); }
+READING(RetiredPagesPendingStatus, "pages_pending")
+READING(PcieReplayCounter, "replays")
+READING(CurrPcieLinkWidth, "link_width")
+READING(MaxPcieLinkWidth, "max_link_width")
+
+int nvmlEventSetCreate(void** set) { return *set = &watched, OK; }
+int nvmlEventSetFree(void*) { return OK; }
+
+int nvmlDeviceRegisterEvents(Card* card, unsigned long long types, void*) {
+  return watched = card, types == 8 ? OK : NOT_SUPPORTED;
+}
+
+int nvmlEventSetWait_v2(void*, Event* event, unsigned) {
+  *event = {watched, 8, 0};
+  const int status = reading(watched, "xid", &event->data);
+  return status ? status : event->data ? OK : TIMEOUT;
 }
 }

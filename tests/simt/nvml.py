@@ -26,6 +26,14 @@ DEFAULTS = {
     "throttle_bits": 0,
     "corrected": 0,
     "uncorrected": 0,
+    "memory_temperature_c": 59,
+    "remap_pending": 0,
+    "remap_failed": 0,
+    "pages_pending": None,
+    "replays": 1,
+    "link_width": 16,
+    "max_link_width": 16,
+    "xid": 0,  # for no event
 }
 
 _SOURCE = Path(__file__).with_suffix(".cpp")

@@ -12,7 +12,7 @@ import pytest
 from gpucomb import Game, Position, Status, Symbol, hint, load, probabilities, solve
 from gpucomb.mines.game import state_of
 from gpucomb.mines.visible import position_of, visible_of
-from gpucomb.solver import dead_cells, endgame, hints
+from gpucomb.solver import dead_cells, guessing, hints
 from gpucomb.solver.analysis import analyse
 from gpucomb.solver.guessing import first_cell
 from gpucomb.solver.local import whole_knowledge
@@ -213,7 +213,7 @@ def numbers_of(layouts, cell):
 @pytest.mark.parametrize("method", ["endgame", "lookahead", "nearby first"])
 def test_a_dead_cell_is_never_guessed_while_another_is_left(grid, method, monkeypatch):
     if method != "endgame":
-        monkeypatch.setattr(endgame, "MAX_LAYOUTS", 1)
+        monkeypatch.setattr(guessing, "ENDGAME_LAYOUTS", 0)
     if method == "nearby first":
         monkeypatch.setattr(dead_cells, "_MAX_CELLS_COUNTED_AT_ONCE", 0)
         monkeypatch.setattr(dead_cells, "_NEARBY_RADIUS", 2)

@@ -121,24 +121,24 @@ class CudaExactSolver:
         """Launch until these games are done, and return those that outgrew the tables."""
         params = self._params
         launcher, table_bytes = _compiled(params.shape, tier, self._device)
-        outgrown = cupy.empty(len(games), np.uint32)
         affordable = max(1, self._free_bytes() // 2 // table_bytes)
         warps = min(len(games), launcher.multiprocessors * tier.warps, affordable)
         job = SimpleNamespace(
+            games=games,
+            count=len(games),
+            outgrown=cupy.empty(len(games), np.uint32),
             paused=cupy.empty(warps, np.uint32),
             tables=cupy.empty(warps * table_bytes, np.uint8),
             log_factorial=cupy.asarray(_log_factorials(params.shape.cells)),
             total_mines=params.mines,
         )
-        failures = 0
-        while len(games):
-            job.games, job.count = games, len(games)
-            job.outgrown, job.counts = outgrown[failures:], cupy.zeros(3, np.uint32)
+        taken = failures = 0
+        while taken < len(games):
+            job.counts = cupy.asarray(np.array([taken, 0, failures], np.uint32))
             launcher(kernel, ThreadBlocks(warps, _WARP), job, *arguments)
-            taken, paused, new_failures = job.counts.get().tolist()
-            failures += new_failures
-            games = games[min(taken, len(games)) - paused :]
-            if paused:
-                cupy.copyto(games[:paused], job.paused[:paused])
-            progress.report("Solving", params.count - len(games) - failures, params.count)
-        return outgrown[:failures]
+            taken, paused, failures = job.counts.get().tolist()
+            taken = min(taken, len(games)) - paused
+            if paused:  # they go back on the list, in the places of the last ones taken
+                cupy.copyto(games[taken : taken + paused], job.paused[:paused])
+            progress.report("Solving", params.count - len(games) + taken - failures, params.count)
+        return job.outgrown[:failures]

@@ -5,6 +5,7 @@ import cupy
 from gpucomb.compute.cuda.board import CudaBoard
 from gpucomb.compute.cuda.device import OnDevice
 from gpucomb.compute.cuda.launcher import Launcher
+from gpucomb.compute.cuda.worklist import WARP
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
 from gpucomb.compute.types import MAX_LISTED, Array, Findings, SafeZone
 from gpucomb.grid import Cell
@@ -46,6 +47,19 @@ class CudaVerifyKernels:
         self, glyphs: Array, styles: Array, grid: GlyphGrid, ripples: Ripples, instances: Array
     ) -> Findings:
         return self._check("check_blocks", instances.size, glyphs, styles, grid, ripples, instances)
+
+    def fill_matrix(self, matrix: Array, key: int, most: int, scale: float) -> None:
+        size = matrix.size
+        with OnDevice(self._launcher.device):
+            self._launcher("fill_matrix", size, matrix, matrix.itemsize, size, key, most, scale)
+
+    def multiply_whole(self, matrix: Array, vector: Array) -> Array:
+        side = len(vector)
+        with OnDevice(self._launcher.device):
+            result = cupy.empty(side, "u8")
+            arguments = matrix, matrix.itemsize, side, vector, result
+            self._launcher("multiply_whole", side * WARP, *arguments)
+            return result
 
     def _check(self, kernel: str, threads: int, *arguments: object) -> Findings:
         """Launch a kernel whose last argument is its findings, and wait for them."""
