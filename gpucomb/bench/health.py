@@ -16,9 +16,9 @@ _REMEDY_FOR_SLOWDOWN = {
     "hardware slowdown": "Check its cooling and its power cables.",
     "power brake": "Check the machine's power supplies.",
 }
-# The most in a minute, as in the health watches of NVIDIA's DCGM; and what more would mean.
+# The most in a minute (see docs/burn-in.md), and what to do about more.
 _STORMS = {
-    "corrected": (10, "corrected ECC errors", "Its memory is failing: have the card replaced."),
+    "corrected": (10, "corrected ECC errors", "If that recurs, have its memory checked."),
     "replays": (8, "PCIe replays", "Reseat the card, and check its riser or cable."),
 }
 _PENDING_REPAIRS = {
@@ -73,7 +73,11 @@ class Monitor:
         self._due = now + _SECONDS_BETWEEN_SAMPLES
         reading = self._sensors.read()
         self._samples[self._load if now >= self._settled_at else ""].append(reading)
-        self.latest = self._sensors.counters()
+        # A count that can no longer be read keeps its last value, so that no finding is withdrawn.
+        counters = self._sensors.counters()
+        self.latest = self.latest | {
+            name: count for name, count in counters.items() if count is not None
+        }
         earlier = [entry for entry in self._counts if entry[0] > now - 60]
         self._counts = [*earlier, (now, self.latest)]
         for name, most in self._most_in_a_minute.items():
@@ -85,17 +89,8 @@ class Monitor:
         return reading
 
     def sample_link(self) -> None:
-        """Read the PCIe link's width. Call it during a copy, since an idle link may narrow."""
+        """Read the PCIe link's width. Call it between two copies, since an idle link may narrow."""
         self._link = max(self._link, self._sensors.link_widths() or (0, 0))
-
-    def note_error(self, error: BaseException | None) -> None:
-        """Count an error from CUDA itself as a fault, if the hardware caused it."""
-        while error is not None:
-            if (status := getattr(error, "status", None)) in _HARDWARE_CUDA_ERRORS:
-                self._faults.append(
-                    f"CUDA reported error {status}, {_HARDWARE_CUDA_ERRORS[status]}."
-                )
-            error = error.__cause__ or error.__context__
 
     def mean(self, key: str, load: str | None = None) -> float | None:
         """Return the mean of a reading, under one load or under all. None if the card lacks it."""
@@ -108,8 +103,10 @@ class Monitor:
         faults = list(dict.fromkeys(self._faults))
         if count := growth(self.before, self.latest, "uncorrected"):
             faults.append(f"The card counted {count} uncorrected ECC errors.")
-        found = [{"verdict": FAULTY, "cause": f"{fault} {_REMEDY_FOR_FAULT}"} for fault in faults]
-        return found + [{"verdict": DEGRADED, "cause": cause} for cause in self._degradations()]
+        if self._sensors.is_lost:
+            faults.append("The driver has lost the card, which has fallen off the bus.")
+        degradations = [{"verdict": DEGRADED, "cause": cause} for cause in self._degradations()]
+        return [*map(_fault, faults), *degradations]
 
     def _degradations(self) -> Iterator[str]:
         samples = (each["throttle_reasons"] for load in self._samples.values() for each in load)
@@ -135,6 +132,19 @@ class Monitor:
         lanes, most_lanes = self._link
         if lanes < most_lanes:
             yield f"The PCIe link ran at x{lanes}, and could run at x{most_lanes}. Reseat the card."
+
+
+def faults_in(error: BaseException | None) -> list[Document]:
+    """Return a finding if the hardware caused this error from CUDA, and otherwise none."""
+    while error is not None:
+        if (status := getattr(error, "status", None)) in _HARDWARE_CUDA_ERRORS:
+            return [_fault(f"CUDA reported error {status}, {_HARDWARE_CUDA_ERRORS[status]}.")]
+        error = error.__cause__ or error.__context__
+    return []
+
+
+def _fault(cause: str) -> Document:
+    return {"verdict": FAULTY, "cause": f"{cause} {_REMEDY_FOR_FAULT}"}
 
 
 def growth(before: Document, after: Document, name: str) -> int | None:

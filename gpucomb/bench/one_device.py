@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from gpucomb.bench import sensors
+from gpucomb.bench import sensors, watchdog
 from gpucomb.bench.bandwidth import time_blocks, time_copy
 from gpucomb.bench.board import BoardBenchmark
 from gpucomb.bench.burn_in import BurnIn, Line, room_for_loads
 from gpucomb.bench.error_log import ErrorLog, Stopped, describe
-from gpucomb.bench.health import Monitor, growth
+from gpucomb.bench.health import Monitor, faults_in, growth
 from gpucomb.bench.memory_test import check_planes
 from gpucomb.bench.options import BenchOptions
-from gpucomb.bench.report import DeviceReport, Document, Publish, new_device_document
+from gpucomb.bench.report import FAULTY, DeviceReport, Document, Publish, new_device_document
 from gpucomb.bench.small_games import time_small_games
 from gpucomb.bench.small_solver import time_small_solver
 from gpucomb.bench.timing import Timing
@@ -30,7 +30,7 @@ from gpucomb.system.versions import versions
 
 _TABLE_ROW = "{:<28}{:>10}{:>8}{:>6}{:>14}{:>12}{:>9}"
 _BURN_IN_ROW = "{:>9}  {:<18}{:>7}{:>23}{:>7}"
-_LOAD_ROW = "{:<18}{:>9}{:>10}{:>8}{:>14}"
+_LOAD_ROW = "{:<18}{:>9}{:>10}{:>8}{:>14}{:>11}"
 READINGS_ROW = "{temperature:>13}{power:>14}{clocks:>18}  {throttle}"
 READINGS_HEADING = READINGS_ROW.format(
     temperature="temperature", power="power", clocks="clocks", throttle="throttled by"
@@ -56,8 +56,12 @@ def bench_device(options: BenchOptions, publish: Publish) -> None:
             _Run(options, backend, card_sensors, report).run()
     except BaseException as error:
         document["problem"] = describe_problem(error)
+        document["health"] = faults_in(error) + document["health"]
         report.publish()
         raise
+    finally:
+        for finding in document["health"]:
+            tell(f"{finding['verdict'].upper()}: {finding['cause']}")
     report.publish(is_finished=True)
 
 
@@ -96,24 +100,21 @@ class _Run:
         self._describe_board()
         self._take_reading()
         try:
-            with suppress(Stopped):
+            with suppress(Stopped), watchdog.watching(self._look_for_faults, share=0.5):
                 if self._options.duration:
                     self._burn_in(self._options.duration)
                 else:
                     self._time_everything()
-        except BaseException as error:
-            self._monitor.note_error(error)
-            raise
         finally:
             self._take_reading()
-            for finding in self._document["health"]:
-                tell(f"{finding['verdict'].upper()}: {finding['cause']}")
         for line in self._document["skipped"]:
             _say(f"Skipped: {line}")
         if self._backend.is_cuda:
             _say(f"ECC errors in this run: {describe_ecc(self._document)}")
         if self._log.count:
             _say(f"FAULTY. Errors: {self._log.count:,}")
+        elif self._document["verdict"] == FAULTY:
+            _say("FAULTY. No result was wrong, but the card reported a hardware error.")
         else:
             but = ", but the card is not fit for service" if self._document["health"] else ""
             _say(f"Every result was checked, and was right{but}.")
@@ -162,14 +163,19 @@ class _Run:
             f"{line.seconds:.1f}", line.load, line.rounds, speed, line.errors
         )
         _say(text + readings if self._backend.is_cuda else text)
+        self._stop_if_asked()
 
     def _show_loads(self) -> None:
-        _say("\n" + _LOAD_ROW.format("load", "seconds", "TFLOP/s", "watts", "of the limit"))
+        _say(
+            "\n"
+            + _LOAD_ROW.format("load", "seconds", "TFLOP/s", "watts", "of the limit", "memory, C")
+        )
         formats = {
             "seconds": ".1f",
             "tflops": ".3g",
             "power_w": ".0f",
             "share_of_power_limit": ".0%",
+            "memory_temperature_c": ".0f",
         }
         for load in self._document["loads"]:
             figures = (_figure(load[key], spec) for key, spec in formats.items())
@@ -270,6 +276,19 @@ class _Run:
         more = f"   {timing.steps_per_second:.2e} steps/s" if timing.steps else ""
         more += f"   {timing.games_per_second:.2e} games/s" if timing.games else ""
         _say(_TABLE_ROW.format(timing.work, *times, *rates).rstrip() + more)
+        self._stop_if_asked()
+
+    def _stop_if_asked(self) -> None:
+        if self._options.stop_on_error and self._document["verdict"] == FAULTY:
+            raise Stopped
+
+    def _look_for_faults(self, _: str) -> None:
+        """Read the sensors while the work is stuck. A hardware error often comes with a hang."""
+        self._monitor.sample()
+        if (
+            self._monitor.findings() != self._document["health"]
+        ):  # a report counts as a sign of life
+            self._take_reading()
 
     def _take_reading(self) -> Document:
         """Read the sensors, and publish all that is known so far."""

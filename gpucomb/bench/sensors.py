@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 # The bits of NVML's "clocks event reasons". Software and hardware each have one for heat.
@@ -27,7 +28,10 @@ _UNCORRECTED = 1
 _SINCE_DRIVER_LOADED = 0
 _MEMORY_TEMPERATURE_FIELD = 82
 _XID_EVENTS = 0x8
+_GPU_IS_LOST = 15
 _MOST_EVENTS_A_READING = 100
+
+PCI_DEVICES = Path("/sys/bus/pci/devices")
 
 _MISSING = "-"
 
@@ -43,10 +47,12 @@ class Sensors:
     Attributes:
         why_missing: Once the block is entered, why the card has no readings at all. None if it
             was found, and for the CPU.
+        is_lost: Whether NVML has said that the card has fallen off the bus.
     """
 
     def __init__(self, identity: Mapping[str, Any] | None) -> None:
         self.why_missing: str | None = None
+        self.is_lost = False
         self._identity = identity
         self._nvml: Any = None  # the module, for as long as NVML is started
         self._card: Any = None
@@ -108,11 +114,16 @@ class Sensors:
 
     def link_widths(self) -> tuple[int, int] | None:
         """Return the PCIe link's lanes now, and the most that both the card and its slot allow."""
-        widths = (
-            self._ask("nvmlDeviceGetCurrPcieLinkWidth"),
-            self._ask("nvmlDeviceGetMaxPcieLinkWidth"),
-        )
-        return widths if all(widths) else None
+        lanes = self._ask("nvmlDeviceGetCurrPcieLinkWidth")
+        of_card = self._ask("nvmlDeviceGetMaxPcieLinkWidth")
+        if not (lanes and of_card and self._identity):
+            return None
+        # NVML's maximum may be the card's alone. The slot is the port above it in Linux's tree.
+        card = PCI_DEVICES / str(self._identity["pci_address"]).lower()[-12:]
+        try:
+            return lanes, min(of_card, int((card / "../max_link_width").read_text()))
+        except (OSError, ValueError):
+            return None
 
     def new_xids(self) -> set[int]:
         """Return the Xid errors that the driver has reported since the last call."""
@@ -163,7 +174,8 @@ class Sensors:
             return None
         try:
             return function(self._card, *arguments)
-        except self._nvml.NVMLError:
+        except self._nvml.NVMLError as error:
+            self.is_lost |= error.value == _GPU_IS_LOST
             return None
 
 

@@ -24,24 +24,27 @@ class Silence:
         self._seconds = 0.0
         self._looked_at = time.monotonic()
 
-    def has_hung(self) -> bool:
-        """Tell whether the silence is too long. Call it about once a second."""
+    def has_hung(self, share: float = 1) -> bool:
+        """Tell whether the silence has reached this share of its limit. Call it once a second."""
         # A long gap between two looks means that the whole job was suspended, which is no hang.
         now = time.monotonic()
         self._seconds += min(now - self._looked_at, 2 * _SECONDS_BETWEEN_LOOKS)
         self._looked_at = now
-        return self._seconds >= SECONDS_BEFORE_HUNG
+        return self._seconds >= share * SECONDS_BEFORE_HUNG
 
 
 @contextmanager
-def watching(on_hang: Callable[[str], object]) -> Iterator[None]:
-    """Call `on_hang` with the problem, on another thread, if the work inside a `with` hangs."""
+def watching(on_hang: Callable[[str], object], share: float = 1) -> Iterator[None]:
+    """Call `on_hang` with the problem, on another thread, if the work inside a `with` hangs.
+
+    It is called once a second, from when the silence has reached `share` of its limit.
+    """
     silence = Silence()
     is_over = Event()
 
     def watch() -> None:
         while not is_over.wait(_SECONDS_BETWEEN_LOOKS):
-            if silence.has_hung():
+            if silence.has_hung(share):
                 on_hang(silence.problem)
 
     Thread(target=watch, daemon=True).start()

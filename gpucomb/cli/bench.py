@@ -56,10 +56,12 @@ def run_bench(
             def end_hung_run(problem: str) -> None:
                 verdict = worst([report["verdict"], INCOMPLETE])
                 publish_json(report | {"verdict": verdict, "problem": problem}, is_last=True)
+                for finding in report["health"]:
+                    tell(finding["cause"])
                 tell(problem)
                 os._exit(_STATUSES[verdict])  # since the thread that waits cannot be stopped
 
-            # At once, so that an older pass is gone even if CUDA cannot start.
+            # Replace any earlier report now. If CUDA cannot start, no old pass must remain.
             publish({"cards": []} if names_several(options.board.backend) else {})
             try:
                 _run(options, publish, end_hung_run)
@@ -76,7 +78,7 @@ def run_bench(
     except BaseException as error:
         if report["verdict"] in (FAULTY, DEGRADED):  # that matters more than how the run ended
             tell(describe_problem(error))
-        elif isinstance(error, BrokenPipeError):  # which other commands take for a good end
+        elif isinstance(error, BrokenPipeError):  # `main` would exit with 0 for this
             raise OSError("the output was closed before the run had ended") from error
         else:
             raise
@@ -100,7 +102,7 @@ def _exiting_on_signals() -> Iterator[None]:
     """Turn a scheduler's SIGTERM, or a lost terminal, into an exception that ends the report."""
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    # One that is ignored stays so, or nohup would not work.
+    # A signal that is being ignored is left alone, or nohup would not work.
     numbers = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, lambda received, _: sys.exit(128 + received))

@@ -8,10 +8,11 @@ import cupy
 import numpy as np
 import pytest
 
-from gpucomb.bench import health
+from gpucomb.bench import health, sensors
 from gpucomb.bench.comparison import comparison_lines
 from gpucomb.bench.products import LOADS, Products
 from gpucomb.compute.cuda.backend import CudaBackend
+from gpucomb.compute.cuda.discovery import card_identity
 from gpucomb.compute.select import open_backend
 from gpucomb.errors import Mismatch
 from tests.hardware import run, stand_in_only
@@ -99,8 +100,9 @@ def test_a_corrupt_copy_is_caught(bench, monkeypatch, way):
         ({"corrected": [500, 510], "replays": [90, 98]}, "passed", ""),
         ({"corrected": [500, 511]}, "degraded", "11 corrected ECC errors in a minute"),
         ({"replays": [1, 10]}, "degraded", "9 PCIe replays"),
-        ({"link_width": 8}, "degraded", "x8, and could run at x16"),
-        ({"link_width": 8, "max_link_width": 8}, "passed", ""),
+        ({"uncorrected": [0, 0, 2, 2, 2, None]}, "faulty", "2 uncorrected"),
+        ({"pages_pending": [0, 0, 1, None]}, "degraded", "retired"),
+        ({"uncorrected": [0, 0, nvml.LOST]}, "faulty", "lost the card"),
         ({"xid": [0, 13, 31, 0]}, "passed", ""),
         ({"xid": [0, 0, 79, 0], "throttle_bits": 0x20}, "faulty", "Xid 79"),
     ],
@@ -191,3 +193,61 @@ def test_one_card_that_hangs_gets_a_report(tmp_path):
     assert done.returncode == 1
     report = json.loads(done.stdout)
     assert (report["verdict"], report["problem"][:7]) == ("incomplete", "it hung")
+
+
+@pytest.mark.parametrize(
+    ("card", "slot", "status"), [(16, 16, 4), (16, 8, 0), (8, 16, 0), (16, None, 0)]
+)
+def test_eight_lanes_are_too_few_only_if_card_and_slot_allow_more(
+    bench, monkeypatch, tmp_path, card, slot, status
+):
+    nvml.install(monkeypatch, tmp_path, {0: {"link_width": 8, "max_link_width": card}})
+    (tmp_path / "port" / "card").mkdir(parents=True)
+    (tmp_path / card_identity(0)["pci_address"].lower()[-12:]).symlink_to(
+        tmp_path / "port" / "card"
+    )
+    if slot:
+        (tmp_path / "port" / "max_link_width").write_text(f"{slot}\n")
+    monkeypatch.setattr(sensors, "PCI_DEVICES", tmp_path)
+    assert bench(BRIEF)[0] == status
+
+
+def test_an_ecc_error_before_the_work_has_begun_is_a_fault(bench, monkeypatch):
+    def fail(_):
+        raise CUDARuntimeError(214)
+
+    monkeypatch.setattr(CudaBackend, "free_bytes", fail)
+    status, report = bench(BRIEF)
+    assert (status, report["verdict"]) == (3, "faulty")
+
+
+def test_an_xid_stops_a_run_that_is_to_stop_on_an_error(bench, monkeypatch, tmp_path, capsys):
+    nvml.install(monkeypatch, tmp_path, {0: {"xid": [0, 0, 48, 0]}})
+    status, report = bench(f"{BRIEF} --stop-on-error")
+    assert status == 3
+    assert len(report["burn_in"]) < len(LOADS)
+    assert "FAULTY. No result was wrong" in capsys.readouterr().out
+
+
+HANG_WITH_AN_XID = """
+import os, pathlib, sys, time
+from gpucomb.bench import products, watchdog
+from gpucomb.cli import main
+
+def hang(_):
+    pathlib.Path(os.environ["SIMT_NVML_STATE"], "0", "xid").write_text("79 0")
+    watchdog.SECONDS_BEFORE_HUNG = 6
+    time.sleep(60)
+
+products.Products.multiply = hang
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+def test_a_hang_with_an_xid_is_a_fault(monkeypatch, tmp_path):
+    nvml.install(monkeypatch, tmp_path)
+    (tmp_path / "hang.py").write_text(HANG_WITH_AN_XID)
+    words = "bench", *BRIEF.split(), "--json", "-"
+    done = run(sys.executable, "-m", "tests.simt", "--unchecked", tmp_path / "hang.py", *words)
+    assert done.returncode == 3
+    assert "Xid 79" in json.loads(done.stdout)["mismatch"]
