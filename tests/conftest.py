@@ -94,7 +94,7 @@ def canvas():
 def display():
     """The name of an X display of our own."""
     reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "2600x1700x24", "-noreset"]
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "2600x1900x24", "-noreset"]
     with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
         os.close(writer)
         with os.fdopen(reader) as announcement:

@@ -68,6 +68,23 @@ def test_a_pickle_opens_with_its_history(path, unchecked):
     assert walk(repickled, facts) == expected(path.parent, path.stem)
 
 
+def test_a_game_opens_with_its_moves():
+    folder = STORED / "pickle-v2"
+    moves = [tuple(move) for move in expected(folder, "moves")]
+    assert list(load(folder / "game-with-moves.comb").moves) == moves
+    game = pickle.loads((folder / "game-with-moves.pickle").read_bytes())
+    assert list(game.moves) == moves
+    assert game.redo()
+    assert len(game.moves) == len(moves) + 1
+
+
+def test_a_game_from_before_moves_were_kept_has_none():
+    assert (
+        pickle.loads((FIRST_RELEASE / "game-lost-on-a-given-layout.pickle").read_bytes()).moves
+        is None
+    )
+
+
 def batch_facts(batch):
     """What each game shows, now and after another move."""
     facts = [game_facts(batch.game(index)) for index in range(len(batch))]

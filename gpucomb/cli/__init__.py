@@ -1,7 +1,7 @@
 """The command line. A command parses, calls the library and prints.
 
 parser.py             every command and option
-analyse.py, beams.py, bench.py, convert.py, info.py, play.py, render.py, solve.py
+analyse.py, beams.py, bench.py, convert.py, info.py, play.py, render.py, review.py, solve.py
                       one command each
 terminal.py           a game in the terminal, which terminal_autosave.py keeps
 json_output.py        where `--json` goes

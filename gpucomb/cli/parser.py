@@ -14,6 +14,7 @@ from gpucomb.cli.convert import run_convert
 from gpucomb.cli.info import run_info
 from gpucomb.cli.play import run_play
 from gpucomb.cli.render import Framing, run_render
+from gpucomb.cli.review import run_review
 from gpucomb.cli.solve import Video, Workers, run_solve
 from gpucomb.errors import printable
 from gpucomb.grid import GRIDS
@@ -144,6 +145,20 @@ def _analyse_options(parser: ArgumentParser) -> None:
     parser.set_defaults(run=run)
 
 
+def _review_options(parser: ArgumentParser) -> None:
+    def run(options: Namespace) -> None:
+        if options.theme and not options.video:
+            raise ValueError("--theme is the look of a --video, and there is none")
+        run_review(options.file, options.json, options.video, options.theme or DEFAULT_THEME)
+
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a .comb, or a replay: .avf, .rmv, .evf or .mvf")
+    add("--json", metavar="FILE", help="write every move here too; - is standard output")
+    add("--video", type=Path, metavar="OUT.gif|mp4", help="replay the game at its own pace")
+    _add_theme(parser)
+    parser.set_defaults(run=run)
+
+
 def _bench_options(parser: ArgumentParser) -> None:
     def run(options: Namespace) -> int:
         work = BenchOptions(_board(options), options.fill, options.duration, options.stop_on_error)
@@ -221,6 +236,7 @@ _COMMANDS = {
     "render": ("draw a board to a PNG file, with no display", _render_options),
     "solve": ("let the solver play one game, or many", _solve_options),
     "analyse": ("give a position's probabilities and its best move", _analyse_options),
+    "review": ("grade every click of a game", _review_options),
     "bench": ("time the kernels, or burn a card in", _bench_options),
     "convert": ("write a board in another format", _convert_options),
     "beams": ("play Beams, the energy puzzle", _beams_options),

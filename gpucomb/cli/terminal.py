@@ -10,7 +10,7 @@ from gpucomb.errors import error_message
 from gpucomb.grid import Cell
 from gpucomb.mines import arguments, text
 from gpucomb.mines.params import Status
-from gpucomb.session.mines import ClickAction, MinesSession, Move
+from gpucomb.session.mines import ClickAction, Command, MinesSession
 from gpucomb.symbols import Symbol
 from gpucomb.system.progress_line import terminal_progress
 
@@ -117,7 +117,7 @@ class _Terminal:
         if action is ClickAction.OPEN and shown != Symbol.HIDDEN:
             raise ValueError(f"cell {cell} is marked: f goes on to its next mark, and then to none")
         counts_before = session.state.counts
-        session.apply(Move(action, cell, session.now()))
+        session.apply(Command(action, cell, session.now()))
         if action is ClickAction.CHORD and session.state.counts == counts_before:
             raise ValueError("nothing opened: a chord needs a number with that many flags by it")
 
@@ -134,7 +134,8 @@ class _Terminal:
         if self._session.is_over:
             print("SUCCESS" if game.status == Status.WON else "FAILURE", flush=True)
         else:
-            print(f"Mines left: {game.mines_left}.", self._session.status_text, flush=True)
+            more = filter(None, (self._session.lives_text, self._session.seed_text))
+            print(f"Mines left: {game.mines_left}.", *more, flush=True)
 
 
 def _are_integers(*words: str) -> bool:

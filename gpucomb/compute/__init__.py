@@ -8,6 +8,7 @@ select.py       opening a backend by its name
 arrays.py       accepting a caller's array
 tiling.py       how a board is cut into words, strips, tiles and bands
 flood_plan.py   when a flood follows its queue, and when it labels a region
+guess_policy.py the weights and limits by which a batch's solver guesses
 splitmix.py     the random numbers of a layout
 glyphs.py       the pictures of the symbols and the lettering
 records.py      a name that old pickles need

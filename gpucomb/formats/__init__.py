@@ -10,6 +10,7 @@ mbf.py          MBF, as bytes or in hex
 tatham.py       the game IDs of Simon Tatham's Mines
 pttacg.py       PTTACG links
 mine_file.py    the .mine files of other solvers
+replays.py      other players' replays
 printed.py      what `print(game)` writes
 text_grid.py    a layout or a position as a grid of characters
 text_lines.py   taking in a text, and the grammar of a row

@@ -27,6 +27,7 @@ from gpucomb.formats import (
     mines_save,
     printed,
     pttacg,
+    replays,
     tatham,
     text_grid,
     text_lines,
@@ -68,7 +69,8 @@ def load(
     a safe cell, or digits with # for a hidden cell and F for a flag.
 
     Args:
-        path: The file. Its contents decide the format, not its name.
+        path: The file. Its contents decide the format, except that a replay's name must end in
+            .avf, .rmv, .evf or .mvf. A replay gives the finished game, with its moves.
         grid: "hex" or "square", for a text grid that names neither. The default is square.
         backend: "auto", "cpu", "cuda" or "cuda:N", as for Game().
 
@@ -138,7 +140,7 @@ def require_no_board(path: Path) -> None:
     if not start.strip() or _REPORT_START.match(start):  # whose lists of numbers look like rows
         return
     try:
-        if not comb.starts_as_comb(start):
+        if not (comb.starts_as_comb(start) or replays.is_replay(path)):
             _read_board(io.BytesIO(), start, grid=None)
     except UnknownFormatError:
         return
@@ -154,6 +156,8 @@ def open_any(
 
     `grid` applies only to a text that shows none, and `lives` only to a bare layout.
     """
+    if replays.is_replay(path):
+        return replays.read_replay(path, backend), None
     with path.open("rb") as file:
         return open_stream(file, str(path), backend, grid, lives)
 

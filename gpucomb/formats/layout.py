@@ -59,7 +59,7 @@ def unknown_kind(cause: str) -> FormatError:
     """Return the error for a file of no known format. The message lists the known ones."""
     return UnknownFormatError(
         f"{cause}. gpucomb reads .comb, MBF, .mine, a text grid, a printed board, a game ID of "
-        "Simon Tatham's Mines and a PTTACG link, but no replays"
+        "Simon Tatham's Mines, a PTTACG link, and replays named .avf, .rmv, .evf or .mvf"
     )
 
 

@@ -4,11 +4,11 @@ Each band of words takes three chunks: the mine plane, the flag plane, and the f
 unsure plane. An open cell is set in both of those planes, so the XOR leaves only the marked cells,
 which compresses far better.
 
-The format has room for a game's moves, in chunks after the last band.
+The game's moves follow the last band, if they are known.
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -23,6 +23,7 @@ from gpucomb.formats import comb
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of, state_of
+from gpucomb.mines.moves import RECORD, Action, MoveLog
 from gpucomb.mines.params import STARTS, Params, Placement
 from gpucomb.mines.state import GameState
 from gpucomb.system import progress
@@ -40,6 +41,9 @@ _CHUNK_MOVES = 1 << 16
 def write_game(file: BinaryIO, game: Game, metadata: dict[str, Any]) -> None:
     """Write a game, without its history. `metadata` is stored in the header."""
     state = state_of(game)
+    log = state.summary.moves
+    moves = memoryview(log.packed() if log else b"")
+    step = RECORD.size * _CHUNK_MOVES
     header = {
         "kind": "mines",
         "grid": game.grid,
@@ -52,10 +56,11 @@ def write_game(file: BinaryIO, game: Game, metadata: dict[str, Any]) -> None:
         "elapsed": game.elapsed,
         "laid": state.placement.is_done,
         "first": state.no_guess_start,
-        "moves": None,
+        "moves": len(moves) // RECORD.size if log else None,
         "notes": metadata,
     }
-    comb.write(file, header, _chunks_of(state))
+    move_chunks = (moves[start : start + step] for start in range(0, len(moves), step))
+    comb.write(file, header, chain(_chunks_of(state), move_chunks))
 
 
 def read_game(reader: comb.Reader, backend: Backend) -> Game:
@@ -66,17 +71,20 @@ def read_game(reader: comb.Reader, backend: Backend) -> Game:
     header = reader.header
     _refuse_unknown_names(header)
     tiling = _checked_header(header)
-    _check_planes(reader, tiling)
+    records = bytearray()
+    _check_planes(reader, tiling, records)
+    _check_moves(records, tiling)
+    moves = None if header.get("moves") is None else MoveLog(records, len(records))
 
     def planes() -> Iterator[tuple[Plane, int, _Words]]:
-        for start, words in _read_bands(reader, tiling, "Loading"):
+        for start, words in _read_bands(reader, tiling, "Loading", bytearray()):
             for plane in Plane:
                 yield plane, start, words[plane]
 
     first_cell = None if header.get("first") is None else tuple(header["first"])
     params = Params(header["mines"], header["seed"], header["start"], header["lives"])
     state = GameState(backend, tiling.shape, params)
-    state.load(planes(), Placement(header["laid"], first_cell))
+    state.load(planes(), Placement(header["laid"], first_cell), moves=moves)
     state.elapsed = float(header["elapsed"])
     return game_of(state)
 
@@ -142,7 +150,15 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
     return Tiling(shape)
 
 
-def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
+def _check_moves(records: bytearray, tiling: Tiling) -> None:
+    moves = np.frombuffer(bytes(records), _MOVE)
+    is_right = (moves["kind"] < len(Action)) & (moves["seconds"] >= 0) & (moves["seconds"] < np.inf)
+    is_right &= (moves["row"] < tiling.rows) & (moves["column"] < tiling.columns)
+    if not is_right.all():
+        raise FormatError(f"move {is_right.argmin() + 1} is impossible on this board")
+
+
+def _check_planes(reader: comb.Reader, tiling: Tiling, moves: bytearray) -> None:
     """Read the whole file, and raise FormatError unless its planes agree with its header."""
     has_layout = reader.header["laid"]
     # The last strip of the board may be narrower than a word.
@@ -151,7 +167,7 @@ def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
     off_board = ~np.uint64(ALL_COLUMNS >> unused_columns)
     first = reader.header.get("first")
     mines = 0
-    for start, words in _read_bands(reader, tiling, "Checking the file"):
+    for start, words in _read_bands(reader, tiling, "Checking the file", moves):
         mine, flag, unsure = words.values()
         mines += int(np.bitwise_count(mine).sum())
         last_strip = (mine | flag | unsure)[max(0, last_strip_start - start) :]
@@ -169,8 +185,13 @@ def _check_planes(reader: comb.Reader, tiling: Tiling) -> None:
         raise FormatError(f"the planes hold {mines} mines, which is not what the header says")
 
 
-def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[tuple[int, _Band]]:
-    """Yield the index of each band's first word, and the band's words in each plane."""
+def _read_bands(
+    reader: comb.Reader, tiling: Tiling, task: str, records: bytearray
+) -> Iterator[tuple[int, _Band]]:
+    """Yield the index of each band's first word, and the band's words in each plane.
+
+    The moves that follow the bands are added to `records`.
+    """
 
     def sizes() -> Iterator[int]:
         for start in range(0, tiling.words, _CHUNK_WORDS):
@@ -188,5 +209,5 @@ def _read_bands(reader: comb.Reader, tiling: Tiling, task: str) -> Iterator[tupl
     for start in range(0, tiling.words, _CHUNK_WORDS):
         mine, flag, marked = map(as_words, islice(chunks, _CHUNKS_PER_BAND))
         yield start, {Plane.MINE: mine, Plane.FLAG: flag, Plane.UNSURE: flag ^ marked}
-    for _ in chunks:  # the moves are checked, and so is the end of the file
-        pass
+    for chunk in chunks:  # this also checks the end of the file
+        records += chunk

@@ -13,7 +13,7 @@ _ICON_SIDE = 256  # Qt scales it down to each size that a desktop asks for
 _GLOW_STEPS = 8
 
 
-def show_about(parent: QWidget, backend: Backend) -> None:
+def show_about(parent: QWidget, backend: Backend, seed_text: str) -> None:
     """Show the version, the backend, the licence and the credit, and return at once."""
     box = QMessageBox(parent)
     box.setWindowTitle("About gpucomb")
@@ -22,7 +22,7 @@ def show_about(parent: QWidget, backend: Backend) -> None:
     box.setText(
         f"gpucomb {__version__}\n"
         "Hexagonal Minesweeper in glowing, rippling blocks.\n\n"
-        f"Backend: {backend.full_name}.\n\n"
+        f"Backend: {backend.full_name}. {seed_text}\n\n"
         'The blocks and the ripple follow Jasper Flick\'s "Minecomb" tutorial (Catlike Coding).\n\n'
         "gpucomb is under the MIT licence."
     )

@@ -16,10 +16,11 @@ from gpucomb.formats.dispatch import Opened
 from gpucomb.gui.about import application_icon
 from gpucomb.gui.beams.window import BeamsWindow
 from gpucomb.gui.mines.position_window import PositionWindow
+from gpucomb.gui.mines.review_window import ReviewWindow
 from gpucomb.gui.mines.window import MinesWindow
 from gpucomb.gui.signals import signals_handled_by
 from gpucomb.gui.tasks import TaskQueue
-from gpucomb.gui.window import Document, GameWindow, Shared
+from gpucomb.gui.window import GameWindow, Openable, Shared
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import MARATHON
 from gpucomb.mines.position import Position
@@ -29,6 +30,7 @@ from gpucomb.render.quality import Quality
 from gpucomb.session.beams import DEFAULT_DIFFICULTY, BeamsSession, size_for
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.position import PositionSession
+from gpucomb.session.review import ReviewSession
 from gpucomb.storage.autosave import AutosaveFile, stored_viewpoint
 from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
@@ -97,6 +99,7 @@ class Application:
             session = BeamsSession.generate(size, seed)
         else:
             session = BeamsSession(puzzle, resumed=resumed is not None)
+            session.restore_metadata(resumed and resumed.metadata)
         self._show(BeamsWindow(self._shared, session, autosave))
 
     def run(self) -> None:
@@ -120,9 +123,11 @@ class Application:
         if failures:
             raise failures[0]
 
-    def _open_another(self, game: Document | SavedGame | None) -> None:
+    def _open_another(self, game: Openable) -> None:
         if isinstance(game, SavedGame):
             self._resume(game)
+        elif isinstance(game, ReviewSession):
+            self._show(ReviewWindow(self._shared, game))
         elif isinstance(game, Game):
             session = MinesSession(game)
             session.load(game)
@@ -137,7 +142,9 @@ class Application:
         backend = self._shared.backend
         if saved.kind is Beams:
             beams_file = AutosaveFile(Beams)
-            session = BeamsSession(beams_file.take_over(saved.path, backend).game, resumed=True)
+            puzzle, metadata = beams_file.take_over(saved.path, backend)
+            session = BeamsSession(puzzle, resumed=True)
+            session.restore_metadata(metadata)
             self._show(BeamsWindow(self._shared, session, beams_file))
         else:
             mines_file = AutosaveFile(Game)

@@ -7,6 +7,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QStatusBar, QWidget
 
+from gpucomb.grid import Cell, Shape
+
 # There are enough lines for a message of this many characters, which the longest hints come to.
 _LONGEST_MESSAGE = 230
 _MAX_LINES = 5
@@ -28,6 +30,10 @@ class StatusBar(QStatusBar):
         self.score_label = QLabel()
         self._details_label = QLabel()
         self._details_label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.cell_label = QLabel(
+            alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        )
+        self.cell_label.hide()
         self._row = QWidget()
         # Or the text would set the window's least size.
         self._row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -37,6 +43,7 @@ class StatusBar(QStatusBar):
         layout.addWidget(self.message_label, 1)
         layout.addWidget(self.score_label)
         layout.addWidget(self._details_label)
+        layout.addWidget(self.cell_label)
         for label in (self.message_label, self.score_label, self._details_label):
             label.setTextFormat(Qt.TextFormat.PlainText)
         self.addPermanentWidget(self._row, 1)
@@ -53,9 +60,18 @@ class StatusBar(QStatusBar):
         self._lay_out()
 
     def set_details(self, text: str) -> None:
-        """Show what is worth knowing but never urgent, such as the seed."""
+        """Show what is worth knowing but never urgent, such as the level."""
         self._details_label.setText(text)
         self._lay_out()
+
+    def set_cell(self, cell: Cell | None, shape: Shape) -> None:
+        """Show which cell is pointed at. Its room is kept, so that the bar holds still."""
+        self.cell_label.setText("" if cell is None else str(cell))
+        width = self.fontMetrics().horizontalAdvance(f"{shape.rows, shape.columns}0")
+        if self.cell_label.isHidden() or width != self.cell_label.width():
+            self.cell_label.setFixedWidth(width)
+            self.cell_label.show()
+            self._lay_out()
 
     def height_at(self, width: int) -> int:
         """The height that the bar has in a window of this width."""
@@ -74,7 +90,7 @@ class StatusBar(QStatusBar):
         # In a tiny window, or after a very long path, even all of the bar may be too little.
         is_cut_off = not self._fits(text, max(1, self.width() - _GAP))
         self.message_label.setToolTip(f"<p>{html.escape(text)}</p>" if is_cut_off else "")
-        room = self.width() - _GAP
+        room = self.width() - _GAP - (0 if self.cell_label.isHidden() else self.cell_label.width())
         for label in (self.score_label, self._details_label):
             if label.text():
                 room -= label.sizeHint().width() + _GAP

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
@@ -34,11 +34,13 @@ from gpucomb.render.beams.view import require_drawable
 from gpucomb.render.quality import Quality
 from gpucomb.render.themes import THEMES
 from gpucomb.session.base import Session
+from gpucomb.session.review import ReviewSession
 from gpucomb.storage.autosave import AutosaveFile
 from gpucomb.storage.saved_games import SavedGame
 from gpucomb.storage.settings import Settings
 
 Document = Game | Beams | Position  # what a file or a text can hold
+Openable = Document | SavedGame | ReviewSession | None
 SessionT = TypeVar("SessionT", bound=Session[Any])
 
 _STOPPED = "Stopped. Any move under way was taken back."
@@ -60,7 +62,7 @@ class Shared:
     windows: "list[GameWindow[Any, Any]]"
     task_queue: TaskQueue
     # Opens another window on a game. None opens Beams, on its last puzzle or a new one.
-    open_window: Callable[[Document | SavedGame | None], None]
+    open_window: Callable[[Openable], None]
 
     @property
     def viewport_size(self) -> tuple[int, int]:
@@ -109,6 +111,8 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         self._stopped_text = _STOPPED  # what to say if the running task is stopped
         self.status_bar = StatusBar()
         self.setStatusBar(self.status_bar)
+        self._clock_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._clock_timer.timeout.connect(self._tick)
 
         session.confirm = lambda question: dialogs.confirm(self, question)
         session.put_away = self._put_away
@@ -146,11 +150,12 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         add_action(menu, "&Redo", partial(self.play, redo), "Ctrl+Y", "Ctrl+Shift+Z")
         add_action(menu, "Stop long &work", self.stop, "Esc")
 
-    def _add_view_menu(self, title: str, task: Task, *keys: str, shift_pans: bool = True) -> None:
-        """Add the View menu. `title`, `task` and `keys` describe the game's own entry in it."""
+    def _add_view_menu(self, go_to_cell: Task | None = None, shift_pans: bool = True) -> None:
+        """Add the View menu. With `shift_pans`, Shift and an arrow key pan too."""
         menu = self.menuBar().addMenu("&View")
         self.viewport.add_entries(menu, shift_pans)
-        add_action(menu, title, self.tasks.queued(task), *keys)
+        if go_to_cell:
+            add_action(menu, "&Go to cell...", self.tasks.queued(go_to_cell), "Ctrl+G", "G")
         menu.addSeparator()
         add_choices(
             menu.addMenu("&Theme"), THEMES, lambda: self.shared.theme_name, self.choose_theme
@@ -160,13 +165,20 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             add_switch(menu, switch, is_on, partial(self.toggle_setting, name))
         add_action(menu, "Full &screen", self.toggle_full_screen, "F11")
 
-    def _finish_set_up(self) -> None:
-        """Add the Help menu, and take the stored size. Call this once the other menus are there."""
+    def _finish_set_up(self, room_below: int = 0) -> None:
+        """Add the Help menu, and take the stored size. Call this once the other menus are there.
+
+        `room_below` is the height of what the window has between its viewport and its status bar.
+        """
         menu = self.menuBar().addMenu("&Help")
         add_action(menu, "&Controls", self.show_help, "F1")
-        add_action(menu, "&About gpucomb", lambda: show_about(self, self.shared.backend))
+        add_action(
+            menu,
+            "&About gpucomb",
+            lambda: show_about(self, self.shared.backend, self.session.seed_text),
+        )
         width, height = self.shared.viewport_size
-        height += self.menuBar().sizeHint().height() + self.status_bar.height_at(width)
+        height += room_below + self.menuBar().sizeHint().height() + self.status_bar.height_at(width)
         dialogs.resize_within_screen(self, width, height)
         self.after_move()
         self.refresh()
@@ -234,12 +246,23 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
         if self._is_closing:
             return
         self.setWindowTitle(f"gpucomb: {self.session.title}")
-        backend = f"Backend: {self.shared.backend.full_name}."
-        self.status_bar.set_details(f"{self.session.status_text} {backend}".strip())
+        self.status_bar.set_details(self.session.status_text)
         self.statusBar().clearMessage()
         self._apply_settings()
         self.autosave.schedule()
+        self._tick()
+
+    def _tick(self) -> None:
+        """Draw the clock, and ask to be called again when its next second begins."""
+        seconds = self.session.read_clock()
+        self._show_clock(int(seconds))
+        self._clock_timer.stop()
+        if self.session.clock_is_running and not self._is_closing:
+            self._clock_timer.start(int(1000 * (1 - seconds % 1)) + 5)
         self.viewport.update()
+
+    def _show_clock(self, seconds: int) -> None:
+        """Put the time in the view, if this window has a clock."""
 
     def _note_new_task(self) -> None:
         self._stopped_text = _STOPPED
@@ -298,7 +321,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def open_file(self) -> None:
         """Ask for a file, and open it."""
-        file_filter = "Boards and puzzles (*.comb *.mbf *.mine *.txt *.csv)"
+        file_filter = "Boards and puzzles (*.comb *.mbf *.mine *.txt *.csv *.avf *.rmv *.evf *.mvf)"
         path = dialogs.ask_to_open(self, file_filter, self._folder)
         if path:
             self.settings.change(folder=str(path.parent))
@@ -377,7 +400,7 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
             return Beams.from_url(source)
         return dispatch.open_text(source, self.shared.backend)
 
-    def _open_window(self, game: Document | SavedGame | None) -> None:
+    def _open_window(self, game: Openable) -> None:
         self.shared.open_window(game)
 
     # Closing

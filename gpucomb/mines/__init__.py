@@ -5,6 +5,7 @@ arguments.py    checking the arguments of Game and Batch
 state.py        the rules, above either backend
 transaction.py  making one change, whole or not at all
 history.py      the steps for undo and redo
+moves.py        the moves of a game, with their times
 summary.py      where a game stands: winning and losing
 params.py       the values that a game is made with
 levels.py       the named board sizes

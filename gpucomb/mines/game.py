@@ -18,6 +18,7 @@ from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments, pickling, text
 from gpucomb.mines.history import Direction
 from gpucomb.mines.levels import default_lives, default_start
+from gpucomb.mines.moves import Move
 from gpucomb.mines.params import Status
 from gpucomb.mines.state import GameState
 from gpucomb.notebook import ShownInNotebooks
@@ -254,6 +255,16 @@ class Game(ShownInNotebooks):
     @elapsed.setter
     def elapsed(self, seconds: float) -> None:
         self._state.elapsed = validate.seconds("elapsed", seconds)
+
+    @property
+    def moves(self) -> tuple[Move, ...] | None:
+        """The moves that changed something, less those that are undone.
+
+        None if they are not all known: after a move of many cells, the solver's play, or loading
+        a save from 0.1.0.
+        """
+        log = self._state.summary.moves
+        return None if log is None else tuple(move for _, move in log.entries())
 
     @property
     def backend(self) -> str:

@@ -11,6 +11,7 @@ from gpucomb.compute.protocols import Backend
 from gpucomb.compute.tiling import TILE_ROWS
 from gpucomb.compute.types import Snapshot
 from gpucomb.grid import Shape
+from gpucomb.mines.moves import MoveLog
 from gpucomb.mines.params import Placement
 
 MAX_BYTES = 128_000_000
@@ -35,6 +36,7 @@ class Step:
     snapshots: tuple[Snapshot, ...]
     placement: Placement
     group: object = None
+    moves: MoveLog | None = None
 
 
 class _Stack(NamedTuple):
@@ -73,7 +75,9 @@ class History:
         stack = self.done if direction is Direction.UNDO else self.undone
         return stack.top if stack else None
 
-    def after_move(self, before: Snapshot | None, placement: Placement, group: object) -> "History":
+    def after_move(
+        self, before: Snapshot | None, placement: Placement, group: object, moves: MoveLog | None
+    ) -> "History":
         """Return the history after a move that has changed the board.
 
         `before` and `placement` are how the game stood before the move. If `before` is None, the
@@ -87,7 +91,7 @@ class History:
             step = replace(done.top, snapshots=(*done.top.snapshots, before))
             done = _Stack(step, done.rest, size)
         else:
-            done = _Stack(Step((before,), placement, group), done, size)
+            done = _Stack(Step((before,), placement, group, moves), done, size)
         if size <= MAX_BYTES:
             return History(done)
         newest = _without_oldest(done)

@@ -17,11 +17,12 @@ from gpucomb.compute.types import Plane, Snapshot
 from gpucomb.errors import BackendError, require_known_version
 from gpucomb.grid import Shape
 from gpucomb.mines.history import Direction, History, Step
+from gpucomb.mines.moves import MoveLog
 from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.state import GameState
 from gpucomb.system import memory
 
-VERSION = 1
+VERSION = 2  # which adds the moves
 _BAND_WORDS = 1 << 19  # a plane is copied in bands, so that a full card can be pickled
 
 Data = dict[str, Any]
@@ -41,8 +42,13 @@ def to_data(state: GameState) -> Data:
         for plane, start in product(Plane, range(0, words, _BAND_WORDS)):
             band = state.read_words(plane, start, start + _BAND_WORDS)
             planes[plane.value][start : start + band.size] = backend.to_host(band)
+        # Each step's moves are the start of the longest log.
+        steps = [step for way in Direction for step in state.history.steps(way)]
+        logs = filter(None, [state.summary.moves, *(step.moves for step in steps)])
         return {
             "version": VERSION,
+            "all_moves": max(logs, key=lambda log: log.size, default=MoveLog.of()).packed(),
+            "moves": _size_of(state.summary.moves),
             "backend": backend.full_name,
             "shape": asdict(state.shape),
             "params": asdict(state.params),
@@ -60,13 +66,15 @@ def from_data(data: Data) -> GameState:
         data = _from_unversioned(data)
     require_known_version("this pickled Game", data["version"], VERSION)
     backend = nearest_backend(data["backend"])
-    done = [_step_from_data(step, backend) for step in data["done"]]
-    undone = [_step_from_data(step, backend) for step in data["undone"]]
+    records = bytearray(data.get("all_moves", b""))
+    done = [_step_from_data(step, backend, records) for step in data["done"]]
+    undone = [_step_from_data(step, backend, records) for step in data["undone"]]
     state = GameState(backend, Shape(**data["shape"]), Params(**data["params"]))
     state.load(
         [(plane, 0, data["planes"][plane.value]) for plane in Plane],
         Placement(*data["placement"]),
         History.of(done, undone),
+        _moves_from(data, records),
     )
     state.elapsed = data["elapsed"]
     return state
@@ -87,18 +95,31 @@ def _steps_to_data(state: GameState, direction: Direction) -> list[Data]:
         return {"tiles": tiles, "words": words, "count": snapshot.count, "height": snapshot.height}
 
     return [
-        {"snapshots": list(map(on_host, step.snapshots)), "placement": tuple(step.placement)}
+        {
+            "snapshots": list(map(on_host, step.snapshots)),
+            "placement": tuple(step.placement),
+            "moves": _size_of(step.moves),
+        }
         for step in state.history.steps(direction)
     ]
 
 
-def _step_from_data(data: Data, backend: Backend) -> Step:
+def _step_from_data(data: Data, backend: Backend, records: bytearray) -> Step:
     def on_backend(snapshot: Data) -> Snapshot:
         tiles = backend.asarray(snapshot["tiles"], np.int64)
         words = backend.asarray(snapshot["words"], np.uint64)
         return Snapshot(tiles, words, snapshot["count"], snapshot["height"])
 
-    return Step(tuple(map(on_backend, data["snapshots"])), Placement(*data["placement"]))
+    snapshots = tuple(map(on_backend, data["snapshots"]))
+    return Step(snapshots, Placement(*data["placement"]), moves=_moves_from(data, records))
+
+
+def _size_of(moves: MoveLog | None) -> int | None:
+    return None if moves is None else moves.size
+
+
+def _moves_from(data: Data, records: bytearray) -> MoveLog | None:
+    return None if data.get("moves") is None else MoveLog(records, data["moves"])
 
 
 def _from_unversioned(old: Data) -> Data:

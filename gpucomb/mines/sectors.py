@@ -7,6 +7,7 @@ from gpucomb.compute.types import FIRST_FRESH, Array, SectorArrays
 from gpucomb.grid import Cell
 from gpucomb.mines.params import Placement, Status
 from gpucomb.mines.state import GameState
+from gpucomb.symbols import Symbol
 
 MAX_CELLS_WITHOUT_SECTORS = 10_000
 
@@ -26,6 +27,20 @@ class _Seen(NamedTuple):
     placement: Placement
     changes: int
     rewinds: int
+
+
+def is_cleared_mine(state: GameState, cell: Cell) -> bool:
+    """Tell whether a cell is a mine in a sector whose safe cells are all open."""
+    if state.shape.cells <= MAX_CELLS_WITHOUT_SECTORS or not state.placement.is_done:
+        return False
+    top, left = (at - at % SECTOR_SIDE for at in cell)
+    rows = range(top, min(top + SECTOR_SIDE, state.shape.rows))
+    columns = range(left, min(left + SECTOR_SIDE, state.shape.columns))
+    is_mine = state.backend.to_host(state.mine_mask(rows, columns)).astype(bool)
+    if not is_mine[cell[0] - top, cell[1] - left]:
+        return False
+    shown = state.backend.to_host(state.symbols(rows, columns)).astype(int)
+    return bool((is_mine | (shown <= Symbol.EIGHT)).all())
 
 
 class Sectors:

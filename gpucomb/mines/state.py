@@ -16,6 +16,7 @@ from gpucomb.compute.protocols import Backend, Board, Deduction
 from gpucomb.compute.types import Array, CellCounts, Checksum, Ending, Plane, SizeCounts
 from gpucomb.grid import Cell, Shape
 from gpucomb.mines.history import Direction, History
+from gpucomb.mines.moves import Action, MoveLog
 from gpucomb.mines.params import Params, Placement, Status
 from gpucomb.mines.summary import Summary
 from gpucomb.mines.transaction import GameData, Transaction, cell_list
@@ -50,7 +51,7 @@ class GameState:
         self.rewinds = 0  # how often an undo, a redo or a new start has been tried
         self.lock = threading.RLock()
         self._board = board or backend.new_board(shape)
-        self._data = GameData(Summary(params))
+        self._data = GameData(Summary(params, moves=MoveLog.of()))
         self.is_in_transaction = False
         self._unclosed: Transaction | None = None
         self._shown_squares: dict[Cell, Array] = {}  # on the host, by their top left cells
@@ -242,6 +243,7 @@ class GameState:
                 return 0
 
             def stage(transaction: Transaction) -> None:
+                transaction.click = (Action.REVEAL, first) if rows.size == 1 else None
                 transaction.place_mines(first)
                 transaction.reveal(rows, columns)
                 transaction.flood(self.flood_policy)
@@ -311,9 +313,12 @@ class GameState:
         bands: Iterable[tuple[Plane, int, Array]],
         placement: Placement,
         history: History | None = None,
+        moves: MoveLog | None = None,
     ) -> None:
         """Fill a new game from stored planes. See `Transaction.load`."""
-        self.transact(lambda transaction: transaction.load(bands, placement, history or History()))
+        self.transact(
+            lambda transaction: transaction.load(bands, placement, history or History(), moves)
+        )
 
     def copy(self) -> "GameState":
         """Return an independent game on the same backend."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from gpucomb.compute.types import CellCounts
 from gpucomb.mines.history import History
+from gpucomb.mines.moves import MoveLog
 from gpucomb.mines.params import Params, Placement, Status
 
 
@@ -16,6 +17,7 @@ class Summary(NamedTuple):
     history: History = History()
     elapsed: float = 0.0
     changes: int = 0  # how many transactions have been published
+    moves: MoveLog | None = None  # None if they are not all known
 
     def status(self, cells: int) -> Status:
         """Return where the game stands, on a board of this many cells. A loss outranks a win."""

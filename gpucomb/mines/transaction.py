@@ -29,6 +29,7 @@ from gpucomb.compute.protocols import Backend, Board
 from gpucomb.compute.types import Array, CommitResult, Edit, Ending, Plane, Snapshot
 from gpucomb.grid import Cell
 from gpucomb.mines.history import Direction, History, Step, new_snapshot
+from gpucomb.mines.moves import MARKING, Action, MoveLog
 from gpucomb.mines.params import Params, Placement
 from gpucomb.mines.placement import copy_mines, place_mines
 from gpucomb.mines.summary import Summary
@@ -63,6 +64,8 @@ class Transaction:
         # What has been staged.
         self._params = self._before.params
         self._placement = self._before.placement
+        self._moves = self._before.moves  # which an undo or a new start replaces
+        self.click: tuple[Action, Cell] | None = None  # if the change is a move on one cell
         self._edit = Edit.NONE
         self._overwrite: Callable[[], None] | None = None  # a write that comes before the edit
         self._direction: Direction | None = None  # of an undo or a redo
@@ -76,6 +79,7 @@ class Transaction:
         A move that stays within the cell's tile is written and published at once. Any other move is
         staged.
         """
+        self.click = Action.CHORD if is_chord else Action.REVEAL, cell
         if self._begin_within_tile(cell):
             result = self._board.open_in_tile(cell, is_chord)
             if result is not None:
@@ -91,6 +95,7 @@ class Transaction:
         """Set or cycle a cell's mark. Return the new mark, or None if the cell is open."""
         if self._begin_within_tile(cell):
             result, mark = self._board.mark_cell(cell, to)
+            self.click = None if mark is None else (MARKING[mark], cell)
             self._publish(result)
             return mark
         row, column = cell
@@ -101,6 +106,7 @@ class Transaction:
         if old_mark not in NEXT_MARK:
             return None
         mark = NEXT_MARK[old_mark] if to is None else to
+        self.click = MARKING[mark], cell
         self.mark(*cell_list(self._backend, [cell]), mark)
         return mark
 
@@ -172,6 +178,7 @@ class Transaction:
 
         self._overwrite = restore
         self._placement = step.placement
+        self._moves = step.moves
         self._direction = direction
 
     def start_over(self, params: Params, placement: Placement) -> None:
@@ -181,9 +188,14 @@ class Transaction:
         self._params = params
         self._placement = placement
         self._new_history = History()
+        self._moves = MoveLog.of()
 
     def load(
-        self, bands: Iterable[tuple[Plane, int, Array]], placement: Placement, history: History
+        self,
+        bands: Iterable[tuple[Plane, int, Array]],
+        placement: Placement,
+        history: History,
+        moves: MoveLog | None,
     ) -> None:
         """Fill a new game's planes. A band is a plane, the index of a first word, and words.
 
@@ -194,6 +206,7 @@ class Transaction:
         self._board.touch_marked(or_open=True)
         self._placement = placement
         self._new_history = history
+        self._moves = moves
 
     # Finishing
 
@@ -256,19 +269,27 @@ class Transaction:
     def _publish(self, result: CommitResult) -> None:
         before = self._before
         elapsed = self._data.summary.elapsed  # a watcher may have set the clock meanwhile
+        moves = self._moves
         if self._new_history is not None:
             history = self._new_history
             elapsed = 0.0
         elif self._direction is not None:
             assert self._backup is not None
-            way_back = Step((self._backup,), before.placement)
+            way_back = Step((self._backup,), before.placement, moves=before.moves)
             history = before.history.after_step(self._direction, way_back)
         elif result.changed:
-            history = before.history.after_move(self._backup, before.placement, self._group)
+            history = before.history.after_move(self._backup, before.placement, self._group, moves)
+            moves = moves.plus(*self.click, elapsed) if moves and self.click else None
         else:
             history = before.history
         self._data.summary = Summary(
-            self._params, self._placement, result.counts, history, elapsed, before.changes + 1
+            self._params,
+            self._placement,
+            result.counts,
+            history,
+            elapsed,
+            before.changes + 1,
+            moves,
         )
 
     def _roll_back(self) -> None:

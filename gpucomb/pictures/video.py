@@ -1,10 +1,11 @@
-"""A video of the solver at work: a GIF by Pillow, or an MP4 by ffmpeg."""
+"""A video of the solver at work, or of a player's game: a GIF by Pillow, or an MP4 by ffmpeg."""
 
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from gpucomb.mines.game import Game, state_of
 from gpucomb.pictures.drawing import Image, drawing
 from gpucomb.pictures.picture import framed_view
 from gpucomb.solver.play import Report
+from gpucomb.solver.review import replay
 from gpucomb.solver.steps import Steps
 from gpucomb.system import memory, progress
 from gpucomb.system.atomic_write import atomic_write, is_stream, require_replaceable
@@ -25,6 +27,8 @@ AddFrame = Callable[[Image], object]
 # By suffix. A GIF is smaller, since all its frames are held in memory until it is written.
 _SIZES = {".gif": (800, 450), ".mp4": (1280, 720)}
 _LAST_FRAME_SECONDS = 2
+_REPLAY_FRAMES_A_SECOND = 20
+_LONGEST_PAUSE_SECONDS = 60  # between two moves, in a replay
 _FRAMES_BETWEEN_CHECKS = 50  # of the free memory
 
 
@@ -62,6 +66,32 @@ def solve_on_video(path: Path, theme: str, game: Game, guess: bool) -> Report:
         for _ in range(_LAST_FRAME_SECONDS * steps.frames_a_second):
             add_frame(last)
     return steps.report
+
+
+def replay_on_video(path: Path, theme: str, game: Game) -> None:
+    """Film a game's moves at their own pace, with its clock, and the cursor on the next move."""
+    size = _SIZES[path.suffix.lower()]
+    steps = replay(game)
+    board, first = next(steps)
+    view = framed_view(board, size, theme)
+    frames = 0
+    with (
+        drawing(view, state_of(board).backend) as draw,
+        _video_file(path, size, _REPLAY_FRAMES_A_SECOND) as add_frame,
+    ):
+        drawn, picture = None, np.empty(0, np.uint8)
+        for move in chain([first], (move for _, move in steps)):
+            view.cursor = None if move is None else (move.row, move.column)
+            seconds = board.elapsed + (_LAST_FRAME_SECONDS if move is None else 0)
+            end = round(seconds * _REPLAY_FRAMES_A_SECOND)
+            for frame in range(
+                max(frames, end - _LONGEST_PAUSE_SECONDS * _REPLAY_FRAMES_A_SECOND), end
+            ):
+                view.seconds = int(min(frame / _REPLAY_FRAMES_A_SECOND, game.elapsed))
+                if view.scene_key != drawn:
+                    drawn, picture = view.scene_key, draw(0)
+                add_frame(picture)
+            frames = max(frames, end)
 
 
 @contextmanager
@@ -113,8 +143,17 @@ def _mp4_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
 def _gif_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFrame]:
     """Yield a function that collects a frame. The file is written when the `with` ends."""
     frames: list[PIL.Image.Image] = []
+    starts: list[int] = []  # of each of those, in frames. One that is repeated is held once.
+    ticks = count()
+    last = None
 
     def add_frame(frame: Image) -> None:
+        nonlocal last
+        tick = next(ticks)
+        if frame is last:
+            return
+        last = frame
+        starts.append(tick)
         frames.append(PIL.Image.fromarray(frame).convert("P", palette=PIL.Image.Palette.ADAPTIVE))
         if len(frames) % _FRAMES_BETWEEN_CHECKS == 0:
             # A frame takes a byte a pixel to hold, and as much again to encode.
@@ -124,6 +163,6 @@ def _gif_writer(path: Path, size: Size, frames_a_second: int) -> Iterator[AddFra
 
     yield add_frame
     # A delay is whole hundredths of a second. Rounding each frame's start keeps the pace.
-    starts = np.round(np.arange(len(frames) + 1) * 100 / frames_a_second).astype(int)
-    milliseconds = (10 * np.diff(starts)).tolist()
+    hundredths = np.round(np.array([*starts, next(ticks)]) * 100 / frames_a_second).astype(int)
+    milliseconds = (10 * np.diff(hundredths)).tolist()
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=milliseconds, loop=0)

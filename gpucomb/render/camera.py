@@ -84,7 +84,7 @@ class Camera:
     def fits(self) -> bool:
         """Whether the whole board is in the frame."""
         (width, depth), (x, z) = self.extent.tolist(), self.focus.tolist()
-        # From the focus to the farther edge, and as far again on its other side.
+        # The focus is the frame's middle, so each half of the frame must reach the farther edge.
         needed = 2 * max(x, width - x) * self.scale, 2 * max(z, depth - z) * self.scale
         return bool(max(needed[0] / self.frame_width, needed[1] / FRAME_DEPTH) <= _ROUNDING_SLACK)
 
@@ -179,7 +179,7 @@ class Camera:
         return corners.min(axis=0), corners.max(axis=0)
 
     def cells_in_view(self) -> tuple[range, range]:
-        """Return the rows and columns in the picture, with a margin for blocks that lean in."""
+        """Return the rows and columns in the picture, with a margin for tall blocks."""
         if self._cached_state != self.state:  # one frame asks many times
             self._cached_cells = self._find_cells_in_view()
             self._cached_state = self.state

@@ -28,10 +28,10 @@ class Flight:
     van Wijk and Nuij, "Smooth and efficient zooming and panning" (2003), with their rho² = 2.
     """
 
-    def __init__(self, camera: Camera, cell: Cell) -> None:
+    def __init__(self, camera: Camera, cell: Cell, scale: float = _PLAYING_SCALE) -> None:
         self._camera = camera
         self._start = camera.focus.copy()
-        self._end_scale = max(_PLAYING_SCALE, _LEAST_MAGNIFICATION * camera.fitting_scale)
+        self._end_scale = max(scale, _LEAST_MAGNIFICATION * camera.fitting_scale)
         self._end = _focus_beside(camera, cell, self._end_scale)
 
         # A span is how much of the board the frame's depth takes in, in blocks.

@@ -57,6 +57,11 @@ class Session(ABC, Generic[GameT]):
         """What the board itself does not show, for a status line."""
         return ""
 
+    @property
+    def seed_text(self) -> str:
+        """A sentence that gives the game's seed, or nothing if it has none."""
+        return ""
+
     # The clock. By default there is none.
 
     @property

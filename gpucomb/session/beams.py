@@ -1,8 +1,9 @@
 """A session of Beams: drags and keys become stretches."""
 
 import math
+import time
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from gpucomb.beams.logic import STEPS
 from gpucomb.beams.puzzle import Beams, state_of
@@ -45,6 +46,8 @@ class BeamsSession(Session[Beams]):
         self._has_unsaved_moves = resumed
         self._next_seed: int | None = None
         self._drag: _Drag | None = None
+        self._seconds = 0.0
+        self._running_since: float | None = None
         self._saved_revision: int | None = None  # that the player last saved in a file
 
     @classmethod
@@ -74,6 +77,9 @@ class BeamsSession(Session[Beams]):
     def _note_move(self, changed: bool) -> bool:
         """Note that the puzzle has unsaved moves if `changed`, and return `changed`."""
         self._has_unsaved_moves |= changed
+        if changed:  # the clock runs from the first move to the solution
+            self.read_clock()
+            self._running_since = None if self.is_over else time.monotonic()
         return changed
 
     @property
@@ -151,6 +157,7 @@ class BeamsSession(Session[Beams]):
         self.release()
         self._note_move(bool(self.state.lengths))
         self.game.reset()
+        self.set_clock(0)
 
     def new_game(self, size: tuple[int, int] | None = None) -> None:
         """Make another puzzle, of the same rows and columns unless others are given.
@@ -186,6 +193,7 @@ class BeamsSession(Session[Beams]):
         self._loaded = loaded
         self._has_unsaved_moves = False
         self._drag = None
+        self.set_clock(0)
         self.on_game_replaced()
 
     # What is shown, and what is saved
@@ -210,3 +218,31 @@ class BeamsSession(Session[Beams]):
     @property
     def saved_bytes(self) -> int:
         return _SAVED_BYTES_AN_EMITTER * len(self.state.energies)
+
+    # The clock
+
+    def set_clock(self, seconds: float) -> None:
+        """Stop the clock at this time, until the next move."""
+        self._seconds = seconds
+        self._running_since = None
+
+    @property
+    def clock_is_running(self) -> bool:
+        return self._running_since is not None
+
+    def read_clock(self) -> float:
+        if self._running_since is not None:
+            now = time.monotonic()
+            self._seconds += now - self._running_since
+            self._running_since = now
+        return self._seconds
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return {"seconds": self._seconds}
+
+    def restore_metadata(self, metadata: object) -> None:
+        """Carry on with an autosave's clock."""
+        match metadata:
+            case {"seconds": float(seconds)} if 0 <= seconds < math.inf:
+                self.set_clock(seconds)

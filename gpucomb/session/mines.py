@@ -14,10 +14,13 @@ from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.levels import MARATHON, describe_board, level_of
 from gpucomb.mines.no_guess import Outlook, no_guess_outlook, require_possible
 from gpucomb.mines.params import Status
+from gpucomb.mines.sectors import is_cleared_mine
 from gpucomb.mines.state import GameState
 from gpucomb.options.board import BoardOptions
 from gpucomb.session.base import GIVE_UP_QUESTION, Session, next_seed
+from gpucomb.session.goals import Goals
 from gpucomb.session.ranking import Unranked, reasons_at_start, reasons_named
+from gpucomb.solver.review import why_no_review
 from gpucomb.symbols import Symbol
 
 # Clicks are ignored for this long after the end, so that a hasty one cannot wipe the result.
@@ -34,7 +37,7 @@ class ClickAction(Enum):
     CHORD = "chord"
 
 
-class Move(NamedTuple):
+class Command(NamedTuple):
     """A click on a cell."""
 
     action: ClickAction
@@ -53,6 +56,9 @@ class MinesSession(Session[Game]):
         self.uses_unsure = True  # whether a flag cycles on to unsure
         self.start_after_marathon = "opening"  # since the marathon's own does not carry over
         self.on_ending: Callable[[], object] = lambda: None
+        self.on_giving_up: Callable[[], object] = lambda: (
+            None
+        )  # called while the game is still there
         self.game = game
         self._begin(seed_was_chosen)
 
@@ -64,6 +70,7 @@ class MinesSession(Session[Game]):
         self._has_unsaved_moves = not loaded  # an untouched file needs no autosave
         self.paused = False
         self.clicks = 0
+        self.goals = Goals()
         # Whether `clicks` counts all of the game, and so tells its efficiency.
         self.played_by_hand = game.status == Status.READY
         self.unranked_reasons = reasons_at_start(game, seed_was_chosen, loaded)
@@ -82,7 +89,7 @@ class MinesSession(Session[Game]):
 
     # Moves
 
-    def apply(self, move: Move) -> bool:
+    def apply(self, move: Command) -> bool:
         """Play a click, and return whether it counted.
 
         After the end, a reveal becomes the first move of a new game.
@@ -94,6 +101,9 @@ class MinesSession(Session[Game]):
                 return False
             self.new_game()
         shown = self.state.symbol_at(move.cell)
+        if move.action is not ClickAction.MARK and self._would_spoil_a_sector(move.cell, shown):
+            return False
+        self.read_clock()  # for the time of the move
         if move.action is ClickAction.MARK:
             skips_unsure = shown == Symbol.FLAG and not self.uses_unsure
             self.game.mark(*move.cell, Symbol.HIDDEN if skips_unsure else None)
@@ -137,6 +147,20 @@ class MinesSession(Session[Game]):
         if reason not in self.unranked_reasons:
             self.unranked_reasons.append(reason)
 
+    def _would_spoil_a_sector(self, cell: Cell, shown: Symbol) -> bool:
+        """Whether a click could open a mine of a cleared sector. There is nothing to gain there."""
+        if not self.is_large:
+            return False
+        state = self.state
+        cells = state.shape.neighbours(*cell) if shown <= Symbol.EIGHT else [cell]
+        hidden = (each for each in cells if state.symbol_at(each) == Symbol.HIDDEN)
+        return any(is_cleared_mine(state, each) for each in hidden)
+
+    def _give_up(self) -> None:
+        if self.game.status == Status.PLAYING and self.endings == 0:
+            self.read_clock()
+            self.on_giving_up()
+
     def _take_step(self, step: Callable[[], bool]) -> bool:
         if self.paused or not step():
             return False
@@ -160,6 +184,7 @@ class MinesSession(Session[Game]):
         if self._is_worth_keeping:
             self.start(BoardOptions.like(self.state)._replace(seed=seed))
             return
+        self._give_up()
         self.state.reset(seed)
         self._begin(seed_was_chosen=seed is not None)
 
@@ -167,12 +192,13 @@ class MinesSession(Session[Game]):
         """Play the same board again, unranked. Ask first if a large game is in progress."""
         if self._is_worth_keeping and not self.confirm(GIVE_UP_QUESTION):
             return
+        self._give_up()
         self.game.restart()
         self._begin(self._seed_was_chosen, self._loaded)
         self.disqualify(Unranked.REPEATED)
         first = self.state.no_guess_start
         if first is not None:  # from any other cell, the board might need a guess
-            self.apply(Move(ClickAction.OPEN, first, self.now()))
+            self.apply(Command(ClickAction.OPEN, first, self.now()))
 
     def load(self, game: Game) -> None:
         self._replace_game(game, loaded=True)
@@ -210,6 +236,8 @@ class MinesSession(Session[Game]):
             game = options.make_game(backend)
         if must_keep and not self.put_away():
             return False
+        if not must_keep:
+            self._give_up()
         if game is None:
             self.free_board()
             game = options.make_game(backend)
@@ -283,16 +311,27 @@ class MinesSession(Session[Game]):
         return describe_board(self.state.shape, self.game.mines)
 
     @property
+    def is_reviewable(self) -> bool:
+        """Whether a review is possible, and could give nothing away in a game that may count."""
+        return (self.is_over or self._loaded) and why_no_review(self.game) is None
+
+    @property
     def status_text(self) -> str:
         game = self.game
-        sentences = []
-        if game.lives is None:
-            sentences.append("Lives: unlimited.")
-        elif game.lives != 1:
-            sentences.append(f"Lives: {max(0, game.lives - game.exploded):,}.")
-        if game.seed is not None:
-            sentences.append(f"Seed: {game.seed}.")
-        return " ".join(sentences)
+        kind = f"{(self.level or 'custom').capitalize()}, {game.grid} grid, start {game.start}."
+        return f"{kind} {self.lives_text}".strip()
+
+    @property
+    def lives_text(self) -> str:
+        """A sentence on the lives that are left, or nothing if the game has just one."""
+        lives = self.game.lives
+        if lives is None:
+            return "Lives: unlimited."
+        return f"Lives: {max(0, lives - self.game.exploded):,}." if lives > 1 else ""
+
+    @property
+    def seed_text(self) -> str:
+        return "" if self.game.seed is None else f"Seed: {self.game.seed}."
 
     # The clock
 
@@ -341,6 +380,7 @@ class MinesSession(Session[Game]):
             "unranked": [reason.name for reason in self.unranked_reasons],
             "chosen": self._seed_was_chosen,
             "loaded": self._loaded,
+            "runs": [self.goals.run, self.goals.best_run],
         }
 
     def restore_metadata(self, metadata: object) -> None:
@@ -352,4 +392,7 @@ class MinesSession(Session[Game]):
         self.unranked_reasons = reasons_named(stored.get("unranked"))
         self._seed_was_chosen = stored.get("chosen") is True
         self._loaded = stored.get("loaded") is True
+        match stored.get("runs"):
+            case [int(run), int(best_run)]:
+                self.goals = Goals(run, best_run)
         self._has_unsaved_moves = True

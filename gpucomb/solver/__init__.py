@@ -8,6 +8,7 @@ guessing.py                the best guess, with lookahead.py, endgame.py and dea
 hints.py, evidence.py      hints, and the clues behind a proof or a conflict
 analysis.py                all that is said of a position
 safe_cells.py              the nearest safe cell
+review.py                  the grade of each move
 verdict.py                 whether a loss was forced
 
 The frontier is the hidden cells that touch an open number, and the interior is all other hidden

@@ -36,7 +36,10 @@ def proof_of(knowledge: Knowledge, cell: Cell) -> list[Cell]:
 
 
 def name_clues(knowledge: Knowledge, clues: list[Cell], corner: Cell = (0, 0)) -> str:
-    """List clues in words: "the 1 at (5, 8) and the 2 at (4, 9)". `corner` is that of the area."""
+    """List clues in words: "the 1 at (5, 8) and the 2 at (4, 9)".
+
+    If `knowledge` covers only part of a board, `corner` is the top left cell of that part.
+    """
     names = [
         f"the {knowledge.shown[row, column]} at {corner[0] + row, corner[1] + column}"
         for row, column in clues[:_MAX_CLUES_NAMED]
@@ -50,7 +53,7 @@ def name_clues(knowledge: Knowledge, clues: list[Cell], corner: Cell = (0, 0)) -
 def naming_conflicts(
     knowledge: Knowledge, total: int | None, corner: Cell = (0, 0)
 ) -> Iterator[None]:
-    """Turn a count's finding that no layout fits into a ValueError that says why."""
+    """If counting finds no layout inside this `with`, raise a ValueError that says why."""
     prefix = f"no layout on a {knowledge.shape.grid} grid fits this position"
     try:
         yield

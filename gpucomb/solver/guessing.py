@@ -36,14 +36,12 @@ from gpucomb.solver.dead_cells import is_dead
 from gpucomb.solver.knowledge import Knowledge, Mask, Probabilities
 from gpucomb.solver.lookahead import Lookahead
 
-# These two are in cells. The second is intermediate's size.
 _MAX_CELLS_STARTED_NEAR_CORNER = 4096
-_MAX_CELLS_FOR_LESS_INSET = 256
-# On a larger board, a guess is chosen within this many cells of the best-scored one. Each candidate
-# costs passes over all that is looked at, and a large board has many that are dead.
+_MAX_CELLS_FOR_LESS_INSET = 256  # the size of intermediate
+# Each candidate for a guess costs a pass over the area that is searched, so that area is limited.
 _MAX_CELLS_SEARCHED = 4096
-_SEARCH_RADIUS = 12
-_MARGIN = 6  # of clues around those
+_SEARCH_RADIUS = 12  # on a larger board, the candidates lie this near the best-scored cell
+_MARGIN = 6  # the clues this far beyond the candidates are read too
 
 
 def first_cell(game: Game) -> Cell:
@@ -107,9 +105,9 @@ def choose_guess(
 
 
 def _forced_guesses(knowledge: Knowledge, clues: list[Clue], unknown: Mask) -> Iterator[Cell]:
-    """Yield each two cells that hold at most one mine, and that no clue can tell apart.
+    """Yield the cells of each pair that holds at most one mine, and that no clue can tell apart.
 
-    If there is a mine, the guess cannot be avoided. So what it shows may as well be had now.
+    Such a guess can never be avoided. Making it first gives its number to the later guesses.
     """
     boxes = boxes_of(tuple(clue.cells for clue in clues))
     for indices, pair in boxes.items():
@@ -122,7 +120,7 @@ def _forced_guesses(knowledge: Knowledge, clues: list[Clue], unknown: Mask) -> I
 def _choose_near(
     cell: Cell, knowledge: Knowledge, probabilities: Probabilities, among: Mask
 ) -> Cell:
-    """Choose the cell to reveal from those in `among` that are near one of them."""
+    """Choose the cell to reveal from those in `among` that are near `cell`."""
     area, (row, column) = knowledge.around(cell, _SEARCH_RADIUS + _MARGIN)
     top, left = cell[0] - row, cell[1] - column
     part = np.s_[top : top + area.shape.rows, left : left + area.shape.columns]

@@ -32,7 +32,7 @@ _MOST_WORTH = 1 + PROGRESS_BONUS + PLENTY_BONUS
 
 
 class Lookahead:
-    """Compares guesses in one position, which has no safe cell. It may raise BudgetExceeded."""
+    """Compares guesses in a position with no safe cell. Counting may raise BudgetExceeded."""
 
     def __init__(self, knowledge: Knowledge, of_mine: NDArray[np.float64]) -> None:
         self._shape = knowledge.shape
@@ -57,7 +57,7 @@ class Lookahead:
         return best_cell
 
     def _score(self, cell: Cell, to_beat: float) -> float:
-        """Add up the worth of each number by its chance. Return 0 once that cannot win."""
+        """Return the mean worth of the numbers that a cell may show, or 0 if below `to_beat`."""
         unseen = safety = 1 - self._risks[cell]
         if safety * _MOST_WORTH <= to_beat:
             return 0

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from gpucomb.grid import Cell
 from gpucomb.mines.game import Game, state_of
-from gpucomb.mines.params import Status
+from gpucomb.mines.moves import Move
 from gpucomb.solver.hints import Hint, hint_near, percent
 from gpucomb.solver.knowledge import cells_in
+from gpucomb.solver.review import grade_of
 from gpucomb.solver.safe_cells import exact_probabilities, find_safe_cell
 from gpucomb.symbols import Symbol
 
@@ -33,7 +34,7 @@ class Verdict(NamedTuple):
 
     finding: Finding
     text: str
-    risk: float | None = None  # that the fatal mine had, where it could be counted
+    risk: float | None = None  # that the fatal move had, where it could be counted
     better: Hint | None = None  # a safe cell or, failing that, a safer guess
 
 
@@ -42,7 +43,7 @@ _TOO_LARGE = Verdict(Finding.UNKNOWN, "This board is too large to tell whether a
 
 def judge_loss(game: Game, clicked: Cell) -> Verdict:
     """Judge a game that was lost by a reveal or a chord at this cell, and leave it unchanged."""
-    before = _before_last_step(game)
+    before = before_last_step(game)
     if before is None:
         return _TOO_LARGE
     mines = [
@@ -52,10 +53,9 @@ def judge_loss(game: Game, clicked: Cell) -> Verdict:
     ]
     of_mine = exact_probabilities(state_of(before))
     mine = mines[0] if of_mine is None else max(mines, key=lambda cell: of_mine[cell])
-    risk = None if of_mine is None else float(of_mine[mine])
-    if before.status == Status.READY:
-        risk = game.mines / (game.rows * game.columns)
     is_chord = mine != clicked
+    fatal = Move("chord" if is_chord else "reveal", *clicked, game.elapsed)
+    risk = grade_of(fatal, before, of_mine).mine_probability
     move = _describe_move(mine, risk, is_chord)
 
     safe, is_certain = find_safe_cell(before, mine)
@@ -76,7 +76,7 @@ def judge_loss(game: Game, clicked: Cell) -> Verdict:
     return Verdict(Finding.FORCED_GUESS, text, risk, safer)
 
 
-def _before_last_step(game: Game) -> Game | None:
+def before_last_step(game: Game) -> Game | None:
     """A copy of the game with its last step taken back, or None if there is no room for that."""
     if game.rows * game.columns > _MAX_CELLS_COPIED:
         return None
@@ -91,6 +91,8 @@ def _describe_move(mine: Cell, risk: float | None, is_chord: bool) -> str:
     subject = f"A chord on a wrong flag opened {mine}" if is_chord else f"You opened {mine}"
     if risk is None:
         return f"{subject}."
+    if is_chord:
+        return f"{subject}. The chord's risk was {percent(risk)}."
     if risk == 1:
         return f"{subject}, which was provably a mine."
     return f"{subject}, whose risk was {percent(risk)}."

@@ -3,6 +3,7 @@
 paths.py        Where the files are.
 settings.py     settings.json.
 records.py      Every finished game, and the best times.
+best_games.py   The games behind the best times.
 statistics.py   What the records add up to.
 autosave.py     One window's game in progress.
 locks.py        Which autosaves are in use.

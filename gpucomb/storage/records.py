@@ -37,6 +37,9 @@ class Category(NamedTuple):
     grid: str
     start: str
 
+    def __str__(self) -> str:
+        return f"{self.level}, {self.grid} grid, start {self.start}"
+
 
 class Result(NamedTuple):
     """A finished game. The fields are the keys of its line."""
@@ -53,7 +56,7 @@ class Result(NamedTuple):
 
     @classmethod
     def of(cls, session: MinesSession) -> "Result":
-        """The result of a session's game, which has just ended."""
+        """The result of a session's game, which has just ended or is being given up."""
         game = session.game
         is_rated = game.rows * game.columns <= _MAX_CELLS_RATED
         return cls(

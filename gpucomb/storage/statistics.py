@@ -1,4 +1,4 @@
-"""What the records add up to, for one level on one grid."""
+"""What the records add up to, for one category."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from gpucomb.session.figures import NOT_KNOWN, Figure, describe_time
-from gpucomb.storage.records import Result
+from gpucomb.storage.records import Category, Result
 
 
 class Statistics(NamedTuple):
@@ -19,11 +19,14 @@ class Statistics(NamedTuple):
     longest_streak: int
     best_time: int | None
     median_time: int | None
+    median_speed: float | None  # of the wins, in 3BV a second
 
     @classmethod
     def of(cls, results: Sequence[Result]) -> "Statistics":
         """Add up games, which are in the order of play."""
         times = [result.milliseconds for result in results if result.won]
+        timed = [each for each in results if each.won and each.milliseconds]
+        speeds = [1000 * each.three_bv / each.milliseconds for each in timed if each.three_bv]
         runs = groupby(result.won for result in results)
         streaks = [len(list(run)) if won else 0 for won, run in runs] or [0]
         return cls(
@@ -33,6 +36,7 @@ class Statistics(NamedTuple):
             longest_streak=max(streaks),
             best_time=min(times, default=None),
             median_time=median_low(times) if times else None,
+            median_speed=median_low(speeds) if speeds else None,
         )
 
     @property
@@ -49,12 +53,13 @@ class Statistics(NamedTuple):
             Figure("Longest streak", f"{self.longest_streak:,}"),
             Figure("Best time", best),
             Figure("Median time", median),
+            Figure("Median 3BV/s", f"{self.median_speed:.2f}" if self.median_speed else NOT_KNOWN),
         ]
 
 
-def by_level_and_grid(results: Iterable[Result]) -> dict[tuple[str, str], list[Result]]:
-    """Return the games of each (level, grid), in their given order."""
+def by_category(results: Iterable[Result]) -> dict[Category, list[Result]]:
+    """Return the games of each category, in their given order."""
     groups = defaultdict(list)
     for result in results:
-        groups[result.level, result.grid].append(result)
+        groups[result.category].append(result)
     return dict(groups)

@@ -296,14 +296,14 @@ def test_beams_glow_and_gates_close_alike_on_both_backends(canvas):
         with closing(BeamsScene(canvas, view, open_backend(backend))) as scene:
             frames = [scene.picture(0)]
             follow_hints(puzzle, 28)
-            frames += [scene.picture(now) for now in (1, 1.1, 1.5, 2.2, 3, 4)]
-            assert not view.is_idle(2.2)
+            frames += [scene.picture(now) for now in (1, 1.1, 1.5, 4)]
+            assert not view.is_idle(1.1)
             assert view.is_idle(3)
         return np.array(frames, int)
 
     cpu = pictures("cpu")
     assert (abs(cpu - pictures("cuda")) > 2).mean() < 1e-3
-    assert [(a != b).any() for a, b in pairwise(cpu)] == [True] * 5 + [False]
+    assert [(a != b).any() for a, b in pairwise(cpu)] == [True] * 3 + [False]
     assert cpu[1].mean() > 1.2 * cpu[0].mean()
 
 

@@ -214,7 +214,7 @@ def test_a_link_gives_its_layout(load_content, size, shape):
     ids=short,
 )
 def test_a_file_of_another_kind_is_told_what_we_read(load_content, content):
-    with pytest.raises(FormatError, match=r"gpucomb reads \.comb.*no replays") as caught:
+    with pytest.raises(FormatError, match=r"gpucomb reads \.comb.*replays named") as caught:
         load_content(content)
     assert "MBF header" not in str(caught.value)
 

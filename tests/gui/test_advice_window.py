@@ -18,7 +18,9 @@ def test_advice_on_a_large_board(display):
         # A hint that is asked for during a flight is shown where the flight would have ended.
         desk.ask("view.camera.centre_on(109, 0, 40)")
         desk.ask("window.solver.fly_to_safe_place(), window.solver.show_hint()")
-        assert desk.ask("window.solver.flights.is_flying, view.camera.scale") == (False, 1)
+        assert desk.ask("window.solver.flights.is_flying, view.is_readable") == (False, True)
+        hinted = "view.overlay.markers.rows.start in view.camera.cells_in_view()[0]"
+        assert desk.ask(hinted)
 
         # The overlay does not hide the news that a game was kept.
         desk.do("key", "o", "F2")

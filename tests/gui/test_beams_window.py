@@ -41,11 +41,8 @@ def test_beams_is_dragged_turned_resumed_zoomed_and_solved(display):
         assert desk.ask("game.length(3, 1, 'up')") == 2
 
         drag(desk, (3, 1), (3, 0))
-        desk.until("game.solved and view.camera.fits and 'open the gates' in status")
-        desk.do("click", 1)
-        desk.until("'closes the gates' in status")
-        desk.do("key", "space")
-        desk.until("'open the gates' in status")
+        desk.until("game.solved and view.camera.fits and 'Solved in' in status")
+        assert desk.ask("window.session.read_clock() > 0.5 and not window.session.clock_is_running")
         desk.do("key", "ctrl+z")
         desk.until("not game.solved")
         desk.do("key", "F2")

@@ -13,8 +13,8 @@ def test_a_marathon_survives_quick_games_and_is_resumed_where_it_was_left(displa
     home.mkdir()
     (home / "settings.json").write_text('{"width": 560, "height": 330}')
     with Desktop(display, "--level", "marathon", "--seed", 1, "--backend", "cpu") as desk:
-        desk.click(512, 512)
-        desk.until("game.revealed and view.hovered == (512, 512)")
+        desk.click(520, 520)
+        desk.until("game.revealed and view.hovered == (520, 520)")
         desk.do("mousemove", 2000, 1200, "key", "d", "h")
         desk.until("view.hovered is None and 'is safe' in status")
         assert desk.ask("view.camera.size") == (560, 330)

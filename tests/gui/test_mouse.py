@@ -100,18 +100,20 @@ def test_the_minimap_steers_and_reveals_nothing():
     assert player.game.status == Status.READY
 
 
-def test_a_slip_inside_a_cell_reveals_it_but_one_as_long_into_the_next_pans():
+@pytest.mark.parametrize(
+    ("across", "pixels", "is_click"), [(5, 12, True), (5, 24, False), (1, 24, True)]
+)
+def test_a_slip_plays_the_pressed_cell_and_a_longer_one_into_the_next_pans(
+    across, pixels, is_click
+):
     player = Player()
     camera = player.view.camera
     camera.zoom(1.3, 640, 360)
-    x, y = pixel_of(player.view, (4, 10), across=5)
-    player.drag((x - 2, y), (x + 12, y))
-    assert player.game.status == Status.READY
     before = camera.state
-    x, y = pixel_of(player.view, (4, 10))
-    player.drag((x, y), (x + 10, y))
-    assert player.game.symbol(4, 10) == 0
-    assert camera.state == before
+    x, y = pixel_of(player.view, (4, 10), across=across)
+    player.drag((x - 2, y), (x + pixels, y))
+    assert [move[:3] for move in player.game.moves] == [("reveal", 4, 10)] * is_click
+    assert (camera.state == before) == is_click
 
 
 def test_a_cell_that_fills_the_window_can_still_be_dragged():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Symbol
+from gpucomb.storage.records import all_results
 from tests.gui.desktop import Desktop
 
 pytestmark = pytest.mark.needs_display
@@ -33,31 +34,26 @@ def test_results_a_retry_a_safe_place_and_statistics(display):
 
         mine = tuple(np.argwhere(desk.ask("game.mine_mask().tolist()"))[0].tolist())
         desk.click(*mine)
-        desk.until("window.results.panel.isVisible()")
+        desk.until("window.results.report")
+        desk.do("key", "o")
+        desk.until("'before the fatal move' in status and view.overlay.chances")
         desk.do("key", "r")
         desk.until(f"game.symbol{mine} == {Symbol.HIDDEN:d}")
-        desk.until(f"window.viewport.height() == {whole[1]}")
-
-        # The panel waits for a button that is down as the game ends.
-        desk.do("mousemove", *desk.ask("at(3, 3)"), "mousedown", 1, "key", "ctrl+y")
+        desk.do("key", "ctrl+y")
         desk.until("window.results.report")
-        assert not desk.ask("window.results.panel.isVisible()")
         assert board_size() == whole
-        desk.do("mouseup", 1)
-        desk.until(f"window.viewport.height() < {whole[1]}")
         assert desk.ask("window.width(), window.height()") == (560, 400)
         assert "was provably safe" in desk.ask("window.results.panel.sentence.text()")
         assert "Unranked: an undo." in desk.ask("window.results.panel.footnote.text()")
         assert desk.ask("view.overlay is not None and QApplication.focusWidget() is None")
 
         # A click starts the next game, and the board stays where it is.
-        beside_panel = board_size()
-        desk.until(f"view.camera.size == {beside_panel}")
         desk.until("window.session.now() > window.session._ended_at + 1")
         desk.click(3, 4)
         desk.until("game.status == 'playing'")
         assert not desk.ask("window.results.panel.heading.isVisible()")
-        assert board_size() == beside_panel
+        assert board_size() == whole
+        assert desk.ask("window.session.ranked")
 
         desk.do("key", "n")
         desk.until("'provably safe' in status and not window.solver.flights.is_flying")
@@ -67,7 +63,7 @@ def test_results_a_retry_a_safe_place_and_statistics(display):
         desk.do("key", "bracketleft", "bracketleft", "bracketleft", "F5", "Escape")
         desk.until("'Autoplay has stopped' in status")
         desk.do("key", "F2")
-        desk.until("not window.results.panel.isVisible()")
+        desk.until("game.status == 'ready'")
 
         desk.do("key", "F9")
         desk.focus("^Statistics")
@@ -75,3 +71,48 @@ def test_results_a_retry_a_safe_place_and_statistics(display):
         figures = f"[label.text() for label in {page}.figures.values]"
         assert desk.ask(figures)[:2] == ["1", "0.0%"]  # the loss counts once, and was ranked
         desk.do("key", "Escape")
+
+
+def test_a_win_is_reviewed_from_the_game_and_from_the_best_times_and_giving_up_is_a_loss(
+    display, home
+):
+    home.mkdir()
+    (home / "settings.json").write_text('{"width": 760, "height": 330}')
+    with Desktop(display, "--level", "beginner", "--backend", "cpu") as desk:
+        assert "Beginner, hex grid, start opening" in desk.ask("window.session.status_text")
+        desk.click(4, 4)
+        desk.until("game.revealed and window.status_bar.cell_label.text() == '(4, 4)'")
+        for cell in np.argwhere(~np.array(desk.ask("game.mine_mask().tolist()"))).tolist():
+            if desk.ask(f"int(game.symbol(*{cell}))") == Symbol.HIDDEN:
+                desk.click(*cell)
+                desk.until(f"game.symbol(*{cell}) <= 8")
+        desk.until("window.results.report and 'V reviews' in status")
+        moves = desk.ask("len(game.moves)")
+
+        desk.do("key", "v")
+        desk.focus("review of")
+        desk.until(f"'Move 1 of {moves}' in status and game.revealed == 0")
+        assert desk.ask("window.timeline.width()") > 200
+        desk.do("key", "Right")
+        desk.until("window.session.index == 1 and game.revealed")
+        desk.do("key", "Left", "space")
+        desk.until("'The end' in status and game.status == 'won' and not window.is_playing")
+        desk.ask("window.close()")
+        desk.until("len(windows) == 1")
+
+        desk.focus("gpucomb: ")
+        desk.do("key", "F8")
+        desk.focus("^Best times")
+        desk.ask("page.setFocus()")
+        desk.do("key", "Tab", "Return")
+        desk.until(f"len(windows) == 2 and len(window.session.moves) == {moves}")
+        desk.ask("window.close()")
+        desk.until("len(windows) == 1")
+
+        desk.focus("gpucomb: ")
+        desk.ask("window.session.start_similar('level', 'expert')")
+        desk.click(4, 4)
+        desk.until("game.revealed")
+        desk.do("key", "F2")
+        desk.until("game.status == 'ready'")
+    assert [result.won for result in all_results()] == [True, False]

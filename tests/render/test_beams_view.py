@@ -1,4 +1,4 @@
-"""Zooming in on Beams, and opening its gates."""
+"""Zooming in on Beams, and its heading."""
 
 from contextlib import closing
 
@@ -88,33 +88,20 @@ def test_a_cell_is_brought_into_view_and_the_camera_moves_only_if_it_must():
     assert small.camera.fits
 
 
-def test_the_gates_of_a_solved_puzzle_open_stay_open_in_another_theme_and_close_again():
-    def is_covered(view, now):
-        return len(view.layers(now)) > 1
-
-    puzzle = striped(1, 4)
-    view = BeamsView(puzzle, NEON, FULL, SIZE)
-    view.move_large_gates(True, 0)
-    assert not is_covered(view, 5)  # it is not solved
-    puzzle.stretch(0, 0, "right", 3)
-    assert not is_covered(view, 10)
-    assert is_covered(view, 12)
-
-    view.move_large_gates(False, 12)
-    assert not view.is_idle(12.5)
-    assert view.is_idle(13)
-    assert not is_covered(view, 13)
-    other = BeamsView(puzzle, THEMES["flat"], FULL, SIZE)
-    other.take_place_of(view)
-    assert not is_covered(other, 14)
-
-    other.ripples.disabled = True
-    key = other.cache_key(14)
-    other.move_large_gates(True, 14)
-    assert other.cache_key(14) != key
-    assert is_covered(other, 14)
-    puzzle.undo()
-    assert not is_covered(other, 14)
+def test_the_clock_and_the_word_of_a_win_leave_the_solution_in_sight(canvas):
+    puzzle = striped(3, 4)
+    view = BeamsView(puzzle, THEMES["flat"], LIGHT, (640, 360))
+    view.ripples.disabled = True
+    for row in range(3):
+        puzzle.stretch(row, 0, "right", 3)
+    top = int(pixel_of(view, 0, 0)[1])
+    with closing(BeamsScene(canvas, view, open_backend("cpu"))) as scene:
+        frames = []
+        for view.seconds in (7, 61):
+            frames.append(scene.picture(5))
+    assert (frames[0][:top] != frames[1][:top]).any()
+    assert (frames[0][top:] == frames[1][top:]).all()
+    assert (frames[0][top:].max(axis=-1) > 200).mean() > 0.01  # the beams
 
 
 @pytest.mark.parametrize("theme", THEMES)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpucomb import Game, Symbol
-from gpucomb.session.mines import ClickAction, MinesSession, Move
+from gpucomb.session.mines import ClickAction, Command, MinesSession
 from gpucomb.storage.records import Result
 
 
@@ -21,7 +21,7 @@ class ScriptedSession(MinesSession):
         return self.agrees
 
     def click(self, cell, action=ClickAction.OPEN):
-        return self.apply(Move(action, tuple(cell), self.time))
+        return self.apply(Command(action, tuple(cell), self.time))
 
     def lose(self):
         self.click((3, 4))

@@ -9,7 +9,7 @@ from gpucomb import Game, Symbol
 from gpucomb.mines.game import state_of
 from gpucomb.solver import safe_cells, verdict
 from gpucomb.solver.verdict import Finding, judge_loss
-from tests.solver.positions import brute_force
+from tests.solver.positions import brute_force, fitting_layouts
 
 
 def about_to_lose(grid, seed):
@@ -41,17 +41,23 @@ def test_verdicts_agree_with_brute_force(grid):
         if game.status != "playing":
             continue
         expected = brute_force(game)
+        opened = (
+            [cell]
+            if move is Game.reveal
+            else [near for near in game.neighbours(*cell) if game.symbol(*near) == Symbol.HIDDEN]
+        )
+        risk = fitting_layouts(game)[:, *np.transpose(opened)].any(axis=1).mean()
         was_exploded = game.symbols() == Symbol.EXPLODED
         move(game, *cell)
         assert game.status == "lost"
-        risk = expected[(game.symbols() == Symbol.EXPLODED) & ~was_exploded].max()
+        worst = expected[(game.symbols() == Symbol.EXPLODED) & ~was_exploded].max()
         least = np.nanmin(expected)
 
         found = judge_loss(game, cell)
         assert found.finding is (Finding.FORCED_GUESS if least else Finding.SAFE_CELL)
         assert found.risk == pytest.approx(risk)
         assert ("chord" in found.text) == (move is Game.chord)
-        assert (found.better is None) == (risk == least)
+        assert (found.better is None) == (worst == least)
         if found.better:
             better = found.better.row, found.better.column
             assert expected[better] == pytest.approx(least)

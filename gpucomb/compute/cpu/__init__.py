@@ -15,9 +15,9 @@ click.py            a whole move within one tile
 tile_bits.py        one tile as a Python integer
 reveal.py           staging a reveal or a chord
 mark.py             staging marks
-flood.py            the flood's queue
+flood.py            flooding through a queue of tiles
 labelling.py        flooding a whole region by its components
-flooding/           the arrays that those two floods work on
+flooding/           the arrays that flood.py and labelling.py work on
 history.py          snapshots for undo
 finish.py           committing and releasing a move
 symbols.py          what each cell shows
@@ -32,6 +32,8 @@ batch.py            the arrays of many small games
 batch_placement.py  laying their mines
 batch_step.py       playing them
 batch_read.py       reading them out, and writing them back
+batch_masks.py      giving them mines, and revealing by a mask
+batch_three_bv.py   their 3BV
 glyph_grid.py       the grid and the ripples that all drawing shares
 blocks.py           drawing from near, as cubes
 sprites.py          drawing from further off, as quads
@@ -41,5 +43,6 @@ verify.py           what the checks share
 verify_memory.py    testing memory with patterns
 verify_layout.py    checking a layout
 verify_moves.py     checking a flood, and the solver's work
+verify_products.py  making and checking a burn-in's matrices
 verify_blocks.py    checking the cubes
 """

@@ -12,6 +12,7 @@ worklist.py    a queue of tiles
 labelling.py   the launches that label a region
 deduction.py   the solver's launches
 batch.py       the launches for many small games
+batch_exact.py the launches of their exact solver
 draw.py        the drawing launches
 verify.py      the checking launches
 """

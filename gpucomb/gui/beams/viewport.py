@@ -24,15 +24,10 @@ class BeamsViewport(Viewport[BeamsView]):
     pressed = Signal(object)  # with a row and a column, and their fractions
     dragged = Signal(object, object, object)  # with such a point, the last pixel and this one
     released = Signal()
-    zoomed = Signal()
 
     def __init__(self, view: BeamsView, backend: Backend) -> None:
         super().__init__(view, partial(BeamsScene, backend=backend))
         self._last_pixel: Pixel | None = None  # of the drag that is under way
-
-    def zoom(self, factor: float, about: Pixel | None = None) -> None:
-        super().zoom(factor, about)
-        self.zoomed.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last_pixel = self._pixel_at(event.position())

@@ -18,17 +18,17 @@ from gpucomb.gui.window import GameWindow, Shared
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.camera import Pixel
 from gpucomb.session.beams import DIFFICULTIES, BeamsSession, Point, size_for
+from gpucomb.session.figures import describe_time
 from gpucomb.storage.autosave import AutosaveFile
 
 _WHILE_PLAYING = (
     "Drag beams out of the emitters to spend their energy. Scroll to zoom. F1 has the rest."
 )
-_GATES_SHUT = "Solved. Click, or press Space, to open the gates. F2 makes another."
-_GATES_OPEN = "Solved. Space closes the gates. F12 takes a screenshot. F2 makes another."
+_SOLVED = "Solved in {}. F12 takes a screenshot. F2 makes another."
 
 
 class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
-    """Adds drags, the keyboard's cursor, hints, the gates and the Puzzle menu to a GameWindow."""
+    """Adds drags, the keyboard's cursor, hints, the clock and the Puzzle menu to a GameWindow."""
 
     RULES = (
         "Each numbered emitter sends straight beams up, down, left and right, whose lengths add up "
@@ -40,7 +40,6 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         Control("Move the cursor", "", "Arrow keys"),
         Control("Zoom; fit the puzzle", "Wheel or pinch", "+ and -; Home"),
         Control("Pan", "Drag an empty cell, or right-drag", "W, A, S and D"),
-        Control("Look at a solved puzzle", "Click the gates", "Space"),
         Control("Hint", "", "H"),
         Control("New puzzle; reset; difficulty", "", "F2; F3; F4"),
         Control("Copy the puzzle's URL", "", "Ctrl+C"),
@@ -57,7 +56,6 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         viewport.pressed.connect(lambda point: self.play(partial(self._press, point)))
         viewport.dragged.connect(lambda *drag: self.play(partial(self._drag, *drag)))
         viewport.released.connect(lambda: self.play(self._release))
-        viewport.zoomed.connect(self._open_gates_if_zoomed)
         viewport.resized.connect(self.tasks.queued(self._follow_orientation))
         self._add_menus()
         self._add_arrow_keys()
@@ -75,9 +73,7 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         add_action(menu, "&Hint", queued(self._show_hint), "H")
         self._add_history_entries(menu, self.session.undo, self.session.redo)
         # Shift and an arrow key stretch a beam, so they do not pan.
-        self._add_view_menu(
-            "Open or close the &gates", self._toggle_gates, "Space", shift_pans=False
-        )
+        self._add_view_menu(shift_pans=False)
 
     def _add_arrow_keys(self) -> None:
         for direction, name in enumerate(DIRECTIONS):
@@ -91,15 +87,12 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
     def after_move(self) -> None:
         self.view.hint = None
         self._fit_if_solved()
-        self._show_standing()
+        time_taken = describe_time(round(1000 * self.session.read_clock()))
+        self.set_status(_SOLVED.format(time_taken) if self.session.is_over else _WHILE_PLAYING)
 
-    def _show_standing(self) -> None:
-        if not self.session.is_over:
-            self.set_status(_WHILE_PLAYING)
-        elif self.view.large_gates_are_shut(time.monotonic()):
-            self.set_status(_GATES_SHUT)
-        else:
-            self.set_status(_GATES_OPEN)
+    def _show_clock(self, seconds: int) -> None:
+        self.view.seconds = seconds
+        self.status_bar.set_score(f"{seconds // 60}:{seconds % 60:02}")  # which a zoom cannot hide
 
     def show_game(self) -> None:
         if self.viewport.isExposed():
@@ -114,7 +107,6 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
 
     def _press(self, point: Point) -> None:
         self.session.press(point)
-        self._move_gates(is_shut=False)
 
     def _drag(self, point: Point, start: Pixel, end: Pixel) -> None:
         if self.session.is_holding:
@@ -153,27 +145,10 @@ class BeamsWindow(GameWindow[BeamsSession, BeamsView]):
         if cell is not None:
             self.view.ripple_at(cell, time.monotonic())
 
-    # The large gates
-
     def _fit_if_solved(self) -> None:
-        """Show the gates closing. Under a held beam the camera stays, or the beam would move."""
+        """Show the whole solution. Under a held beam the camera stays, or the beam would move."""
         if self.session.is_over and not self.session.is_holding:
             self.viewport.fit()
-
-    def _move_gates(self, is_shut: bool) -> None:
-        if self.session.is_over:
-            self.view.move_large_gates(is_shut, time.monotonic())
-            self._show_standing()
-
-    def _toggle_gates(self) -> None:
-        is_shut = not self.view.large_gates_are_shut(time.monotonic())
-        if is_shut:
-            self._fit_if_solved()
-        self._move_gates(is_shut)
-
-    def _open_gates_if_zoomed(self) -> None:
-        if not self.view.camera.fits:
-            self._move_gates(is_shut=False)
 
     # The Puzzle and File menus
 

@@ -1,12 +1,17 @@
 """Minesweeper's best times, and the question of which cell to go to."""
 
+import html
 import re
+from collections.abc import Callable
+from pathlib import Path
 
+from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QComboBox, QInputDialog, QTextBrowser, QWidget
 
 from gpucomb import validate
 from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines.viewport import MinesViewport
+from gpucomb.storage.best_games import best_games_folder, path_of
 from gpucomb.storage.records import Category, best_times
 
 _UNRANKED = "Undo, help, extra lives, a chosen seed, and a repeated or loaded board set no record."
@@ -35,7 +40,7 @@ def go_to_cell(parent: QWidget, viewport: MinesViewport) -> None:
             return
 
 
-def show_best_times(parent: QWidget, current: Category) -> None:
+def show_best_times(parent: QWidget, current: Category, review: Callable[[Path], object]) -> None:
     """Show the best times of one category at a time, starting with this one."""
     best = best_times()
     categories = sorted({current, *best})
@@ -44,13 +49,21 @@ def show_best_times(parent: QWidget, current: Category) -> None:
 
     def show_category(index: int) -> None:
         lines = [
-            f"{rank}.  {result.date[:10]}   {result}"
+            html.escape(f"{rank}. {result.date[:10]}   {result} ")
+            + f'<a style="color: #2fd8ff" href="{path_of(result).name}">Review</a>'
+            * path_of(result).exists()
             for rank, result in enumerate(best.get(categories[index], []), 1)
         ]
-        times = "\n".join(lines) or "No game of this kind has been won yet."
-        page.setPlainText(f"{times}\n\n{_UNRANKED}")
+        times = "<br>".join(lines) or "No game of this kind has been won yet."
+        page.setHtml(f'<p style="white-space: pre-wrap">{times}</p><p>{_UNRANKED}</p>')
 
-    chooser.addItems([f"{level}, {grid} grid, start {start}" for level, grid, start in categories])
+    def open_link(link: QUrl) -> None:
+        page.window().close()
+        review(best_games_folder() / link.fileName())
+
+    page.setOpenLinks(False)
+    page.anchorClicked.connect(open_link)
+    chooser.addItems(list(map(str, categories)))
     chooser.setCurrentIndex(categories.index(current))
     chooser.currentIndexChanged.connect(show_category)
     show_category(chooser.currentIndex())

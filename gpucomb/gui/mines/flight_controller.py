@@ -5,9 +5,10 @@ import time
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
-from gpucomb.grid import Cell
+from gpucomb.grid import COLUMN_PITCH, Cell
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.render.flight import Flight
+from gpucomb.render.mines.viewpoint import close_up_columns
 
 _FRAME_MILLISECONDS = 16
 
@@ -32,7 +33,10 @@ class FlightController(QObject):
     def fly_near(self, cell: Cell) -> None:
         """Bring a cell into view, off the middle. With reduced motion, that takes no time."""
         view = self._viewport.view
-        self._flight = Flight(view.camera, cell)
+        camera = view.camera
+        close_up = camera.frame_width / (close_up_columns(view) * COLUMN_PITCH)
+        # The player's zoom is kept, if it is near enough to play.
+        self._flight = Flight(camera, cell, camera.scale if view.is_readable else close_up)
         self._began = time.monotonic()
         self._left_at = self._place()
         self._timer.start()

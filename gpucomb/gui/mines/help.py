@@ -29,6 +29,7 @@ CONTROLS = (
     Control("Fit the board; go to a cell", "", "Home; G"),
     Control("New game; the same board", "Click a cell after the end", "F2; F3"),
     Control("Retry from before the losing move", "", "R"),
+    Control("Review a finished game", "", "V"),
     Control("Custom board", "", "F4"),
     Control("Best times; statistics", "", "F8; F9"),
     Control("Export the layout; play Beams", "", "Ctrl+E; Ctrl+B"),

@@ -20,10 +20,10 @@ from gpucomb.symbols import Symbol
 from gpucomb.system import progress
 
 # How many pixels a click may slip before it becomes a drag, at a pixel ratio of 1.
-DRAG_THRESHOLD = 8.0
+DRAG_THRESHOLD = 16.0
 # Inside the cell that was pressed, it may slip this many times as far. There must be a limit, since
 # one cell can fill the window.
-_SLIP_FACTOR_INSIDE_A_CELL = 4
+_SLIP_FACTOR_INSIDE_A_CELL = 2
 # After a click has zoomed in, others are ignored for this long. The second half of a double click
 # would open a cell that the player has not yet seen.
 _SECONDS_IGNORED_AFTER_ZOOM = 0.5
@@ -85,7 +85,9 @@ class Mouse:
         """The click that letting go now would make."""
         if self._mode is not _DragMode.CLICK or self.pointer is None:
             return None
-        return self._click_at(self._action, self.pointer)
+        # A slip over an edge still means the cell that was pressed.
+        is_slip = math.dist(self.pointer, self._anchor) <= self.drag_threshold
+        return self._click_at(self._action, self._anchor if is_slip else self.pointer)
 
     def press(self, button: Button, at: Pixel, when: float, marks: bool = False) -> None:
         """Note a button going down. With `marks`, a held key makes the button mark."""

@@ -51,6 +51,9 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         self.analysis: Analysis | None = None
         self.viewport.clicked.connect(self._zoom_in_from_afar)
         self.viewport.hovered.connect(self._describe_cell_at)
+        self.viewport.pointed.connect(
+            lambda cell: self.status_bar.set_cell(cell, self.view.camera.shape)
+        )
         self._add_menus()
         self._finish_set_up()
 
@@ -61,9 +64,7 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         add_action(menu, "Total of &mines...", self.tasks.queued(self._ask_for_total), "M")
         add_choices(menu.addMenu("&Grid"), GRIDS, lambda: self.session.game.grid, self._choose_grid)
         add_action(menu, "Stop long &work", self.stop, "Esc")
-        self._add_view_menu(
-            "&Go to cell...", partial(go_to_cell, self, self.viewport), "Ctrl+G", "G"
-        )
+        self._add_view_menu(partial(go_to_cell, self, self.viewport))
 
     def after_move(self) -> None:
         """Analyse the position, which is a new one."""

@@ -1,16 +1,21 @@
-"""What follows a game in the window: its record, its results and verdict, and a retry."""
+"""What follows a game in the window: its record, its results, a retry and a review."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu
 
+from gpucomb.formats.dispatch import open_as
 from gpucomb.grid import Cell
 from gpucomb.gui.actions import add_action
 from gpucomb.gui.dialogs import show_widgets
 from gpucomb.gui.mines import dialogs
-from gpucomb.gui.mines.flight_controller import FlightController, a_button_is_down
+from gpucomb.gui.mines.flight_controller import FlightController
 from gpucomb.gui.mines.results_panel import GameResults, ResultsPanel
 from gpucomb.gui.mines.statistics_dialog import StatisticsPage
 from gpucomb.gui.window import GameWindow
+from gpucomb.mines.game import Game
 from gpucomb.mines.openings import three_bv_done
 from gpucomb.mines.params import Status
 from gpucomb.render.mines.advice import solver_overlay
@@ -19,21 +24,19 @@ from gpucomb.render.mines.viewpoint import can_be_read
 from gpucomb.session.figures import describe_record, describe_time, game_figures
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.ranking import describe_reasons
+from gpucomb.session.review import ReviewSession
+from gpucomb.solver.review import why_no_review
 from gpucomb.solver.verdict import judge_loss
 from gpucomb.storage import records
+from gpucomb.storage.best_games import add_game
 from gpucomb.storage.records import Result
 
 AFTER_THE_END = "Click a cell, or press F2, for a new game."
-_BUTTON_CHECK_MILLISECONDS = 50
+REVIEW_KEY = " V reviews it."
 
 
 class ResultsController(QObject):
-    """Records each game that ends in a window, and shows how it went.
-
-    The panel takes its room from the board, so showing or hiding it moves the board. That waits
-    until no button is down. If a click starts the next game, another may follow at any moment, so
-    the panel is emptied and keeps its room.
-    """
+    """Records each game that ends in a window, and shows how it went."""
 
     def __init__(
         self, window: GameWindow[MinesSession, MinesView], flights: FlightController
@@ -44,18 +47,18 @@ class ResultsController(QObject):
         self._window = window
         self._flights = flights
         self._reported_revision = -1
-        self._keeps_room = False
-        self._note = ""  # for the room that is kept
-        self._timer = QTimer(self, singleShot=True, interval=_BUTTON_CHECK_MILLISECONDS)
-        self._timer.timeout.connect(self._update_panel)
-        window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.panel)
-        window.installEventFilter(self)
+        self._best_time: tuple[records.Category, int | None] | None = (
+            None  # to save reading the records at each move
+        )
+        window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.panel)
+        window.session.on_giving_up = lambda: self._record(Result.of(window.session))
         window.session.on_ending = lambda: window.tasks.add_next(self._finish_game)
 
     def add_entries(self, menu: QMenu) -> None:
-        """Add the retry, the best times and the statistics to the Game menu."""
+        """Add the retry, the review, the best times and the statistics to the Game menu."""
         queued = self._window.tasks.queued
         add_action(menu, "Retr&y the fatal move", lambda: self._window.play(self._retry), "R")
+        add_action(menu, "Re&view", queued(self._review), "V")
         add_action(menu, "&Best times...", queued(self._show_best_times), "F8")
         add_action(menu, "Stat&istics...", queued(self._show_statistics), "F9")
 
@@ -67,35 +70,35 @@ class ResultsController(QObject):
         if self.report is not None:
             self._window.view.overlay = None  # the verdict's
         self.report = None
-        ending_was_undone = session.endings > 0 and not session.is_over
-        if session.clicks == 0 or ending_was_undone or session.is_large:
-            self._keeps_room = False
-        self._update_panel()
+        category = records.category_of(session.game)
+        if self._best_time is None or self._best_time[0] != category:
+            self._best_time = category, _best_milliseconds(category)
+        best = self._best_time[1]
+        if session.is_over:  # as it was opened, or until its results come
+            self.panel.show_note(session.seed_text)
+        elif not session.is_large:  # which has its goals there
+            self.panel.show_note(
+                "No best time yet." if best is None else f"Time to beat: {describe_time(best)}"
+            )
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # A window that closes stores the board's size, which would shrink from run to run.
-        if event.type() == QEvent.Type.Close and (layout := self._window.layout()):
-            self.panel.hide()
-            layout.activate()
-        return False
+    def _record(self, result: Result) -> None:
+        self._best_time = None
+        try:
+            add_game(result, self._window.session.game)
+        except OSError as error:  # the results are worth showing all the same
+            self._window.warn(f"This game could not be added to the records: {error}")
 
     def _finish_game(self) -> None:
         window = self._window
         session = window.session
-        window.set_status(AFTER_THE_END)
+        window.set_status(AFTER_THE_END + REVIEW_KEY * session.is_reviewable)
         result = Result.of(session)
-        fastest = records.best_times().get(result.category)
-        old_best = fastest[0].milliseconds if fastest else None
+        old_best = _best_milliseconds(result.category)
         is_first_ending = session.endings == 1  # or else that one has its line already
         sets_time = result.won and result.ranked and is_first_ending
         is_new_best = sets_time and (old_best is None or result.milliseconds < old_best)
-        best = result.milliseconds if is_new_best else old_best
-        self._note = "No best time yet." if best is None else f"Time to beat: {describe_time(best)}"
-        try:
-            if is_first_ending:
-                records.add_result(result)
-        except OSError as error:  # the results are worth showing all the same
-            window.warn(f"This game could not be added to the records: {error}")
+        if is_first_ending:
+            self._record(result)
 
         done = result.three_bv
         if not result.won and done is not None:
@@ -109,11 +112,13 @@ class ResultsController(QObject):
         else:
             sentence = self._give_verdict(session.fatal_cell)
             notes.append(f"R retries from there{', unranked' if result.ranked else ''}.")
+        notes += [session.seed_text, f"Backend: {window.shared.backend.full_name}."]
         figures = game_figures(result.milliseconds, result.three_bv, done, result.clicks)
-        self.report = GameResults(result.won, is_new_best, figures, sentence, " ".join(notes))
+        self.report = GameResults(
+            result.won, is_new_best, figures, sentence, " ".join(filter(None, notes))
+        )
         self._reported_revision = session.state.revision
-        self._keeps_room = True
-        self._update_panel()
+        self.panel.show_report(self.report, window.width())
 
     def _give_verdict(self, fatal_cell: Cell) -> str:
         """Light the cell that would have been better, and return the verdict's words."""
@@ -127,18 +132,6 @@ class ResultsController(QObject):
                 self._flights.fly_near(cell)
         return verdict.text
 
-    def _update_panel(self) -> None:
-        if self.report is None and self.panel.isVisible():
-            self.panel.show_note(self._note)
-        if self.report is None and (self._keeps_room or not self.panel.isVisible()):
-            return
-        if a_button_is_down():
-            self._timer.start()
-        elif self.report is None:
-            self.panel.hide()
-        else:
-            self.panel.show_report(self.report, self._window.width())
-
     def _retry(self) -> None:
         window = self._window
         if window.session.game.status != Status.LOST:
@@ -147,8 +140,30 @@ class ResultsController(QObject):
             window.set_status("The fatal move cannot be taken back. F3 plays the board again.")
 
     def _show_best_times(self) -> None:
-        dialogs.show_best_times(self._window, records.category_of(self._window.session.game))
+        window = self._window
+        category = records.category_of(window.session.game)
+        dialogs.show_best_times(
+            window, category, lambda path: window.tasks.add(partial(self._review_file, path))
+        )
+
+    def _review(self) -> None:
+        window = self._window
+        if window.session.is_reviewable:
+            window.shared.open_window(ReviewSession(window.session.game))
+        elif why_not := why_no_review(window.session.game):
+            window.set_status(f"There is no review here: {why_not}.")
+        else:
+            window.set_status("V reviews a game once it is over.")
+
+    def _review_file(self, path: Path) -> None:
+        shared = self._window.shared
+        shared.open_window(ReviewSession(open_as(Game, path, shared.backend).game))
 
     def _show_statistics(self) -> None:
         page = StatisticsPage(records.category_of(self._window.session.game))
         show_widgets(self._window, "Statistics", page)
+
+
+def _best_milliseconds(category: records.Category) -> int | None:
+    fastest = records.best_times().get(category)
+    return fastest[0].milliseconds if fastest else None

@@ -1,6 +1,7 @@
 """The solver in the window: hints, safe places, the probability overlay, and autoplay."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.tasks import WindowTasks
 from gpucomb.mines.params import Status
 from gpucomb.render.mines.advice import describe_chance, solver_overlay
+from gpucomb.render.mines.view import Advice
 from gpucomb.session.autoplay import Autoplay
 from gpucomb.session.mines import MinesSession
 from gpucomb.session.ranking import Unranked
@@ -22,6 +24,7 @@ from gpucomb.solver.counting import BudgetExceeded
 from gpucomb.solver.hints import hint_near
 from gpucomb.solver.public import probabilities
 from gpucomb.solver.safe_cells import find_safe_cell
+from gpucomb.solver.verdict import before_last_step
 from gpucomb.symbols import Symbol
 
 _SLOWEST = 1 / 8
@@ -87,7 +90,7 @@ class SolverController(QObject):
         self.pause()
         if self._refuses_help():
             return
-        self.flights.finish()  # the hint is for where it leads
+        self.flights.finish()  # so that the hint is near the flight's destination
         view = self._viewport.view
         hint = hint_near(view.game, self._middle_cell, to_win=True)
         assert hint is not None  # a game that is not over has a safe cell left
@@ -144,8 +147,28 @@ class SolverController(QObject):
         if self._session.paused:
             self.status_changed.emit(_GAME_IS_PAUSED)
             return
+        if self._session.is_over and not self.shows_probabilities:  # the next game stays ranked
+            self._tasks.add(self._toggle_fatal_probabilities)
+            return
         self.shows_probabilities = not self.shows_probabilities
         self._tasks.add(self._announce_and_update_probabilities)
+
+    def _toggle_fatal_probabilities(self) -> None:
+        """Show or hide the probabilities from before the move that lost."""
+        view = self._viewport.view
+        markers, chances = view.overlay or (None, None)
+        before = before_last_step(self._session.game) if self._session.fatal_cell else None
+        if chances or before is None or self._session.game.status != Status.LOST:
+            view.overlay = Advice(markers, None)
+            self._probabilities = None
+            self.status_changed.emit(_GAME_IS_OVER)
+            return
+        self._probabilities = probabilities(before)
+        advice = solver_overlay(before, None, self._probabilities)
+        assert advice is not None
+        assert advice.chances is not None
+        view.overlay = Advice(markers, replace(advice.chances, revision=view.cells.revision))
+        self.status_changed.emit("These were the chances before the fatal move. O hides them.")
 
     def _announce_and_update_probabilities(self) -> None:
         if not (self._session.is_over or self._session.paused):
@@ -154,10 +177,10 @@ class SolverController(QObject):
         self._update_probabilities()
 
     def _update_probabilities(self) -> None:
-        """Recompute the overlay. Only a failure replaces the news in the status line."""
+        """Recompute the overlay. The status line is left alone, unless counting fails."""
         view = self._viewport.view
         self._probabilities = None
-        if self._session.is_over:  # the overlay is the verdict's now
+        if self._session.is_over:  # after the end, the overlay shows the verdict
             return
         view.overlay = None
         if self._session.paused:

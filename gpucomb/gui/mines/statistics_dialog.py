@@ -1,27 +1,26 @@
-"""The statistics of the games played, for one level and grid at a time."""
+"""The statistics of the games played, for one level, grid and start at a time."""
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from gpucomb.gui.mines.figure_row import FigureRow
 from gpucomb.gui.mines.times_plot import TimesPlot
 from gpucomb.storage.records import Category, all_results
-from gpucomb.storage.statistics import Statistics, by_level_and_grid
+from gpucomb.storage.statistics import Statistics, by_category
 
 # Fusion outlines an empty box in a darker shade of the window's colour, which cannot be seen.
 _VISIBLE_BOX = "QCheckBox::indicator:unchecked { border: 1px solid #66708f; }"
 
 
 class StatisticsPage(QWidget):
-    """A choice of level and grid, above their figures and a plot of their times."""
+    """A choice of level, grid and start, above their figures and a plot of their times."""
 
     def __init__(self, current: Category) -> None:
         super().__init__()
-        first = current.level, current.grid
-        self._groups = {first: [], **by_level_and_grid(all_results())}
+        self._groups = {current: [], **by_category(all_results())}
         self._kinds = sorted(self._groups)
         self.chooser = QComboBox()
-        self.chooser.addItems([f"{level}, {grid} grid" for level, grid in self._kinds])
-        self.chooser.setCurrentIndex(self._kinds.index(first))
+        self.chooser.addItems(list(map(str, self._kinds)))
+        self.chooser.setCurrentIndex(self._kinds.index(current))
         self.with_unranked = QCheckBox()
         self.with_unranked.setStyleSheet(_VISIBLE_BOX)
         self.figures = FigureRow(len(Statistics.of([]).figures))

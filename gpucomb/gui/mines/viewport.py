@@ -12,7 +12,7 @@ from gpucomb.gui.mines.mouse import DRAG_THRESHOLD, Button, Click, Mouse, presse
 from gpucomb.gui.viewport import Viewport
 from gpucomb.render.mines.scene import MinesScene
 from gpucomb.render.mines.view import MinesView
-from gpucomb.render.mines.viewpoint import CLOSE_UP_COLUMNS, can_be_read
+from gpucomb.render.mines.viewpoint import can_be_read, close_up_columns, is_in_view
 from gpucomb.session.mines import ClickAction
 from gpucomb.solver.hints import Hint
 
@@ -35,6 +35,7 @@ class MinesViewport(Viewport[MinesView]):
     clicked = Signal(object)  # with a Click
     clicked_while_paused = Signal()
     hovered = Signal(float, float)  # with a pixel
+    pointed = Signal(object)  # with the cell under the pointer or else the cursor, or None
 
     def __init__(self, view: MinesView) -> None:
         super().__init__(view, MinesScene)
@@ -67,7 +68,7 @@ class MinesViewport(Viewport[MinesView]):
         is_near = view.is_readable
         if not (can_be_read(view, [cell]) and (only_if_needed or camera.fits)):
             old_scale = camera.scale
-            camera.centre_on(*cell, CLOSE_UP_COLUMNS)
+            camera.centre_on(*cell, close_up_columns(view))
             camera.scale = old_scale if is_near else max(old_scale, camera.scale)
         if ripple:
             view.ripples.add(np.array((x, z)), time.monotonic())
@@ -75,10 +76,12 @@ class MinesViewport(Viewport[MinesView]):
 
     def go_to_hint(self, hint: Hint) -> None:
         """Bring a hint's cell to the middle, unless it and its clues can be read already."""
+        if self.view.cursor is not None:
+            self.view.cursor = hint.row, hint.column
         self.go_to((hint.row, hint.column), only_if_needed=can_be_read(self.view, hint.clues))
 
     def move_cursor(self, down: int, right: int) -> None:
-        """Move the keyboard's cursor, or show it in the middle if it is not yet shown.
+        """Move the keyboard's cursor, or show it in the middle if it is not in view.
 
         On hex a row zigzags. So left undoes right, and every cell can be reached.
         """
@@ -86,7 +89,7 @@ class MinesViewport(Viewport[MinesView]):
         shape = view.camera.shape
         if view.paused:
             return
-        if view.cursor is None:
+        if view.cursor is None or not is_in_view(view, view.cursor):
             hit = view.pick(*self._middle)
             view.cursor = hit.cell if hit else (shape.rows // 2, shape.columns // 2)
         else:
@@ -128,6 +131,7 @@ class MinesViewport(Viewport[MinesView]):
         # The board may have moved under a resting pointer, or been paused.
         self._follow_size()
         self._mouse.update_hovered()
+        self.pointed.emit(self.view.hovered or self.view.cursor)
         super().paintGL()
         if self._has_zoom_to_show:
             self._has_zoom_to_show = False

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import ClassVar, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent
 
+from gpucomb.compute.tiling import SECTOR_SIDE
 from gpucomb.grid import GRIDS
 from gpucomb.gui.actions import add_action, add_choices
 from gpucomb.gui.dialogs import choose, show_help
@@ -17,20 +18,25 @@ from gpucomb.gui.mines.custom_dialog import CustomBoardDialog
 from gpucomb.gui.mines.dialogs import go_to_cell
 from gpucomb.gui.mines.help import CONTROLS, RULES, SECTORS, neighbours_figure
 from gpucomb.gui.mines.mouse import Click
-from gpucomb.gui.mines.results_controller import AFTER_THE_END, ResultsController
+from gpucomb.gui.mines.results_controller import AFTER_THE_END, REVIEW_KEY, ResultsController
 from gpucomb.gui.mines.score_controller import ScoreController
 from gpucomb.gui.mines.solver_controller import WITH_PROBABILITIES, SolverController
 from gpucomb.gui.mines.viewport import MinesViewport
 from gpucomb.gui.saved_games_dialog import describe
 from gpucomb.gui.viewport import ARROWS
-from gpucomb.gui.window import Document, GameWindow, Shared
+from gpucomb.gui.window import Document, GameWindow, Openable, Shared
 from gpucomb.mines.game import Game
 from gpucomb.mines.levels import LEVELS, MARATHON
 from gpucomb.mines.params import STARTS
 from gpucomb.render.mines.picking import Hit
 from gpucomb.render.mines.view import MinesView
-from gpucomb.render.mines.viewpoint import restore_viewpoint, show_close_up, viewpoint_of
-from gpucomb.session.mines import ClickAction, MinesSession, Move
+from gpucomb.render.mines.viewpoint import (
+    is_in_view,
+    restore_viewpoint,
+    show_close_up,
+    viewpoint_of,
+)
+from gpucomb.session.mines import ClickAction, Command, MinesSession
 from gpucomb.storage import records
 from gpucomb.storage.autosave import AutosaveFile, stored_viewpoint
 from gpucomb.storage.saved_games import SavedGame, waiting_marathon
@@ -65,22 +71,21 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.autosave.viewpoint = lambda: viewpoint_of(self.view.camera)
         self.solver = SolverController(self, session, self.viewport, self.tasks)
         self.results = ResultsController(self, self.solver.flights)
-        self.score = ScoreController(self.status_bar)
-        self._clock_timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self.score = ScoreController(self.status_bar, self.results.panel)
 
         self.viewport.clicked.connect(self.click)
         self.viewport.clicked_while_paused.connect(lambda: self.set_paused(False))
         self.solver.status_changed.connect(self.set_status)
-        self._clock_timer.timeout.connect(self._show_clock)
+        self.viewport.pointed.connect(
+            lambda cell: self.status_bar.set_cell(cell, self.view.camera.shape)
+        )
         self._add_menus()
-        self._finish_set_up()
+        self._finish_set_up(room_below=self.results.panel.height_at(shared.viewport_size[0]))
 
     def _add_menus(self) -> None:
         self._add_file_menu("&Export the layout...", self._export, "Ctrl+E")
         self._add_game_menu()
-        self._add_view_menu(
-            "&Go to cell...", partial(go_to_cell, self, self.viewport), "Ctrl+G", "G"
-        )
+        self._add_view_menu(partial(go_to_cell, self, self.viewport))
         self.solver.add_entries(self.menuBar().addMenu("&Solver"))
         # The keys that move the cursor and play at it are in no menu.
         for arrow, _, down, right in ARROWS:
@@ -117,7 +122,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         clicked_game = weakref.ref(self.session.game)
 
         def task() -> None:
-            move = Move(click.action, click.hit.cell, click.when)
+            move = Command(click.action, click.hit.cell, click.when)
             if clicked_game() is not self.session.game:
                 return
             if click.zooms_in(self.session.game.status):
@@ -130,17 +135,22 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.play(task)
 
     def _click_at_cursor(self, action: ClickAction) -> None:
+        self.solver.flights.finish()
         cursor = self.view.cursor
         if self.session.paused:
             self.set_paused(False)
-        elif cursor is None:
+        elif cursor is None or not is_in_view(
+            self.view, cursor
+        ):  # so that nothing unseen is played
             self.viewport.move_cursor(0, 0)
         else:
             centre = np.array(self.view.camera.shape.centre(*cursor))
             self.click(Click(action, Hit(cursor, centre), time.monotonic(), self.view.is_readable))
 
     def after_move(self) -> None:
-        self.set_status(AFTER_THE_END if self.session.is_over else self._advice)
+        session = self.session
+        review = REVIEW_KEY if session.is_reviewable and session.game.status != "ready" else ""
+        self.set_status((AFTER_THE_END if session.is_over else self._advice) + review)
         self.solver.after_move()
         self.results.after_move()
 
@@ -238,25 +248,18 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
     def refresh(self) -> None:
         super().refresh()
         if not self._is_closing:
-            self.score.update(self.session.game, self.view)
-        self._show_clock()
+            self.score.update(self.session, self.view)
 
-    def _show_clock(self) -> None:
-        """Draw the clock, and ask to be called again when its next second begins."""
-        seconds = self.session.read_clock()
-        self.view.seconds = int(seconds)
+    def _show_clock(self, seconds: int) -> None:
+        self.view.seconds = seconds
         self.view.paused = self.session.paused
-        self._clock_timer.stop()
-        if self.session.clock_is_running:
-            self._clock_timer.start(int(1000 * (1 - seconds % 1)) + 5)
-        self.viewport.update()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange and self.isMinimized():
             self.set_paused(True)
         super().changeEvent(event)
 
-    def _open_window(self, game: Document | SavedGame | None) -> None:
+    def _open_window(self, game: Openable) -> None:
         self.set_paused(True)
         super()._open_window(game)
 
@@ -274,7 +277,8 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
     def _zoom_in_on_marathon(self) -> None:
         """Open a marathon near its middle, close enough to play. Any other board opens whole."""
         if self.session.level == MARATHON:
-            show_close_up(self.view, (self.session.game.rows // 2, self.session.game.columns // 2))
+            middle = (self.session.game.rows + SECTOR_SIDE) // 2  # of a sector
+            show_close_up(self.view, (middle, middle))
 
     def _apply_settings(self) -> None:
         super()._apply_settings()

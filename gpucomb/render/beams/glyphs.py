@@ -28,11 +28,10 @@ EMITTER_COLOURS = 6
 HINTED = 6
 WRONG = 7
 _FLOOR_COLOUR = np.array((0.012, 0.016, 0.03))
-_GATE_EDGE_COLOUR = (0.05, 0.5, 1)
 _LIGHT_LETTERING = (1, 1, 1)
 
 LARGEST_NUMBER = 19  # that fits on an emitter's own glyph
-GATE_FRAMES = 3  # in the animation of the small gate that closes over a spent emitter
+GATE_FRAMES = 3  # in the animation of the gate that closes over a spent emitter
 
 # A beam going up, down, left and right; and then the tip of each.
 _BEAMS = bitmaps_of("""
@@ -44,18 +43,15 @@ _BEAMS = bitmaps_of("""
     ..#.. ..#.. ..... ..... ..#.. ..#.. ...#. .#...
     ..#.. ..#.. ..... ..... ..#.. ..... ..... .....
 """)
-# A small gate's frames; then the large gates' panel, and the edges at which they meet.
 _GATES = bitmaps_of("""
-    ##### ##### ##### ..... ....# #....
-    ..... ##### ##### .###. ....# #....
-    ..... ..... ##### .###. ....# #....
-    ..... ..... ##.## .###. ....# #....
-    ..... ..... ##### .###. ....# #....
-    ..... ##### ##### .###. ....# #....
-    ##### ##### ##### ..... ....# #....
+    ##### ##### #####
+    ..... ##### #####
+    ..... ..... #####
+    ..... ..... ##.##
+    ..... ..... #####
+    ..... ##### #####
+    ##### ##### #####
 """)
-_SMALL_GATES = _GATES[:GATE_FRAMES]
-_PANEL, _LEFT_EDGE, _RIGHT_EDGE = _GATES[GATE_FRAMES:]
 
 (_LEADING_ONE,) = bitmaps_of("""
     .....
@@ -74,10 +70,7 @@ _NUMBERS = [*_DIGITS, *_TEENS, 0]  # the last is blank, for any larger number
 FLOOR = 0  # and 1, for the two shades of a chessboard
 BORDER = 2
 CURSOR = 3
-GATE = 4
-GATE_LEFT_EDGE = 5
-GATE_RIGHT_EDGE = 6
-_FIRST_BEAM = 7
+_FIRST_BEAM = 4
 _FIRST_EMITTER = _FIRST_BEAM + len(_PALETTE) * len(_BEAMS)
 
 
@@ -98,7 +91,7 @@ def emitter(colour: int, energy: int, gate_frame: int) -> int:
 
 
 def lettering_styles(theme: Theme) -> NDArray[np.void]:
-    """Return the styles of long numbers and of the word on the gates.
+    """Return the styles of long numbers and of the heading.
 
     The puzzle is dark in every theme, so a light theme's dark lettering would be lost on it.
     """
@@ -115,9 +108,6 @@ def styles(theme: Theme) -> NDArray[np.void]:
         Style(0, floor, 2.2 * floor, height=-0.5, emissive=False),
         Style(0, metal, 0.5 * metal, height=0.3, emissive=False),  # BORDER
         Style(BITMAPS[_MINES_CURSOR], _PALETTE[HINTED], floor, height=0.7, has_plain_blocks=False),
-        Style(_PANEL, 0.45 * metal, 0.3 * metal, emissive=False),  # GATE
-        Style(_LEFT_EDGE, _GATE_EDGE_COLOUR, 0.3 * metal),
-        Style(_RIGHT_EDGE, _GATE_EDGE_COLOUR, 0.3 * metal),
     ]
     for colour in _PALETTE:
         for bitmap in _BEAMS:
@@ -125,6 +115,6 @@ def styles(theme: Theme) -> NDArray[np.void]:
     for colour in _PALETTE[:EMITTER_COLOURS]:
         for bitmap in _NUMBERS:
             table.append(Style(bitmap, 0.9 + 0.4 * colour, 0.06 * colour, height=0.4))
-        for bitmap in _SMALL_GATES:
+        for bitmap in _GATES:
             table.append(Style(bitmap, 0.7 * metal, 1.2 * colour, height=0.4, emissive=False))
     return style_table(style._replace(tint=theme.overview.tint) for style in table)

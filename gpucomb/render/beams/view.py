@@ -17,7 +17,7 @@ from gpucomb.beams.hints import BeamHint
 from gpucomb.beams.puzzle import Beams, state_of
 from gpucomb.beams.state import cell_of
 from gpucomb.compute.draw_types import GlyphGrid, Ripples
-from gpucomb.compute.glyphs import LETTER_PITCH, spell
+from gpucomb.compute.glyphs import LETTER_PITCH, spell, spell_time
 from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, Cell, Shape
 from gpucomb.render.beams import glyphs
 from gpucomb.render.beams.gates import Gates
@@ -32,7 +32,6 @@ _MAX_CELLS = 20_000  # Beams has no levels of detail, so every cell is always 35
 _RECENT_EMITTERS = 60  # how many earlier emitters are looked at to choose a colour
 _LONG_NUMBER_HEIGHT = 1.6  # in blocks, which is just above an emitter
 _EMITTER_TOP = 0.9  # the height of an emitter's plain blocks, where the floor's is 0
-_LARGE_GATE_ROWS = 4  # of glyphs
 
 _MIN_PIXELS_TO_READ = 2.0  # for each block
 _CLOSE_UP_SCALE = FRAME_DEPTH / (15 * _CELL_SIDE)  # at which 15 rows fill the frame
@@ -79,6 +78,7 @@ class BeamsView:
         self.ripples = RippleSet()
         self.cursor: Cell | None = None
         self.hint: BeamHint | None = None
+        self.seconds: int | None = None  # on the clock, if there is one
         self._colours = _assign_colours(state.shape, list(state.energies))
         self._gates = Gates(state)
 
@@ -139,16 +139,6 @@ class BeamsView:
         for centre in centres:
             camera.look_at(camera.focus.clip(centre - reach, centre + reach))
 
-    def large_gates_are_shut(self, now: float) -> bool:
-        """Whether the large gates cover the puzzle, or are about to."""
-        self._update_gates(now)
-        return self._gates.large.is_shut
-
-    def move_large_gates(self, is_shut: bool, now: float) -> None:
-        """Open the large gates or, if the puzzle is solved, shut them again."""
-        if self.puzzle.solved and self.large_gates_are_shut(now) != is_shut:
-            self._gates.large = self._gates.large.moved(is_shut, now, not self.ripples.disabled)
-
     def ripple_at(self, cell: Cell, now: float) -> None:
         """Start a ripple in the middle of a cell."""
         row, column = cell
@@ -161,11 +151,11 @@ class BeamsView:
 
     def cache_key(self, now: float) -> object:
         self._update_gates(now)
-        gates = self._gates.large, min(now, self._gates.end_time)
-        return state_of(self.puzzle).revision, self.camera.state, self.cursor, self.hint, gates
+        times = self.seconds, min(now, self._gates.end_time)
+        return state_of(self.puzzle).revision, self.camera.state, self.cursor, self.hint, times
 
     def layers(self, now: float) -> list[Layer]:
-        """Return all that a frame shows: the puzzle, its long numbers, the cursor and the gates."""
+        """Return all that a frame shows: the puzzle, its long numbers, the cursor and the clock."""
         self._update_gates(now)
         state = state_of(self.puzzle)
         rows, columns = self._cells_in_view()
@@ -181,7 +171,7 @@ class BeamsView:
                 )
         if self.cursor and not self.puzzle.solved:
             layers.append(self._layer(np.array([[glyphs.CURSOR]]), *self.cursor))
-        return layers + self._large_gates(now)
+        return layers + self._heading()
 
     def board_ripples(self, now: float) -> Ripples:
         """Return the ripples of the first layer, which is the puzzle. No other layer has any."""
@@ -243,42 +233,27 @@ class BeamsView:
             put(cell, glyphs.beam(colour, direction, is_tip=is_tip))
         for emitter in emitters:
             energy = state.remaining_energy(emitter)
-            gate_frame = math.ceil(glyphs.GATE_FRAMES * self._gates.small[emitter].closure(now))
+            gate_frame = math.ceil(
+                glyphs.GATE_FRAMES * self._gates.by_emitter[emitter].closure(now)
+            )
             put(emitter, glyphs.emitter(self._colours[emitter], energy, gate_frame))
         if hint and not hint.is_wrong:
             _, direction = hint.beam
             put(cell_of(hint.beam, hint.length), glyphs.beam(glyphs.HINTED, direction, is_tip=True))
         return cells
 
-    def _large_gates(self, now: float) -> list[Layer]:
-        """The two gates that slide in over a solved puzzle, and the word on them once they meet."""
-        progress = self._gates.large.closure(now)
-        if progress == 0 or not self.camera.fits:  # magnified, they would reach past the eye
+    def _heading(self) -> list[Layer]:
+        """The clock and the word of a win, above the puzzle. A zoom leaves them no room."""
+        parts = [spell("SUCCESS")] * self.puzzle.solved
+        if self.seconds is not None:
+            parts.append(spell("  " * len(parts)) + spell_time(self.seconds))
+        letters = [glyph for part in parts for glyph in part]
+        if not letters or not self.camera.fits:
             return []
-
-        shape = self.camera.shape
-        scale = (shape.rows + 2) / _LARGE_GATE_ROWS  # the side of one of their glyphs, in cells
-        columns = math.ceil((shape.columns + 2) / 2 / scale)
-        left = np.full((_LARGE_GATE_ROWS, columns), glyphs.GATE)
-        right = left.copy()
-        left[:, -1] = glyphs.GATE_LEFT_EDGE
-        right[:, 0] = glyphs.GATE_RIGHT_EDGE
-
-        # Each starts a frame's width from the middle, and slows down as it arrives.
-        remaining = (1 - progress) ** 2
-        gap = remaining * self.camera.frame_width / self.camera.scale / _CELL_SIDE
-        middle = shape.columns / 2
-        height = 2.5 + scale / 2  # clear of the puzzle's blocks
-        layers = [
-            self._layer(left, -1, middle - gap - columns * scale, scale, height),
-            self._layer(right, -1, middle + gap, scale, height),
-        ]
-        if progress == 1:
-            width = min(0.7 * shape.columns, 2 * shape.rows) * CELL_WIDTH
-            half_block = width / 58  # the word is 29 of its own blocks wide
-            on_top = height + scale + half_block
-            layers.append(self._lettering("SUCCESS", shape.rows / 2, middle, width, on_top))
-        return layers
+        width = len(letters) * LETTER_PITCH + 1
+        scale = min(0.8, self.camera.frame_width / width) / self.camera.scale
+        left = (self.camera.shape.columns - scale * width / CELL_WIDTH) / 2
+        return [self._layer(np.array([letters]), -1 - 1.1 * scale, left, scale, is_lettering=True)]
 
     def _lettering(
         self, text: str, row: float, column: float, width: float, height: float

@@ -20,6 +20,7 @@ from gpucomb.render.mines.view import MinesView
 _PITCH = np.array((COLUMN_PITCH, ROW_PITCH))
 _MAX_TEXTURE_SIDE = 8192
 _MIN_BOARD_PIXELS = 3.0  # so that a board of one row cannot vanish between two rows of pixels
+_LEAST_MARK_PIXELS = 12
 _MINIMAP_BINS = 160  # at most, along the board's longer side
 _FRONTIER_BRIGHTNESS = 8  # how much brighter the edge of the open cells is with `show_frontier`
 _MARGIN_DIVISOR = 12  # each margin is a twelfth of the bins in view
@@ -226,9 +227,11 @@ class Minimap(_BinTexture):
         self._program["to_clip"] = to_clip
         self._program["rectangle"] = tuple(box)
 
-        line_pixels = max(1, height / 720)
-        line_width = line_pixels / np.array((box.right - box.left, box.bottom - box.top))
-        in_view = np.array(camera.bounds()) / camera.extent
-        self._program["line_width"] = line_width
-        self._program["in_view"] = in_view.clip(2 * line_width, 1 - 2 * line_width).ravel()
+        pixel = max(1, height / 720) / np.array((box.right - box.left, box.bottom - box.top))
+        least, greatest = np.array(camera.bounds()) / camera.extent
+        # On a large board the view is a speck, so its mark has a least size.
+        half = np.maximum((greatest - least) / 2, _LEAST_MARK_PIXELS / 2 * pixel)
+        in_view = (least + greatest) / 2 + np.array([-half, half])
+        self._program["line_width"] = pixel
+        self._program["in_view"] = in_view.clip(3 * pixel, 1 - 3 * pixel).ravel()
         self._program.draw("triangle_strip")

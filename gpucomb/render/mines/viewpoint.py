@@ -6,16 +6,39 @@ from itertools import product
 
 import numpy as np
 
-from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, Cell
-from gpucomb.render.camera import SURFACE_HEIGHT, Camera
+from gpucomb.compute.tiling import SECTOR_SIDE
+from gpucomb.grid import CELL_DEPTH, CELL_WIDTH, COLUMN_PITCH, ROW_PITCH, Cell
+from gpucomb.render.camera import FRAME_DEPTH, SURFACE_HEIGHT, Camera
 from gpucomb.render.mines.view import Box, MinesView
 
-CLOSE_UP_COLUMNS = 25
+_CLOSE_UP_COLUMNS = 25
+
+
+def close_up_columns(view: MinesView) -> int:
+    """Return how many columns a close-up shows: on a board with sectors, enough for a whole one."""
+    if not (view.sectors and view.sectors.exist):
+        return _CLOSE_UP_COLUMNS
+    depth = (SECTOR_SIDE + 1) * ROW_PITCH
+    return max(
+        SECTOR_SIDE + 2, math.ceil(depth * view.camera.frame_width / FRAME_DEPTH / COLUMN_PITCH)
+    )
+
+
+def is_in_view(view: MinesView, cell: Cell) -> bool:
+    """Tell whether a cell's middle is in the picture, and under neither counter nor minimap."""
+    camera, minimap = view.camera, view.minimap
+    rows, columns = camera.cells_in_view()
+    if cell[0] not in rows or cell[1] not in columns:
+        return False
+    x, z = camera.shape.centre(*cell)
+    pixel = camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z))
+    is_covered = minimap is not None and minimap.contains(*pixel)
+    return Box(0, view.header_height, *camera.size).contains(*pixel) and not is_covered
 
 
 def show_close_up(view: MinesView, cell: Cell) -> None:
     """Put a cell in the middle, near enough to play. A tiny window shows fewer columns."""
-    for columns in range(CLOSE_UP_COLUMNS, 0, -1):
+    for columns in range(close_up_columns(view), 0, -1):
         view.camera.centre_on(*cell, columns)
         if view.is_readable:
             return

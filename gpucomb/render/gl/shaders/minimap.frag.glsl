@@ -22,6 +22,7 @@ float outline(vec2 least, vec2 greatest) {
 void main() {
   vec3 light = texture2D(bins, uv * covered / texture_size).rgb;
   light = mix(light, vec3(0.5), outline(vec2(0.0), vec2(1.0)));
-  float around_view = outline(in_view.xy - 2.0 * line_width, in_view.zw + 2.0 * line_width);
+  float around_view = outline(in_view.xy - 2.0 * line_width, in_view.zw + 2.0 * line_width) +
+                      outline(in_view.xy - 3.0 * line_width, in_view.zw + 3.0 * line_width);
   gl_FragColor = encode_hdr(mix(light, outline_colour, around_view));
 }
