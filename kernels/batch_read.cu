@@ -12,7 +12,7 @@ __device__ inline void observe_group(const Games& games, GroupMemory& memory, bo
   show_group(games, group, with_mask, symbols, mask);
 }
 
-// Writes what every cell shows and, `with_mask`, a 1 for each cell that is hidden.
+// Writes what every cell shows and, `with_mask`, the action mask.
 extern "C" __global__ void observe_games(Games games, bool with_mask, u8* symbols, i8* mask) {
   __shared__ GroupMemory memory;
   if (is_narrow(games))

@@ -20,6 +20,7 @@ struct StepResults {
   double* rewards;
   bool* terminated;
   bool* truncated;
+  bool* won;  // or null
 };
 
 // Takes one step in each game of a group.
@@ -83,6 +84,7 @@ __device__ inline void step_group(const Step& step, const void* cells, StepResul
     results.rewards[game] = exploded ? -1 : safe_cells != 0 ? share : 0;
     results.terminated[game] = won || lost;
     results.truncated[game] = is_out_of_steps();
+    if (results.won) results.won[game] = won;
     group.memory.closed_mine[member] = closed_mine_of(won, lost);
     const bool has_changed = starts || flood_place >= 0;
     group.memory.rewrite[member] =
@@ -101,6 +103,7 @@ __device__ inline void reset_ended(const Games& games, const Group<Word>& group,
     const bool resets = results.terminated[game] || results.truncated[game];
     ended[game] = resets;
     if (resets) reset_values(games, game, games.seeds[game] + SEED_STEP);
+    group.memory.closed_mine[threadIdx.x] = HIDDEN;  // since no game is over any more
     group.memory.rewrite[threadIdx.x] = resets ? REWRITE_EMPTY : REWRITE_NOT;
   }
   store_group(games, group);
@@ -115,7 +118,7 @@ extern "C" __global__ void __launch_bounds__(GROUP_THREADS, RESIDENT_GROUPS)
                bool* truncated) {
   __shared__ GroupMemory memory;
   __shared__ SlowGames slow;
-  const StepResults results = {opened, rewards, terminated, truncated};
+  const StepResults results = {opened, rewards, terminated, truncated, nullptr};
   if (is_narrow(step.games))
     step_group(step, cells, results, load_group<u32>(step.games, memory), slow);
   else
@@ -133,10 +136,10 @@ __device__ inline void step_and_show(const Step& step, const void* cells, StepRe
 // It writes what the games then show, as `observe_games` would.
 extern "C" __global__ void __launch_bounds__(GROUP_THREADS, RESIDENT_GROUPS)
     step_and_observe(Step step, const void* cells, double* rewards, bool* terminated,
-                     bool* truncated, u8* symbols, i8* mask) {
+                     bool* truncated, bool* won, u8* symbols, i8* mask) {
   __shared__ GroupMemory memory;
   __shared__ SlowGames slow;
-  const StepResults results = {nullptr, rewards, terminated, truncated};
+  const StepResults results = {nullptr, rewards, terminated, truncated, won};
   if (is_narrow(step.games))
     step_and_show(step, cells, results, load_group<u32>(step.games, memory), slow, symbols, mask);
   else
@@ -157,6 +160,7 @@ __device__ inline void step_show_and_reset(const Step& step, const void* cells, 
                                            const Group<Word>& group, SlowGames& slow,
                                            ResetResults out) {
   step_and_show(step, cells, results, group, slow, out.final_symbols, out.final_mask);
+  __syncthreads();  // the masks read `closed_mine`, which the resets write
   reset_ended(step.games, group, results, out.ended);
   show_group(step.games, group, true, out.symbols, out.mask);
 }
@@ -165,10 +169,11 @@ __device__ inline void step_show_and_reset(const Step& step, const void* cells, 
 // writes what all show after that. This is Gymnasium's SameStep.
 extern "C" __global__ void __launch_bounds__(GROUP_THREADS, RESIDENT_GROUPS)
     step_and_reset(Step step, const void* cells, double* rewards, bool* terminated, bool* truncated,
-                   u8* symbols, i8* mask, u8* final_symbols, i8* final_mask, bool* ended) {
+                   bool* won, u8* symbols, i8* mask, u8* final_symbols, i8* final_mask,
+                   bool* ended) {
   __shared__ GroupMemory memory;
   __shared__ SlowGames slow;
-  const StepResults results = {nullptr, rewards, terminated, truncated};
+  const StepResults results = {nullptr, rewards, terminated, truncated, won};
   const ResetResults out = {symbols, mask, final_symbols, final_mask, ended};
   if (is_narrow(step.games))
     step_show_and_reset(step, cells, results, load_group<u32>(step.games, memory), slow, out);

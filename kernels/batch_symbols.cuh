@@ -34,15 +34,29 @@ __device__ inline Digits<Word, 4> symbols_of(const Games& games, const Row<Word>
            (numbers & fours.carry) | others}};
 }
 
-// Returns a 1 for each symbol that is HIDDEN: no other symbol of a batch is 10x1 in binary.
-__device__ inline Run mask_of(Run symbols) {
-  const auto hidden = [](u32 word) { return word >> 3 & ~(word >> 2) & word & 0x01010101; };
-  const u32* words = symbols.words;
-  return {{hidden(words[0]), hidden(words[1]), hidden(words[2]), hidden(words[3])}};
+// Returns a bit for each cell of a run, which is set if the cell's game is over. The run starts at
+// number `cell` of the group's cells, in the game `member`. The result may
+// have stray bits past `length`.
+__device__ inline u32 cells_of_ended(const Games& games, const GroupMemory& memory, u32 member,
+                                     u32 cell, u32 length) {
+  const u32 board_cells = games.rows * games.columns;
+  u32 bits = memory.closed_mine[member] == HIDDEN ? 0 : ~0u;
+#pragma unroll 1
+  for (u32 taken = (member + 1) * board_cells - cell; taken < length; taken += board_cells) {
+    const u32 rest = ~0u << taken;
+    bits = memory.closed_mine[++member] == HIDDEN ? bits & ~rest : bits | rest;
+  }
+  return bits;
 }
 
-// Writes what a group shows and, `with_mask`, a 1 for each cell that is hidden. It starts with a
-// barrier.
+// Returns the action mask of a run: a 1 for each cell that is HIDDEN, or whose game is over. No
+// other symbol of a batch is 10x1 in binary.
+__device__ inline Run mask_of(const Digits<u32, 4>& symbols, u32 ended) {
+  const u32* digits = symbols.digits;
+  return bytes_of(Digits<u32, 1>{{(digits[3] & ~digits[2] & digits[0]) | ended}});
+}
+
+// Writes what a group shows and, `with_mask`, its action mask. It starts with a barrier.
 //
 // It goes through as many rows at a time as fit `piece`. First each thread works out a row's
 // symbols, and then each thread stores a run.
@@ -67,9 +81,13 @@ __device__ inline void show_group(const Games& games, const Group<Word>& group, 
 #pragma unroll 1
     for (u32 cell = RUN_CELLS * threadIdx.x; cell < cells; cell += RUN_CELLS * GROUP_THREADS) {
       const u32 length = min(cells - cell, u32(RUN_CELLS));
-      const Run run = bytes_of(run_from(games, piece, cell, length));
-      store_run(symbols + start + cell, run, length);
-      if (with_mask) store_run(mask + start + cell, mask_of(run), length);
+      const Digits<u32, 4> run = run_from(games, piece, cell, length);
+      store_run(symbols + start + cell, bytes_of(run), length);
+      if (!with_mask) continue;
+      const u32 member = quotient(top + quotient(cell, games.per_column), games.per_row);
+      const u32 ended =
+          cells_of_ended(games, group.memory, member, top * games.columns + cell, length);
+      store_run(mask + start + cell, mask_of(run, ended), length);
     }
   }
 }

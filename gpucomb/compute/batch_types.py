@@ -66,7 +66,7 @@ class Observation(NamedTuple):
     """What the games show."""
 
     symbols: Array  # uint8, of shape (games, rows, columns)
-    mask: Array  # int8, of shape (games, cells): 1 for a hidden cell
+    mask: Array  # int8, of shape (games, cells): 1 for a hidden cell, or if its game is over
 
 
 class Transition(NamedTuple):
@@ -75,6 +75,7 @@ class Transition(NamedTuple):
     rewards: Array
     terminated: Array
     truncated: Array
+    won: Array  # before any reset in this step
     symbols: Array
     mask: Array
 
@@ -85,6 +86,7 @@ class ResetTransition(NamedTuple):
     rewards: Array
     terminated: Array
     truncated: Array
+    won: Array  # before any reset in this step
     symbols: Array
     mask: Array
     final_symbols: Array  # the Observation before the resets
@@ -159,7 +161,7 @@ class Games(Protocol):
         """Return what the cells show."""
 
     def observe_games(self) -> Observation:
-        """Return what the cells show, and which of them are hidden."""
+        """Return what the cells show, and the action mask."""
 
     def unpack_games(self) -> Array:
         """Return where the mines are, as booleans."""

@@ -34,6 +34,13 @@ def backend_name(backend: object) -> str:
     return "cpu" if name == "auto" else name
 
 
+def check_options(options: dict[str, Any] | None, *known: str) -> None:
+    """Refuse an option of `reset` that would have no effect."""
+    for name in (options or {}).keys() - set(known):
+        takes = f"only {', '.join(map(repr, known))}" if known else "none"
+        raise ValueError(f"reset has no option {name!r}: it takes {takes}")
+
+
 def check_render_mode(mode: object) -> str | None:
     """Check a render mode. None means that nothing is rendered."""
     return None if mode is None else validate.choice("render_mode", mode, RENDER_MODES)

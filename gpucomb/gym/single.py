@@ -5,13 +5,16 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
 
 from gpucomb import validate
 from gpucomb.compute.batch_types import SEED_STEP
 from gpucomb.compute.types import Array
+from gpucomb.grid import Cell
 from gpucomb.gym import common
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.params import Status
 from gpucomb.symbols import Symbol
 from gpucomb.system.dlpack import borrowed
 
@@ -60,9 +63,13 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
         self.observation_space = common.observation_space(shape)
         self.action_space = gymnasium.spaces.Discrete(shape.cells)
         self._has_been_reset = False
+        # On NumPy: the last observation with the board's revision, and this episode's layout.
+        self._last: tuple[int, Array] | None = None
+        self._mines: NDArray[np.bool_] | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """Start the Game of a seed. With none, it adds 2**32 to the last, or draws the first."""
+        common.check_options(options)
         if seed is not None:
             game_seed = seed = validate.seed(seed)
         else:
@@ -71,19 +78,30 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
         super().reset(seed=seed)
         state_of(self.game).reset(game_seed)
         self._has_been_reset = True
-        return self._observe()
+        blank = np.full(self.game.shape, Symbol.HIDDEN, np.uint8)
+        return self._observe(blank if self.game.backend == "cpu" else None)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """Reveal a cell. An open cell, and a game that is over, ignore that."""
         if not self._has_been_reset:
             raise ResetNeeded("call reset() before step()")
         game = self.game
+        state = state_of(game)
+        cell = divmod(self._cell_number(action), game.columns)
         exploded_before = game.exploded
-        opened = game.reveal(*divmod(self._cell_number(action), game.columns))
-        safe_cells = game.rows * game.columns - game.mines
+        is_as_observed = self._last is not None and self._last[0] == state.revision
+        if not is_as_observed or game.revealed == 0:
+            self._mines = None
+        opened = game.reveal(*cell)
+        safe_cells = state.shape.cells - game.mines
         reward = -1.0 if game.exploded > exploded_before else opened / safe_cells
-        symbols, info = self._observe()
-        return symbols, reward, state_of(game).is_over, False, info
+        has_one_change = is_as_observed and opened == 1 and not state.is_over
+        symbols, info = self._observe(self._with_open(cell) if has_one_change else None)
+        return symbols, reward, state.is_over, False, info
+
+    def action_masks(self) -> Array:
+        """Return `info["action_mask"]` for the game as it is now, as booleans."""
+        return self._mask_of(self.game.symbols(on_device=True))
 
     def render(self) -> Any:
         """Return the board as text or as an RGB image, as `render_mode` says."""
@@ -103,8 +121,32 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
             )
         return number
 
-    def _observe(self) -> tuple[Array, Info]:
-        symbols = self.game.symbols(on_device=True)
-        with state_of(self.game).backend.device_context():
-            is_hidden = symbols.reshape(-1) == int(Symbol.HIDDEN)
-        return symbols, {"action_mask": is_hidden.view(np.int8)}
+    def _with_open(self, cell: Cell) -> Array:
+        """Return the last observation with one more cell open, which saves reading the board."""
+        assert self._last is not None
+        if self._mines is None:
+            self._mines = self.game.mine_mask()
+        symbols = self._last[1]
+        symbols[cell] = sum(map(self._mines.item, state_of(self.game).shape.neighbours(*cell)))
+        return symbols
+
+    def _observe(self, symbols: Array | None = None) -> tuple[Array, Info]:
+        """Return an observation and its info. The symbols are read, unless they are given."""
+        state = state_of(self.game)
+        if symbols is None:
+            symbols = self.game.symbols(on_device=True)
+        if not state.backend.is_cuda:
+            self._last = state.revision, symbols.copy()
+        mask = self._mask_of(symbols)
+        return symbols, {
+            "action_mask": mask.view(np.int8),
+            "is_success": self.game.status == Status.WON,
+        }
+
+    def _mask_of(self, symbols: Array) -> Array:
+        state = state_of(self.game)
+        with state.backend.device_context():
+            mask = symbols.reshape(-1) == int(Symbol.HIDDEN)
+            if state.is_over:  # a mask of zeros would give a softmax NaN
+                mask.fill(True)
+        return mask

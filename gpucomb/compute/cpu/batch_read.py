@@ -14,8 +14,10 @@ def symbols(games: GameArrays) -> NDArray[np.uint8]:
 
 
 def observe_games(games: GameArrays) -> Observation:
-    """Return what every cell shows, and which are hidden."""
-    return Observation(symbols(games), (games.shown == HIDDEN).view(np.int8))
+    """Return what every cell shows, and the action mask."""
+    mask = games.shown == HIDDEN
+    mask[games.won | games.lost] = True
+    return Observation(symbols(games), mask.view(np.int8))
 
 
 def unpack_games(games: GameArrays) -> NDArray[np.bool_]:

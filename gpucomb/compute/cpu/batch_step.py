@@ -50,7 +50,7 @@ def step_and_observe(
 ) -> Transition:
     """Take a step, and observe."""
     _, rewards, terminated, truncated = step_games(games, cells, least, reset_ended)
-    return Transition(rewards, terminated, truncated, *observe_games(games))
+    return Transition(rewards, terminated, truncated, games.won.copy(), *observe_games(games))
 
 
 def step_and_reset(games: GameArrays, cells: NDArray[Any], least: int) -> ResetTransition:
@@ -58,7 +58,7 @@ def step_and_reset(games: GameArrays, cells: NDArray[Any], least: int) -> ResetT
     final = step_and_observe(games, cells, least, reset_ended=False)
     ended = final.terminated | final.truncated
     games.reset(np.flatnonzero(ended))
-    outcome = final.rewards, final.terminated, final.truncated
+    outcome = final.rewards, final.terminated, final.truncated, final.won
     return ResetTransition(*outcome, *observe_games(games), final.symbols, final.mask, ended)
 
 

@@ -31,6 +31,7 @@ _DTYPES = {
     "rewards": np.float64,
     "terminated": np.bool_,
     "truncated": np.bool_,
+    "won": np.bool_,
     "ended": np.bool_,
     "symbols": np.uint8,
     "mask": np.int8,
