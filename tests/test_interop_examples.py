@@ -79,3 +79,11 @@ def test_the_waves_move_and_release_their_buffer_with_the_window(display, librar
         done = run(sys.executable, "-c", without_cupy + WATCH_WAVES, DISPLAY=display)
     expected = "cupy True False\n" if library == "cupy" else "numpy True None\n"
     assert (done.returncode, done.stdout) == (0, expected), done.stderr
+
+
+@pytest.mark.needs_display
+def test_the_particles_move(display):
+    script = "import sys; sys.argv[1:] = ['500']" + WATCH_WAVES.replace("waves", "particles")
+    script = script.replace('example["image"].size != (1, 1)', 'len(example["markers"]._data) > 1')
+    done = run(*PYTHON_WITH_CARD, "-c", script, DISPLAY=display)
+    assert (done.returncode, done.stdout) == (0, "cupy True False\n"), done.stderr

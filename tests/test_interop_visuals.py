@@ -4,6 +4,7 @@ import gc
 import sys
 import weakref
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import cupy
 import numpy as np
@@ -253,7 +254,7 @@ def test_markers_keep_their_style(canvas, method, convert):
     style = {"size": np.arange(5, 11), "face_color": noise((6, 3))}
     visual.set_data(np.zeros((6, 3)), **style)
     set_data(visual, convert(positions(6)))
-    with pytest.raises(ValueError, match=r"each of 6 markers.*np.zeros\(\(7, 3\)\)"):
+    with pytest.raises(ValueError, match=r"each of 6 markers.*face_color=colours"):
         set_data(visual, convert(positions(7)))
     visual.symbol = "star"
     stock.set_data(positions(6), symbol="star", **style)
@@ -269,16 +270,25 @@ def test_markers_keep_their_style(canvas, method, convert):
         (image, (2,), "f4", ValueError, r"\(height, width\)"),
         (image, (2, 2, 5), "f4", ValueError, "1, 3 or 4 channels"),
         (image, (0, 2), "f4", ValueError, "not be empty"),
-        (image, (2, 2), "i4", TypeError, "not int32"),
+        (image, (2, 2), "c8", TypeError, "not complex64"),
         (volume, (2, 2), "f4", ValueError, r"\(depth, height, width\)"),
         (markers, (2, 4), "f4", ValueError, r"\(count, 2 or 3\)"),
         (markers, (2, 2), "c8", TypeError, "not complex64"),
-        (scene.Line, (2, 2), "f4", TypeError, "not Line"),
+        (scene.Mesh, (2, 2), "f4", TypeError, "not Mesh"),
+        (lambda: scene.Line(method="agg"), (2, 2), "f4", ValueError, "Build it"),
+        (
+            type("Image", (), {"__module__": "napari.layers"}),
+            (2, 2),
+            "f4",
+            TypeError,
+            "napari is not",
+        ),
     ],
 )
 def test_what_cannot_be_shown_is_refused(build, shape, dtype, error, message):
-    with pytest.raises(error, match=message):
-        set_data(build(), cupy.empty(shape, dtype))
+    for module in (np, cupy):
+        with pytest.raises(error, match=message):
+            set_data(build(), module.empty(shape, dtype))
 
 
 def test_an_array_that_cupy_cannot_take_is_refused(monkeypatch):
@@ -292,12 +302,14 @@ def test_an_array_that_cupy_cannot_take_is_refused(monkeypatch):
         set_data(image(), array)
 
 
-def test_it_recovers_from_an_image_that_opengl_has_no_room_for(canvas):
+@pytest.mark.parametrize("module", [np, cupy])
+def test_an_image_that_opengl_has_no_room_for_leaves_the_last_picture(canvas, module):
     visual = image(clim=(0, 1))
-    set_data(visual, cupy.asarray(noise((3, 3))))
-    picture(canvas, visual)
-    with pytest.raises(ValueError, match=r"\(1, 70000\) is too large"):
-        set_data(visual, cupy.empty((1, 70000), "f4"))
+    set_data(visual, module.asarray(noise((3, 3))))
+    before = picture(canvas, visual)
+    with pytest.raises(ValueError, match=r"\(1, 70000\) is too large: OpenGL allows"):
+        set_data(visual, module.empty((1, 70000), "f4"))
+    assert (picture(canvas, visual) == before).all()
     set_data(visual, cupy.asarray(noise((9, 7))))
     assert_alike(canvas, visual, image(noise((9, 7)), clim=(0, 1)))
 
@@ -406,3 +418,104 @@ def test_the_benchmark_times_only_a_bridge_that_draws(canvas, monkeypatch):
     monkeypatch.setattr(interop, "set_data", lambda *_: None)
     with pytest.raises(SystemExit, match="does not draw"):
         next(bridge.rows(canvas, side=16, target=0))
+
+
+ON_BOTH = pytest.mark.parametrize("convert", [np.asarray, cupy.asarray], ids=["host", "card"])
+
+
+@ON_BOTH
+@pytest.mark.parametrize("method", ["points", "instanced"])
+def test_markers_take_styles_and_keep_them(canvas, convert, method):
+    visual, stock = markers(method=method), markers(method=method)
+    for count in (6, 9):
+        style = {
+            "face_color": noise((count, 3), "f8"),
+            "edge_color": noise((count, 4), seed=1),
+            "size": np.arange(count) + 7,
+        }
+        set_data(visual, positions(count), **{name: convert(each) for name, each in style.items()})
+        stock.set_data(positions(count), **style)
+        assert_alike(canvas, visual, stock)
+    for seed, move in enumerate([convert, np.asarray, convert]):
+        set_data(visual, move(positions(9, seed=seed)), edge_color="red")
+        visual.symbol = "star"
+        stock.set_data(positions(9, seed=seed), symbol="star", **style | {"edge_color": "red"})
+        assert_alike(canvas, visual, stock)
+    set_data(visual, convert(positions(9)), face_color=convert(2 * noise((9, 3))))
+    with pytest.raises(ValueError, match="each of 9 markers"):
+        set_data(visual, convert(positions(4)), size=8)
+    set_data(visual, convert(positions(4)), size=8, face_color="blue")
+    set_data(visual, convert(positions(5)))
+    stock.set_data(positions(5), symbol="star", size=8, face_color="blue", edge_color="red")
+    assert_alike(canvas, visual, stock)
+
+
+@ON_BOTH
+def test_a_line_takes_positions_and_colours(canvas, convert):
+    visual = scene.Line(width=2)
+    for count, axes, channels in (5, 2, 3), (5, 2, 4), (12, 2, 3):
+        colours = noise((count, channels), seed=count)
+        set_data(visual, convert(positions(count, axes)), color=convert(colours))
+        assert_alike(canvas, visual, scene.Line(positions(count, axes), colours, width=2))
+    for seed, move in enumerate([convert, np.asarray, convert]):
+        set_data(visual, move(positions(12, seed=seed)))
+        assert_alike(canvas, visual, scene.Line(positions(12, seed=seed), colours, width=2))
+    with pytest.raises(ValueError, match="each of 12 points"):
+        set_data(visual, convert(positions(3)))
+    with pytest.raises(ValueError, match="have 2 axes"):
+        set_data(visual, convert(positions(12, 3)))
+    set_data(visual, convert(positions(3)), color=(1, 0.5, 0.2))
+    assert_alike(canvas, visual, scene.Line(positions(3), (1, 0.5, 0.2), width=2))
+
+
+@ON_BOTH
+def test_a_wrong_style_and_a_tensor_with_a_gradient_are_refused(convert):
+    for style, error, words in [
+        ({"color": "red"}, TypeError, "takes face_color, edge_color, size"),
+        ({"face_color": convert(noise((2, 3)))}, ValueError, r"\(5, 3 or 4\)"),
+        ({"face_color": convert(noise((5, 3), "u1"))}, TypeError, "floats from 0 to 1"),
+        ({"size": convert(noise(4))}, ValueError, r"\(5,\)"),
+    ]:
+        with pytest.raises(error, match=words):
+            set_data(markers(), convert(positions(5)), **style)
+    with pytest.raises(TypeError, match=r"detach\(\)"):
+        set_data(image(), SimpleNamespace(requires_grad=True))
+
+
+@ON_BOTH
+@pytest.mark.parametrize("dtype", ["i1", "i2", "i4", "i8", "u4", "u8", "f2", "?"])
+def test_an_image_takes_any_real_dtype(canvas, convert, dtype):
+    data = (noise((9, 7)) * 100).astype(int).clip(40) - 40
+    set_data(visual := image(), convert(data.astype(dtype)))
+    assert_alike(canvas, visual, image(data.astype(dtype).astype("f4")))
+
+
+@ON_BOTH
+@pytest.mark.parametrize("is_drawn", [False, True])
+@pytest.mark.parametrize(
+    ("build", "shape", "dtype"),
+    [(image, (9, 7), "f4"), (image, (5, 7), "u1"), (volume, (3, 5, 7), "f4")],
+)
+def test_auto_means_the_limits_of_what_is_shown(canvas, convert, is_drawn, build, shape, dtype):
+    data, visual = noise(shape, dtype) // 2 if dtype == "u1" else noise(shape), build(clim=(0, 900))
+    set_data(visual, convert(data))
+    if is_drawn:
+        picture(canvas, visual)
+    visual.clim = "auto"
+    assert visual.clim == (data.min(), data.max())
+    assert_alike(canvas, visual, build(data))
+    set_data(visual, convert(data * 2))
+    assert visual.clim[1] == 2 * data.max()
+
+
+def test_a_map_and_a_close_put_the_caller_s_canvas_back(canvas):
+    buffer = interop.SharedBuffer(4, np.float32)
+    with buffer.map():
+        pass
+    with closing(open_canvas()) as other:
+        other.set_current()
+        with buffer.map() as array:
+            array.fill(1)
+        assert gloo.get_current_canvas() is other
+        buffer.close()
+        assert gloo.get_current_canvas() is other

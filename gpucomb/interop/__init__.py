@@ -23,6 +23,8 @@ The files, in the order to read them:
     adapter.py   What the adapters share: when to copy, and each canvas's staging buffer.
     images.py    The adapters for Image and Volume.
     markers.py   The adapter for Markers.
+    lines.py     The adapter for Line.
+    values.py    Checking positions, colours and sizes.
 
 This package imports no Qt. Of gpucomb it needs only system/dlpack.py, for foreign arrays.
 """

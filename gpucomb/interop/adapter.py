@@ -10,15 +10,16 @@ visual that has no canvas, is copied on the card, and waits for the visual's nex
 
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from vispy import gloo
 
 from gpucomb.interop.driver import drawing_card
+from gpucomb.interop.opengl import keeping_canvas
 from gpucomb.interop.staging import StagingBuffer
 from gpucomb.system.dlpack import on_current_card
 
@@ -28,6 +29,9 @@ _ADAPTER = "_interop_adapter"
 _UPLOADER = "_interop_uploader"
 
 
+Styles = dict[str, Any]  # by VisPy's names for them
+
+
 class _Upload(NamedTuple):
     """An array on the card, and where it is to go."""
 
@@ -35,14 +39,18 @@ class _Upload(NamedTuple):
     stream: Any  # the one on which the array is ready
     destination: Any
     dtype: np.dtype[Any]  # what the destination takes
+    is_wanted: Callable[[], bool]  # false once the visual has been given other data
 
 
 class Adapter(ABC):
     """Sets the data of one visual. A subclass knows how that kind of visual keeps its state."""
 
+    STYLES: ClassVar[tuple[str, ...]] = ()  # those that `set_data` takes for this kind
+
     def __init__(self, visual: Any) -> None:
         self._visual = visual
-        self._waiting: _Upload | None = None
+        self._waiting: dict[Any, _Upload] = {}  # by destination
+        self._last_canvas: Any = None  # in which an upload was done
         # What the visual takes for its data while that is on the card: a host array with the
         # right shape, and none of the values.
         self._placeholder: NDArray[Any] | None = None
@@ -65,40 +73,52 @@ class Adapter(ABC):
         return getattr(self._visual, "canvas", None)
 
     @abstractmethod
-    def set_host_data(self, array: NDArray[Any]) -> None:
-        """Show a NumPy array, which VisPy uploads."""
+    def check(self, array: Any, styles: Styles) -> Styles:
+        """Refuse what the visual cannot show, wherever it is. Return the styles as arrays."""
 
     @abstractmethod
-    def set_device_data(self, array: Any) -> None:
-        """Show a CuPy array. The array's card must be current."""
+    def set_host_data(self, array: NDArray[Any], styles: Styles) -> None:
+        """Show a NumPy array that has been checked. VisPy uploads it."""
+
+    @abstractmethod
+    def set_device_data(self, array: Any, styles: Styles) -> None:
+        """Show a CuPy array that has been checked. The array's card must be current."""
 
     def release(self) -> None:
         """Give back the device memory that is held for the visual."""
-        self._waiting = None
+        self._waiting.clear()
 
     @abstractmethod
-    def _host_data(self) -> object:
+    def _host_data(self) -> Any:
         """Return the host array that the visual holds as its data."""
 
     def _shows_device_data(self) -> bool:
         """Return whether the visual still holds the placeholder for data on the card."""
         return self._placeholder is not None and self._host_data() is self._placeholder
 
-    def _upload(self, array: Any, destination: Any, dtype: np.dtype[Any]) -> None:
+    def _upload(
+        self,
+        array: Any,
+        destination: Any,
+        dtype: np.dtype[Any],
+        is_wanted: Callable[[], bool] | None = None,
+    ) -> None:
         """Copy an array into the visual's texture or buffer.
 
         If the canvas is not ready, a copy of the array waits for the visual's next draw.
         """
         import cupy
 
-        upload = _Upload(array, cupy.cuda.get_current_stream(), destination, dtype)
-        self._waiting = None
+        stream = cupy.cuda.get_current_stream()
+        upload = _Upload(array, stream, destination, dtype, is_wanted or self._shows_device_data)
+        self._waiting.pop(destination, None)
         uploader = self._join_canvas()
         if uploader is not None and uploader.is_ready:
-            with _current(self.canvas):
+            with made_current(self.canvas):
                 uploader.upload(upload)
+            self._last_canvas = self.canvas
         else:
-            self._waiting = upload._replace(array=array.copy())
+            self._waiting[destination] = upload._replace(array=array.copy())
         self._visual.update()
 
     def _join_canvas(self) -> "_Uploader | None":
@@ -115,9 +135,11 @@ class Adapter(ABC):
 
     def _prepare_draw(self, view: Any) -> object:
         """Do any upload that has waited. This replaces the visual's method of the same name."""
-        if self._waiting is not None and self._shows_device_data():
-            _Uploader.of(gloo.get_current_canvas()).upload(self._waiting)
-        self._waiting = None
+        waiting, self._waiting = self._waiting, {}
+        for upload in waiting.values():
+            if upload.is_wanted():
+                self._last_canvas = gloo.get_current_canvas()
+                _Uploader.of(self._last_canvas).upload(upload)
         return self._stock_prepare_draw(view)
 
 
@@ -150,7 +172,7 @@ class _Uploader:
         """Copy an array to its destination. The canvas must be current."""
         import cupy
 
-        array, stream, destination, dtype = upload
+        array, stream, destination, dtype, _ = upload
         if self._staging is None:
             card = drawing_card()
             self._card = array.device.id if card is None else card
@@ -168,7 +190,7 @@ class _Uploader:
                 adapter.release()
         staging, self._staging = self._staging, None
         if staging is not None:
-            with _current(self._canvas):
+            with made_current(self._canvas):
                 staging.close()
                 self._canvas.context.flush_commands()  # VisPy only queues the deletion
 
@@ -185,12 +207,8 @@ class _Uploader:
 
 
 @contextmanager
-def _current(canvas: Any) -> Iterator[None]:
+def made_current(canvas: Any) -> Iterator[None]:
     """Make a canvas current for a `with`. The caller may be in the middle of drawing another."""
-    outer = gloo.get_current_canvas()
-    canvas.set_current()
-    try:
+    with keeping_canvas():
+        canvas.set_current()
         yield
-    finally:
-        if outer is not canvas and hasattr(outer, "set_current"):
-            outer.set_current()

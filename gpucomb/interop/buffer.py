@@ -13,7 +13,7 @@ from vispy import gloo
 
 from gpucomb.interop import driver
 from gpucomb.interop.driver import DriverError
-from gpucomb.interop.opengl import GlContext
+from gpucomb.interop.opengl import GlContext, keeping_canvas
 from gpucomb.interop.warning import warn_of_copying
 
 _GROWTH_FACTOR = 1.5  # a buffer grows with room to spare, since registering is slow
@@ -206,8 +206,8 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         if self._resource is not None:
             import cupy
 
-            self._gl.make_current()
-            with cupy.cuda.Device(self._card):
+            with keeping_canvas(), cupy.cuda.Device(self._card):
+                self._gl.make_current()
                 driver.unregister(self._resource)
             self._resource = None
 
@@ -269,11 +269,8 @@ def map_together(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
     """
     for buffer in buffers:
         buffer._require_idle("map")
-    for buffer in buffers:
-        if buffer._card is not None:
-            buffer._prepare_to_map()
     lend = _lend_on_host if buffers[0]._card is None else _lend_on_card
-    with lend(buffers) as arrays:
+    with keeping_canvas(), lend(buffers) as arrays:
         try:
             for buffer in buffers:
                 buffer._mapped = True
@@ -294,6 +291,8 @@ def _lend_on_host(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
 def _lend_on_card(buffers: Sequence[SharedBuffer]) -> Iterator[list[Any]]:
     import cupy
 
+    for buffer in buffers:
+        buffer._prepare_to_map()
     card = buffers[0]._card
     gl = buffers[0]._gl
     with cupy.cuda.Device(card):

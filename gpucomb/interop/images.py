@@ -4,15 +4,18 @@ The visual is given a placeholder with the array's shape and dtype, so that VisP
 texture, chooses its format, and sets the shader's uniforms. Only the upload is then replaced.
 """
 
-import math
 from abc import abstractmethod
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from OpenGL import platform
+from vispy import gloo
 
-from gpucomb.interop.adapter import Adapter
-from gpucomb.interop.opengl import TEXEL_TYPES
+from gpucomb.interop.adapter import Adapter, Styles, made_current
+from gpucomb.interop.opengl import TEXEL_TYPES, GlContext, require_room_for
+from gpucomb.interop.values import finite_range
 
 
 class _TextureAdapter(Adapter):
@@ -21,25 +24,41 @@ class _TextureAdapter(Adapter):
     _NAME: str  # of the visual's class
     _SIDES: tuple[str, ...]  # the names of the array's axes, but for its channels
 
-    def set_host_data(self, array: NDArray[Any]) -> None:
-        self._set_stock_data(array, "auto" if self._needs_limits() else None)
-        self._waiting = None
+    def __init__(self, visual: Any) -> None:
+        super().__init__(visual)
+        self._fits: tuple[int, ...] = ()  # the last sides that OpenGL had room for
+        self._limits_are_pending = False  # whether the next data is to set them
+        self._stock_set_clim = visual._texture.set_clim
+        visual._texture.set_clim = self._set_clim
+
+    def check(self, array: Any, styles: Styles) -> Styles:
+        self._require_scaling_on_card()
+        self._require_shape(array.shape)
+        self._visual._texture.check_data_format(_placeholder_for(array))
+        sides = array.shape[: len(self._SIDES)]
+        canvas = self.canvas or gloo.get_current_canvas()
+        if sides != self._fits and hasattr(canvas, "set_current"):
+            with suppress(AttributeError, AssertionError), made_current(canvas):  # if it is closed
+                if platform.GetCurrentContext():  # Qt makes none until the window is shown
+                    require_room_for(sides)
+                    self._fits = sides
+        return styles
+
+    def set_host_data(self, array: NDArray[Any], styles: Styles) -> None:
+        limits = self._automatic_limits(array) if self._needs_limits() else None
+        self._set_stock_data(array.astype(_placeholder_for(array).dtype, copy=False), limits)
+        self.release()
         self._visual._bounds_changed()  # VisPy would keep those of the first shape
         self._visual.update()
 
-    def set_device_data(self, array: Any) -> None:
-        texture = self._visual._texture
-        self._require_scaling_on_card()
-        self._require_shape(array.shape)
-        dtype = _texel_dtype(array.dtype)
-        placeholder = np.broadcast_to(np.zeros((), dtype), array.shape)  # it takes no memory
-        texture.check_data_format(placeholder)
+    def set_device_data(self, array: Any, styles: Styles) -> None:
+        placeholder = _placeholder_for(array)
         limits = self._automatic_limits(array) if self._needs_limits() else None
         self._set_stock_data(placeholder, limits)
         self._placeholder = placeholder
         self._cancel_stock_upload()
         self._visual._bounds_changed()
-        self._upload(array, texture, dtype)
+        self._upload(array, self._visual._texture, placeholder.dtype)
 
     @abstractmethod
     def _set_stock_data(self, array: NDArray[Any], limits: object) -> None:
@@ -57,12 +76,38 @@ class _TextureAdapter(Adapter):
         placeholder, the two are equal, and every later picture would be of one colour.
         """
         limits = self._visual.clim
-        return isinstance(limits, str) or bool(limits[0] == limits[1])
+        return self._limits_are_pending or isinstance(limits, str) or bool(limits[0] == limits[1])
 
     def _automatic_limits(self, array: Any) -> object:
         """Return what VisPy would make of "auto" for this array, if it had it on the host."""
-        is_scalar = array.ndim == len(self._SIDES) or array.shape[2] == 1  # VisPy's own test
-        return finite_range(array) if is_scalar else "auto"  # colours go by their dtype alone
+        from vispy.visuals._scalable_textures import get_default_clim_from_dtype
+
+        if self._is_scalar(array):
+            return finite_range(array)
+        return get_default_clim_from_dtype(_placeholder_for(array).dtype)
+
+    def _is_scalar(self, array: Any) -> bool:
+        return bool(array.ndim == len(self._SIDES) or array.shape[2] == 1)  # VisPy's own test
+
+    def _set_clim(self, limits: object) -> object:
+        """Take "auto" to mean the limits of what is shown. This replaces the texture's method."""
+        self._limits_are_pending = isinstance(limits, str) and limits == "auto"
+        if self._limits_are_pending:
+            limits = self._automatic_limits(self._shown_data())
+        return self._stock_set_clim(limits)
+
+    def _shown_data(self) -> Any:
+        """Return the array that is shown. One that came from the card is read back from OpenGL."""
+        texture, on_host = self._visual._texture, self._host_data()
+        if not (self._shows_device_data() and self._is_scalar(on_host)):
+            return on_host
+        if upload := self._waiting.get(texture):
+            with upload.array.device, upload.stream:
+                return upload.array.get()
+        context = GlContext()
+        with made_current(self._last_canvas):
+            context.make_current()
+            return context.download_texture(texture, on_host.dtype)
 
     def _require_scaling_on_card(self) -> None:
         from vispy.visuals._scalable_textures import GPUScaledTextureMixin
@@ -70,8 +115,8 @@ class _TextureAdapter(Adapter):
         if not isinstance(self._visual._texture, GPUScaledTextureMixin):
             placeholder = f"np.zeros({(1,) * len(self._SIDES)}, np.float32)"
             raise ValueError(
-                f"this {self._NAME} scales its data on the host, so it cannot show an array on "
-                f'the card. Build it as {self._NAME}({placeholder}, texture_format="auto")'
+                f"this {self._NAME} scales its data on the host, which an array on a card "
+                f'cannot use. Build it as {self._NAME}({placeholder}, texture_format="auto")'
             )
 
     def _require_shape(self, shape: tuple[int, ...]) -> None:
@@ -90,7 +135,7 @@ class ImageAdapter(_TextureAdapter):
     _NAME = "Image"
     _SIDES = ("height", "width")
 
-    def _host_data(self) -> object:
+    def _host_data(self) -> Any:
         return self._visual._data
 
     def _set_stock_data(self, array: NDArray[Any], limits: object) -> None:
@@ -117,7 +162,7 @@ class VolumeAdapter(_TextureAdapter):
     _NAME = "Volume"
     _SIDES = ("depth", "height", "width")
 
-    def _host_data(self) -> object:
+    def _host_data(self) -> Any:
         return self._visual._last_data
 
     def _set_stock_data(self, array: NDArray[Any], limits: object) -> None:
@@ -128,25 +173,9 @@ class VolumeAdapter(_TextureAdapter):
             volume._need_interpolation_update = True  # or its filters would keep the old shape
 
 
-def finite_range(array: Any) -> tuple[float, float]:
-    """Return a CuPy array's least and greatest finite values, or (0, 0). It waits for the card."""
-    import cupy
-
-    least, greatest = float(array.min()), float(array.max())
-    if not (math.isfinite(least) and math.isfinite(greatest)):
-        is_finite = cupy.isfinite(array)
-        least = float(cupy.where(is_finite, array, math.inf).min())
-        greatest = float(cupy.where(is_finite, array, -math.inf).max())
-    return (least, greatest) if least <= greatest else (0.0, 0.0)
-
-
-def _texel_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """Return the dtype in which VisPy keeps an array of this one."""
-    if dtype == np.float64:
-        return np.dtype(np.float32)
-    if dtype not in TEXEL_TYPES:
-        raise TypeError(
-            f"VisPy shows float32, float64, uint8 and uint16, but not {dtype}: "
-            "convert the array first, for example to float32"
-        )
-    return dtype
+def _placeholder_for(array: Any) -> NDArray[Any]:
+    """Return zeros that take no memory, with an array's shape and the dtype that VisPy keeps."""
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"VisPy shows booleans, integers and floats, but not {array.dtype}")
+    dtype = array.dtype if array.dtype in TEXEL_TYPES else np.float32
+    return np.broadcast_to(np.zeros((), dtype), array.shape)

@@ -1,6 +1,7 @@
 """What interop needs of OpenGL, which VisPy keeps behind a queue of commands."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,24 @@ _TEXEL_FORMATS = {1: GL.GL_RED, 2: GL.GL_RG, 3: GL.GL_RGB, 4: GL.GL_RGBA}
 _DEFAULT_ALIGNMENT = 4  # of a texture's rows, in bytes. VisPy counts on finding it so.
 
 
+@contextmanager
+def keeping_canvas() -> Iterator[None]:
+    """Make the caller's canvas current again after a `with`. The caller may be drawing in it."""
+    outer = gloo.get_current_canvas()
+    try:
+        yield
+    finally:
+        if outer is not gloo.get_current_canvas() and hasattr(outer, "set_current"):
+            outer.set_current()
+
+
+def require_room_for(sides: tuple[int, ...]) -> None:
+    """Raise ValueError if a texture is larger than the current context allows."""
+    name = GL.GL_MAX_TEXTURE_SIZE if len(sides) == 2 else GL.GL_MAX_3D_TEXTURE_SIZE
+    if max(sides) > (limit := int(GL.glGetIntegerv(name))):
+        raise ValueError(f"a texture of {sides} is too large: OpenGL allows {limit} a side here")
+
+
 class GlContext:
     """A VisPy canvas and its OpenGL context.
 
@@ -28,7 +47,6 @@ class GlContext:
     def __init__(self) -> None:
         self.canvas: Any = None
         self._handle: object = None
-        self._longest_sides: dict[int, int] = {}  # of a texture, by its number of dimensions
 
     def make_current(self) -> None:
         """Make the context current, or raise RuntimeError if its canvas is not open."""
@@ -61,19 +79,16 @@ class GlContext:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self.name_of(buffer))
         return np.asarray(GL.glGetBufferSubData(GL.GL_ARRAY_BUFFER, 0, buffer.nbytes), np.uint8)
 
-    def require_room_for(self, texture: Any) -> None:
-        """Raise ValueError if a texture is larger than OpenGL allows."""
-        sides = texture.shape[:-1]
-        if not self._longest_sides:
-            self._longest_sides = {
-                2: int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)),
-                3: int(GL.glGetIntegerv(GL.GL_MAX_3D_TEXTURE_SIZE)),
-            }
-        limit = self._longest_sides[len(sides)]
-        if max(sides) > limit:
-            raise ValueError(
-                f"a texture of {sides} is too large: OpenGL allows {limit} a side here"
-            )
+    def download_texture(self, texture: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+        """Copy a texture's first channel to the host."""
+        texels = np.empty(texture.shape[:-1], dtype)
+        target = GL.GL_TEXTURE_2D if texels.ndim == 2 else GL.GL_TEXTURE_3D
+        self.flush(texture)
+        GL.glBindTexture(target, self.name_of(texture))
+        GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
+        GL.glGetTexImage(target, 0, GL.GL_RED, TEXEL_TYPES[dtype], texels)
+        GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, _DEFAULT_ALIGNMENT)
+        return texels
 
     def copy_to_buffer(self, source: Any, destination: Any) -> None:
         """Fill a buffer from the start of another, on the card."""

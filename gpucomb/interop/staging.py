@@ -8,6 +8,7 @@ import numpy as np
 from vispy import gloo
 
 from gpucomb.interop.buffer import SharedBuffer
+from gpucomb.interop.opengl import require_room_for
 
 _BYTE = np.dtype([("byte", np.uint8)])
 
@@ -40,7 +41,7 @@ class StagingBuffer(SharedBuffer):
         destination = self._destination()
         if isinstance(destination, gloo.texture.BaseTexture) and destination.shape != self._fits:
             self._gl.make_current()
-            self._gl.require_room_for(destination)
+            require_room_for(destination.shape[:-1])
             self._fits = destination.shape
         super()._prepare_to_map()
 
