@@ -5,6 +5,7 @@ from typing import Any
 from gpucomb.errors import GraphicsError
 
 _SIZE = 800, 450
+_MAX_BYTES = 100_000  # a notebook stores every output
 
 
 class ShownInNotebooks:
@@ -16,9 +17,13 @@ class ShownInNotebooks:
 
         itself: Any = self
         try:
-            return as_png(picture(itself, size=_SIZE))
+            image = picture(itself, size=_SIZE)
         except (GraphicsError, ValueError):  # the second is for a puzzle too large to draw
             return None
+        for colours in (256, 128, 64, 32, 16):
+            if len(png := as_png(image, colours)) < _MAX_BYTES:
+                break
+        return png
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         """Return the description and, if there is one as text, the board.

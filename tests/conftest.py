@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -102,3 +103,15 @@ def display():
         assert number, "Xvfb did not start"
         yield f":{number}"
         server.terminate()
+
+
+@pytest.fixture(autouse=True)
+def no_scene_is_kept():
+    """A picture keeps its scene for the next. Other tests count the buffers that CUDA holds."""
+    yield
+    if drawing := sys.modules.get("gpucomb.pictures.drawing"):
+        for context in drawing._contexts.values():
+            if getattr(context, "_idle", None):
+                with drawing.set_aside():
+                    context._close_idle()
+                    context.canvas.release()

@@ -3,9 +3,10 @@
 import atexit
 import os
 import threading
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,18 +27,21 @@ if TYPE_CHECKING:
 
 Image = NDArray[np.uint8]
 
+_MAX_CELLS_REUSED = 10_000  # a larger board's scene would keep much memory
+
 _lock = threading.RLock()
 
 
 class _Context:
-    """A context on one card, and the render targets of the theme that it last drew."""
+    """A context on one card, with the render targets and the scene that it last drew."""
 
     def __init__(self, card: int | None) -> None:
         self._cleanup = ExitStack()
         self.canvas = self._cleanup.enter_context(offscreen_canvas(card))
         self._postprocessor: tuple[Theme, PostProcessor] | None = None
+        self._idle: tuple[object, Any] | None = None  # a scene, after the key of what it can show
 
-    def postprocessor_for(self, view: MinesView | BeamsView) -> "PostProcessor":
+    def _postprocessor_for(self, view: MinesView | BeamsView) -> "PostProcessor":
         """Return a post-processor for a view. It is reused while the theme stays the same."""
         from gpucomb.render.gl.postprocess import PostProcessor
 
@@ -47,9 +51,43 @@ class _Context:
             self._postprocessor = view.theme, PostProcessor(self.canvas, view.theme, view.quality)
         return self._postprocessor[1]
 
+    @contextmanager
+    def scene_for(self, view: MinesView | BeamsView, backend: Backend) -> Iterator[Any]:
+        """Lend a scene of a view. The last one is reused if it can be, which saves its shaders."""
+        # Only now, since a machine with no OpenGL has just been told so in a sentence.
+        from gpucomb.render.beams.scene import BeamsScene
+        from gpucomb.render.mines.scene import MinesScene
+
+        key = type(view), view.theme, view.quality, view.camera.shape.grid, backend.full_name
+        shown: Any = weakref.proxy(view)  # so that an idle scene keeps no board alive
+        scene: Any
+        if self._idle and self._idle[0] == key:
+            self._idle[1].show(shown)
+            (_, scene), self._idle = self._idle, None
+        else:
+            self._close_idle()
+            postprocessor = self._postprocessor_for(view)
+            if isinstance(view, MinesView):
+                scene = MinesScene(self.canvas, shown, postprocessor)
+            else:
+                scene = BeamsScene(self.canvas, shown, backend, postprocessor)
+        with ExitStack() as closing_it:
+            closing_it.callback(scene.close)
+            yield scene
+            if view.camera.shape.cells <= _MAX_CELLS_REUSED:
+                self._close_idle()
+                self._idle = key, scene
+                closing_it.pop_all()
+
+    def _close_idle(self) -> None:
+        idle, self._idle = self._idle, None
+        if idle:
+            idle[1].close()
+
     def close(self) -> None:
         """Destroy the context, and with it the render targets."""
         self.canvas.set_current()
+        self._close_idle()
         self._cleanup.close()
 
 
@@ -111,19 +149,9 @@ def _scene_of(view: MinesView | BeamsView, backend: Backend) -> Iterator["MinesS
             atexit.register(_close_context, key)
         context = _contexts[key]
         canvas = context.canvas
-        # Only now, since a machine with no OpenGL has just been told so in a sentence.
-        from gpucomb.render.beams.scene import BeamsScene
-        from gpucomb.render.mines.scene import MinesScene
-
         try:
             canvas.set_current()
-            postprocessor = context.postprocessor_for(view)
-            scene: MinesScene | BeamsScene
-            if isinstance(view, MinesView):
-                scene = MinesScene(canvas, view, postprocessor)
-            else:
-                scene = BeamsScene(canvas, view, backend, postprocessor)
-            with closing(scene):
+            with context.scene_for(view, backend) as scene:
                 yield scene
         finally:
             canvas.release()

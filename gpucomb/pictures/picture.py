@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gpucomb import validate
 from gpucomb.beams.puzzle import Beams
@@ -20,13 +20,14 @@ from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.position import Position
 from gpucomb.pictures.drawing import Image, drawing
 from gpucomb.render.beams.view import BeamsView
-from gpucomb.render.mines.advice import solver_overlay
+from gpucomb.render.mines.advice import solver_overlay, values_overlay
 from gpucomb.render.mines.view import MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.styles import Theme
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 from gpucomb.solver.public import probabilities as probabilities_of
 from gpucomb.solver.steps import is_being_solved
+from gpucomb.system import dlpack
 from gpucomb.system.atomic_write import atomic_write, is_stream
 
 DEFAULT_SIZE = 1280, 720
@@ -42,6 +43,7 @@ def picture(
     center: tuple[int, int] | None = None,
     cells: int | None = None,
     probabilities: bool = False,
+    values: ArrayLike | None = None,
 ) -> NDArray[np.uint8]:
     """Draw the frame that `gpucomb render` would, with no display.
 
@@ -55,6 +57,8 @@ def picture(
             board is shown.
         cells: How many columns to show; 21 by default.
         probabilities: Whether each hidden cell shows its chance of a mine.
+        values: A number from 0 to 1 for each cell, of shape (rows, columns), to tint it by. A
+            cell with NaN is left as it is. It cannot be given with `probabilities`.
 
     Returns:
         RGB, as uint8 of shape (height, width, 3).
@@ -64,9 +68,11 @@ def picture(
             or as `probabilities` does.
     """
     shows_chances = validate.boolean("probabilities", probabilities)
+    if shows_chances and values is not None:
+        raise ValueError("give either probabilities or values, since each covers the cells")
     if isinstance(game, Beams):
-        if shows_chances:
-            raise ValueError("probabilities are for Minesweeper, and this is a Beams puzzle")
+        if shows_chances or values is not None:
+            raise ValueError("values and probabilities are for Minesweeper, not a Beams puzzle")
         puzzle_view = BeamsView(game, _theme(theme), FULL, _size(size))
         _frame(puzzle_view, center, cells)
         with drawing(puzzle_view, CpuBackend()) as draw:
@@ -78,6 +84,8 @@ def picture(
         view.show_frontier = is_being_solved(game)
         if shows_chances:
             view.overlay = solver_overlay(game, None, probabilities_of(game))
+        elif values is not None:
+            view.overlay = values_overlay(game, _values(values, (game.rows, game.columns)))
         with drawing(view, view.cells.backend) as draw:
             return draw(0)
 
@@ -91,10 +99,13 @@ def framed_view(
     return view
 
 
-def as_png(image: Image) -> bytes:
-    """Return a picture as the bytes of a PNG file."""
+def as_png(image: Image, colours: int | None = None) -> bytes:
+    """Return a picture as a PNG file's bytes, with at most this many colours if that is given."""
     file = io.BytesIO()
-    PIL.Image.fromarray(image).save(file, "png")
+    whole = PIL.Image.fromarray(image)
+    (whole.quantize(colours, PIL.Image.Quantize.MAXCOVERAGE, kmeans=1) if colours else whole).save(
+        file, "png"
+    )
     return file.getvalue()
 
 
@@ -119,6 +130,18 @@ def _frame(view: MinesView | BeamsView, center: object, cells: object) -> None:
     if cells is not None:
         columns = validate.integer("cells", cells, "a number of columns, 1 or more", 1, 2**63)
     view.centre_on(cell, columns)
+
+
+def _values(values: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
+    with dlpack.borrowed(values) as given:
+        numbers = np.asarray(given.get() if dlpack.is_cupy(given) else given)
+    if numbers.dtype.kind not in "biuf":
+        raise TypeError(f"values must be numbers, not {numbers.dtype}")
+    if numbers.shape != shape:
+        raise ValueError(f"values must have the board's shape, {shape}, not {numbers.shape}")
+    if ((numbers < 0) | (numbers > 1)).any():
+        raise ValueError("values must be from 0 to 1, or NaN")
+    return numbers.astype(np.float64)
 
 
 def _theme(name: object) -> Theme:

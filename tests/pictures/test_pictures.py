@@ -9,6 +9,7 @@ import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import cupy
 import numpy as np
 import pytest
 from imageio_ffmpeg import get_ffmpeg_exe
@@ -19,6 +20,7 @@ from gpucomb.cli import main
 from gpucomb.errors import GraphicsError
 from gpucomb.mines.game import state_of
 from gpucomb.pictures import drawing, video
+from gpucomb.render.gl import shaders
 from gpucomb.system import progress
 from tests.hardware import run
 from tests.spies import count_calls
@@ -165,7 +167,7 @@ def test_a_notebook_gets_a_picture_or_else_the_board_as_text(monkeypatch):
 
     shown = played(), Beams(3, 4, seed=1), Position.from_text(POSITION)
     for each in shown:
-        assert read(io.BytesIO(each._repr_png_())).shape == (450, 800, 3)
+        assert read(io.BytesIO(each._repr_png_())).shape[:2] == (450, 800)
     monkeypatch.setattr(drawing, "_contexts", {})
     monkeypatch.setattr(drawing, "offscreen_canvas", no_opengl)
     for each in shown:
@@ -305,3 +307,40 @@ def test_analyse_draws_the_percentages_and_the_best_move(tmp_path):
     red, green, _ = read(tmp_path / "a.png").reshape(-1, 3).T.astype(int)
     assert (green > red + 100).sum() > 5000  # the safe cell
     assert (red > green + 100).sum() > 5000  # the sure mine
+
+
+def test_a_second_picture_makes_no_shaders_and_shows_nothing_of_the_first(monkeypatch):
+    game = played()
+    picture(game, size=SIZE, theme="flat")
+    first = picture(game, size=SIZE)
+    other = Game(30, 30, seed=2, backend="cpu")
+    other.reveal(5, 5)
+    picture(other, size=(99, 77), cells=5, probabilities=True)
+    programs = count_calls(monkeypatch, shaders, "program")
+    assert (picture(game, size=SIZE) == first).all()
+    assert programs == []
+
+
+@pytest.mark.parametrize("size", [(200, 120), (900, 500)])
+def test_values_tint_their_cells(size):
+    game = Game(3, 4, 1, backend="cpu")
+    values = np.full(game.shape, np.nan)
+    plain = picture(game, size=size, theme="flat", values=values)
+    assert (plain == picture(game, size=size, theme="flat")).all()
+    reds = []
+    for values[1, 3] in (0, 0.5, 1):
+        tinted = picture(game, size=size, theme="flat", values=cupy.asarray(values))
+        is_changed = (tinted != plain).any(axis=-1)
+        assert not is_changed[:, : size[0] // 2].any()
+        red, green, _ = tinted[is_changed].mean(axis=0)
+        reds.append(red - green)
+    assert reds[0] < reds[1] < reds[2]
+    for wrong in (values.T, values + 1):
+        with pytest.raises(ValueError, match="values must"):
+            picture(game, values=wrong)
+
+
+def test_a_notebook_s_picture_is_small():
+    solve(game := Game(level="expert", seed=1, start="no-guess", backend="cpu"))
+    for shown in (game, played(), Beams(12, 20, seed=1)):
+        assert 10_000 < len(shown._repr_png_()) < 100_000

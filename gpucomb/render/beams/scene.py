@@ -30,6 +30,10 @@ class BeamsScene(Scene[BeamsView]):
         self._batches: list[GlyphBatch] = []
         self._batches_key: object = None
 
+    def show(self, view: BeamsView) -> None:
+        super().show(view)
+        self._batches_key = None
+
     def _plan_writes(self, now: float) -> list[BufferWrite]:
         key = self._view.cache_key(now)
         if key != self._batches_key:

@@ -46,6 +46,12 @@ class Scene(ABC, Generic[ViewT]):
         self._blocks = Blocks(backend, view.theme, view.quality)
         self._buffers_key: object = None  # the cache key of what the vertex buffers hold
 
+    def show(self, view: ViewT) -> None:
+        """Go on with another view, which has the same theme, quality, backend and grid."""
+        self._postprocessor.resize(view.camera.size)
+        self._view = view
+        self._buffers_key = None
+
     def draw(self, now: float) -> None:
         """Draw a frame into the window."""
         self._canvas.set_current()

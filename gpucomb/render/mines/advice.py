@@ -7,7 +7,7 @@ from gpucomb.grid import Cell
 from gpucomb.mines.game import Game
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import visible_of
-from gpucomb.render.mines.artwork import Marker, chance_pictures
+from gpucomb.render.mines.artwork import AS_GAUGE, Marker, chance_pictures
 from gpucomb.render.mines.view import Advice, Overlay
 from gpucomb.solver.hints import Hint, percent
 from gpucomb.symbols import Symbol
@@ -28,6 +28,14 @@ def solver_overlay(
         pictures = chance_pictures(probabilities) * (game.symbols() == Symbol.HIDDEN)
         chances = Overlay(range(game.rows), range(game.columns), pictures, revision)
     return Advice(markers, chances) if markers or chances else None
+
+
+def values_overlay(game: Game | Position, values: NDArray[np.float64]) -> Advice:
+    """Return a gauge for each cell's number from 0 to 1, and nothing for NaN."""
+    gauges = AS_GAUGE[chance_pictures(values.clip(0.01, 0.99))]  # 0 and 1 mean no certainty here
+    return Advice(
+        None, Overlay(range(game.rows), range(game.columns), gauges, visible_of(game).revision)
+    )
 
 
 def describe_chance(probabilities: NDArray[np.float64], cell: Cell) -> str:

@@ -46,7 +46,14 @@ _FIRST_GAUGE = 102
 _GAUGE_LEVELS = 10
 # For each of those pictures, the one to use where a cell is too small for digits.
 AS_GAUGE = np.array(
-    [0, *(_FIRST_GAUGE + np.arange(1, 100) // _GAUGE_LEVELS), SURELY_MINE, SURELY_SAFE], np.uint8
+    [
+        0,
+        *(_FIRST_GAUGE + np.arange(1, 100) // _GAUGE_LEVELS),
+        SURELY_MINE,
+        SURELY_SAFE,
+        *range(_FIRST_GAUGE, _FIRST_GAUGE + _GAUGE_LEVELS),
+    ],
+    np.uint8,
 )
 # The colours at these probabilities, which are dark enough for white digits.
 _CHANCE_STOPS = (0, 0.22, 0.5, 1)

@@ -46,7 +46,7 @@ class Decals:
         is_overlay: bool,
     ) -> None:
         self._canvas = canvas
-        self._view = view
+        self.view = view
         self._make_atlas = make_atlas
         self._is_overlay = is_overlay
         self._backend = view.cells.backend
@@ -77,7 +77,7 @@ class Decals:
         program = self._programs[on_screen]
         for field in ("position", "colour"):
             program[field] = self._instances[field]
-        program["world_to_clip"] = self._view.camera.matrix()
+        program["world_to_clip"] = self.view.camera.matrix()
         with blending():
             program.draw("triangle_strip")
 
@@ -87,7 +87,7 @@ class Decals:
 
     @cached_property
     def _atlas(self) -> Atlas:
-        return self._make_atlas(self._view.theme, self._view.cells.shape.grid)
+        return self._make_atlas(self.view.theme, self.view.cells.shape.grid)
 
     @cached_property
     def _texture(self) -> Any:
@@ -106,7 +106,7 @@ class Decals:
         return texture
 
     def _new_program(self, on_screen: bool) -> Any:
-        view = self._view
+        view = self.view
         macros = {"TONE_MAP": view.theme.tone_map, "ON_SCREEN": int(on_screen)}
         program = shaders.program("decals", "decals", view.quality, **macros)
         program["corner"] = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], np.float32) / 2

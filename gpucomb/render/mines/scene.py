@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,9 +42,6 @@ class MinesScene(Scene[MinesView]):
         self._smooth_cells = Decals(canvas, view, artwork.symbol_atlas, is_overlay=False)
         self._chances = Decals(canvas, view, artwork.chance_atlas, is_overlay=True)
         self._markers = Decals(canvas, view, artwork.marker_atlas, is_overlay=True)
-        self._overview = Overview(view)
-        self._minimap = Minimap(view)
-        self._sector_lines = SectorLines(view) if view.sectors and view.sectors.exist else None
         theme = view.theme
         self._point_sprites = PointSpriteRenderer(canvas, self._postprocessor, theme, view.quality)
         self._scene_pass_key: object = None  # the view's `scene_key` at the last full frame
@@ -55,13 +53,42 @@ class MinesScene(Scene[MinesView]):
         # Inputs of the kernels, each with its cache key. They are kept until that changes.
         self._kept: dict[str, tuple[object, Array]] = {}
 
+    def show(self, view: MinesView) -> None:
+        super().show(view)
+        self._drop_maps()
+        for decals in self._smooth_cells, self._chances, self._markers:
+            decals.view = view
+        self._kept.clear()
+        self._scene_pass_key = None
+
     def close(self) -> None:
         """Release the buffers of every level of detail, while the canvas still exists."""
         self._canvas.set_current()
-        decals = self._smooth_cells, self._chances, self._markers
-        for part in (self._sprites, *decals, self._overview, self._minimap):
+        for part in (self._sprites, self._smooth_cells, self._chances, self._markers):
             part.close()
+        self._drop_maps()
         super().close()
+
+    # These three belong to one board. A small one never needs them, so they are made on demand.
+
+    @cached_property
+    def _overview(self) -> Overview:
+        return Overview(self._view)
+
+    @cached_property
+    def _minimap(self) -> Minimap:
+        return Minimap(self._view)
+
+    @cached_property
+    def _sector_lines(self) -> SectorLines | None:
+        sectors = self._view.sectors
+        return SectorLines(self._view) if sectors and sectors.exist else None
+
+    def _drop_maps(self) -> None:
+        vars(self).pop("_sector_lines", None)
+        for name in ("_overview", "_minimap"):
+            if part := vars(self).pop(name, None):
+                part.close()
 
     @property
     def _detail(self) -> Detail | None:
