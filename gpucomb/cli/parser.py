@@ -25,7 +25,9 @@ from gpucomb.options.board import BoardOptions
 from gpucomb.pictures.picture import DEFAULT_SIZE
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
 
-_FORMATS = "a .comb, an MBF, a .mine, a text grid, a PTTACG link, or a game ID of Tatham's Mines"
+_FORMATS = (
+    "a .comb, an MBF, a .mine, a text grid, a replay, a PTTACG link, or a game ID of Tatham's Mines"
+)
 
 
 class _Parser(ArgumentParser):

@@ -6,6 +6,7 @@ That library aborts its whole process on a file that it cannot parse, so it runs
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -47,9 +48,12 @@ def read_replay(path: Path, backend: Backend) -> Game:
     require_extra("ms_toollib", "replays", "reading a replay")
     path.open("rb").close()  # so that a missing file is an OSError, as in every other format
     kind = path.suffix[1:].upper()
-    command = [sys.executable, "-P", "-c", _CHILD, kind, str(path)]
+    command = [sys.executable, "-P", "-c", _CHILD, kind, str(path.resolve())]
     try:
-        child = subprocess.run(command, capture_output=True, timeout=_MAX_SECONDS, check=True)
+        with tempfile.TemporaryDirectory() as folder:  # where an abort leaves its crash.log
+            child = subprocess.run(
+                command, cwd=folder, capture_output=True, timeout=_MAX_SECONDS, check=True
+            )
         board, seconds, is_won, clicks = json.loads(child.stdout.splitlines()[-1])
         game = new_game(Layout(np.array(board) == -1), 1, backend)
         began = min(time for time, is_flag, *_ in clicks if not is_flag)  # as the clock does

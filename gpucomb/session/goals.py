@@ -33,6 +33,8 @@ class Goals:
             return "A mine has scarred this sector." + f" That ends a run of {ended:,}." * (
                 ended > 1
             )
+        if now.exploded < last.exploded:
+            return "The undo has taken a scar away. The score says that undo was used."
         self.run = max(0, self.run + gained)
         is_best = self.run > self.best_run
         self.best_run = max(self.best_run, self.run)

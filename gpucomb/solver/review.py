@@ -51,7 +51,9 @@ class Grade(NamedTuple):
     def __str__(self) -> str:
         kind, row, column, seconds = self.move
         text = f"{seconds:.2f} s, {kind} at ({row}, {column}): {self.grade}"
-        if self.is_guess:
+        if self.is_guess and self.mine_probability == 1:
+            text += ", which provably opened a mine"
+        elif self.is_guess:
             text += f", with a risk of {percent(self.mine_probability or 0)}"
         if self.grade == FORCED_GUESS:
             text += f"; the least on offer was {percent(self.least_probability or 0)}"
@@ -73,7 +75,8 @@ def review(game: Game) -> list[Grade]:
         if move is None or move.kind == "mark":
             continue
         cells = cells_opened_by(board, move)
-        if board.status == Status.READY and game.start != "any":
+        is_promised = board.status == Status.READY and game.start != "any"
+        if is_promised and not board.mine_mask()[cells[0]]:  # a restart keeps no promise
             grades.append(Grade(move, FIRST, 0.0, 0.0))
         elif of_mine is not None and all(of_mine[cell] == 0 for cell in cells):
             grades.append(Grade(move, SAFE, 0.0, 0.0))  # what was proved before needs no new count

@@ -40,11 +40,13 @@ def test_a_replay_is_played_to_its_end(tmp_path, clicks, status):
 
 @pytest.mark.parametrize("suffix", replays.SUFFIXES)
 @pytest.mark.parametrize("size", [0, 60])
-def test_a_damaged_replay_is_a_format_error(tmp_path, suffix, size):
+def test_a_damaged_replay_is_a_format_error_and_leaves_no_file(tmp_path, suffix, size, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     data = write_replay(tmp_path, WIN)[0].read_bytes()
     (path := tmp_path / f"cut{suffix}").write_bytes(data[:size])
     with pytest.raises(FormatError, match="damaged"):
-        load(path)
+        load(path.name)
+    assert {each.name for each in tmp_path.iterdir()} == {"game.evf", path.name}
 
 
 def test_a_reader_that_hangs_is_stopped(tmp_path, monkeypatch):

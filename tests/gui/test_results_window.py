@@ -43,6 +43,10 @@ def test_results_a_retry_a_safe_place_and_statistics(display):
         desk.until("window.results.report")
         assert board_size() == whole
         assert desk.ask("window.width(), window.height()") == (560, 400)
+        drawn = "window.results.panel.heading.grab().toImage()"
+        colours = f"[image.pixelColor(x, y).getRgb() for image in [{drawn}] "
+        colours += "for x in range(image.width()) for y in range(image.height())]"
+        assert any(red > green + 90 for red, green, *_ in desk.ask(colours))
         assert "was provably safe" in desk.ask("window.results.panel.sentence.text()")
         assert "Unranked: an undo." in desk.ask("window.results.panel.footnote.text()")
         assert desk.ask("view.overlay is not None and QApplication.focusWidget() is None")
@@ -92,7 +96,7 @@ def test_a_win_is_reviewed_from_the_game_and_from_the_best_times_and_giving_up_i
         desk.do("key", "v")
         desk.focus("review of")
         desk.until(f"'Move 1 of {moves}' in status and game.revealed == 0")
-        assert desk.ask("window.timeline.width()") > 200
+        assert desk.ask("window.timeline.width()") > 450
         desk.do("key", "Right")
         desk.until("window.session.index == 1 and game.revealed")
         desk.do("key", "Left", "space")

@@ -50,6 +50,14 @@ def test_grades_agree_with_brute_force(grid):
     assert len(seen) == 4
 
 
+def test_a_first_reveal_after_a_restart_had_a_risk():
+    game = Game(9, 9, 10, seed=1, backend="cpu")
+    game.reveal(4, 4)
+    game.restart()
+    game.reveal(*np.argwhere(game.mine_mask())[0])
+    assert review(game)[0][1:3] == ("first", pytest.approx(10 / 81))
+
+
 def test_a_position_that_cannot_be_counted_gives_an_unknown_grade(monkeypatch):
     monkeypatch.setattr(safe_cells, "_MAX_CELLS_COUNTED", 1)
     assert review(random_game("hex", 1)[0])[1][1:] == ("unknown", None, None)
@@ -79,7 +87,7 @@ def test_the_command_prints_the_guesses_and_gives_every_move_as_json(tmp_path, c
     game.save(tmp_path / "a.comb")
     assert main(["review", str(tmp_path / "a.comb"), "--json", str(tmp_path / "a.json")]) == 0
     printed = capsys.readouterr().out
-    assert printed.count(" guess, with a risk") == sum(risk > 0 for risk, _ in risks)
+    assert printed.count(" guess, ") == sum(risk > 0 for risk, _ in risks)
     assert "3BV/s" in printed
     report = json.loads((tmp_path / "a.json").read_text())
     assert [move["seconds"] for move in report["moves"]] == [move.seconds for move in game.moves]

@@ -51,6 +51,7 @@ def plain_label(colour: QColor | None = None, size: float = 1, bold: bool = Fals
 
 def set_colour(label: QLabel, colour: QColor) -> None:
     """Change the colour of a label's text."""
+    label.setForegroundRole(QPalette.ColorRole.WindowText)  # or a toolbar would choose another
     palette = label.palette()
-    palette.setColor(QPalette.ColorRole.WindowText, colour)
+    palette.setColor(label.foregroundRole(), colour)
     label.setPalette(palette)

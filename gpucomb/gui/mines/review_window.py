@@ -15,9 +15,10 @@ from gpucomb.gui.window import GameWindow, Shared
 from gpucomb.mines.game import Game, state_of
 from gpucomb.mines.params import Status
 from gpucomb.render.mines.advice import describe_chance, solver_overlay
-from gpucomb.render.mines.view import MinesView
+from gpucomb.render.mines.artwork import Marker
+from gpucomb.render.mines.view import Advice, MinesView, Overlay
 from gpucomb.session.review import ReviewSession
-from gpucomb.solver.hints import Hint, percent
+from gpucomb.solver.hints import percent
 from gpucomb.solver.knowledge import cells_in
 from gpucomb.solver.review import chance_of_surviving
 from gpucomb.solver.safe_cells import exact_probabilities
@@ -31,8 +32,8 @@ class ReviewWindow(GameWindow[ReviewSession, MinesView]):
     """Shows the position before each move, with its probabilities, above a timeline."""
 
     RULES = (
-        "The board is as it stood before a move, and the cursor is on that move. Each hidden cell "
-        "shows its chance of a mine, and the nearest safe cell is lit. On the timeline, a yellow "
+        "The board stands before a move. That move has a yellow frame, and the nearest safe "
+        "cell a white one. Each unmarked cell shows its risk. On the timeline, a yellow "
         "diamond is a forced guess, and a red triangle a needless one."
     )
     CONTROLS = (
@@ -52,20 +53,26 @@ class ReviewWindow(GameWindow[ReviewSession, MinesView]):
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(lambda: self.play(lambda: session.go_to(session.index + 1)))
         self.timeline.chosen.connect(lambda index: self._seek(partial(session.go_to, index)))
+        viewport.pointed.connect(
+            lambda cell: self.status_bar.set_cell(cell, self.view.camera.shape)
+        )
         viewport.hovered.connect(self._describe_cell_at)
 
         self._add_file_menu("Save the &game...", self.save_file, "Ctrl+E")
         menu = self.menuBar().addMenu("&Review")
         bar = QToolBar(movable=False)
         bar.toggleViewAction().setVisible(False)
-        for title, direction, only_guesses, key in (
-            ("Previous guess", -1, True, "Up"),
-            ("Previous move", -1, False, "Left"),
-            ("Next move", 1, False, "Right"),
-            ("Next guess", 1, True, "Down"),
+        for title, sign, direction, only_guesses, key in (
+            ("Previous guess", "<<", -1, True, "Up"),
+            ("Previous move", "<", -1, False, "Left"),
+            ("Next move", ">", 1, False, "Right"),
+            ("Next guess", ">>", 1, True, "Down"),
         ):
             step = partial(session.step, direction, only_guesses)
-            bar.addAction(add_action(menu, title, partial(self._seek, step), key))
+            action = add_action(menu, title, partial(self._seek, step), key)
+            action.setIconText(sign)
+            action.setToolTip(f"{title} ({key})")
+            bar.addAction(action)
         self._play_action = add_action(menu, "Play", self._toggle_play, "Space")
         bar.addAction(self._play_action)
         bar.widgetForAction(self._play_action).setMinimumWidth(60)
@@ -83,8 +90,11 @@ class ReviewWindow(GameWindow[ReviewSession, MinesView]):
         self._of_mine = exact_probabilities(state_of(session.game)) if is_playing else None
         safe = [] if self._of_mine is None else cells_in(self._of_mine == 0)
         nearest = min(safe, key=lambda cell: math.dist(cell, view.cursor or cell), default=None)
-        lit = None if nearest is None else Hint(*nearest, 0, "")
-        view.overlay = solver_overlay(session.game, lit, self._of_mine)
+        frames = {nearest: Marker.SAFE, view.cursor: Marker.CLUE}
+        by_cell = {cell: marker for cell, marker in frames.items() if cell is not None}
+        advice = solver_overlay(session.game, None, self._of_mine)
+        markers = Overlay.of(by_cell, view.cells.revision) if by_cell else None
+        view.overlay = Advice(markers, advice.chances if advice else None)
         if view.cursor:
             self.viewport.go_to(view.cursor, only_if_needed=True, ripple=False)
         self.set_status(self._summary)
@@ -95,7 +105,8 @@ class ReviewWindow(GameWindow[ReviewSession, MinesView]):
     def _summary(self) -> str:
         session = self.session
         if session.index < len(session.moves):
-            what = session.grades.get(session.index, "a mark")
+            _, *cell, seconds = session.moves[session.index]
+            what = session.grades.get(session.index, f"{seconds:.2f} s, mark at {tuple(cell)}")
             return f"Move {session.index + 1} of {len(session.moves)}: {what}."
         grades = list(session.grades.values())
         guesses = sum(each.is_guess for each in grades)

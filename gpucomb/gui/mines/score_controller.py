@@ -38,11 +38,12 @@ class ScoreController:
         # Rounded down, so that only a won game says 100%.
         percent = 10_000 * game.revealed // (game.rows * game.columns - game.mines) / 100
         clean = f"Clean sectors: {score.clean:,} of {score.total:,}."
-        if Unranked.UNDO in session.unranked_reasons:  # which can take a scar away
+        used_undo = Unranked.UNDO in session.unranked_reasons
+        if used_undo:  # which can take a scar away
             clean = f"{clean[:-1]}, with undo."
         self._status_bar.set_score(f"{clean} Cleared: {percent:.2f}%.")
         notice = session.goals.follow(
             Standing(score.clean, score.scarred, game.exploded, game.revealed)
         )
         if not session.is_over:
-            self._panel.show_goals(str(session.goals), notice)
+            self._panel.show_goals(f"{session.goals}{' Undo was used.' * used_undo}", notice)

@@ -157,7 +157,8 @@ class SolverController(QObject):
         """Show or hide the probabilities from before the move that lost."""
         view = self._viewport.view
         markers, chances = view.overlay or (None, None)
-        before = before_last_step(self._session.game) if self._session.fatal_cell else None
+        ended_on_a_click = self._session.fatal_cell or self._session.game.moves
+        before = before_last_step(self._session.game) if ended_on_a_click else None
         if chances or before is None or self._session.game.status != Status.LOST:
             view.overlay = Advice(markers, None)
             self._probabilities = None
