@@ -1,6 +1,7 @@
 """Runs the command line, and answers questions about its windows: one expression a line."""
 
 import re
+import signal
 import sys
 import weakref
 from unittest import mock
@@ -148,6 +149,7 @@ def paint_and_count(viewport):
     frames.append(update.called)
 
 
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # which the tests inherit as ignored under nohup
 run = Application.run
 Application.run = run_and_answer
 paint = Viewport.paintGL
