@@ -4,6 +4,8 @@ The stand-in's checker takes volatile and atomic accesses to be free of a race. 
 lanes at every one of them, and looks at the labels.
 """
 
+import random
+
 import cupy
 import numpy as np
 import pytest
@@ -72,6 +74,8 @@ def assert_labels_like_scipy(source, grid):
 @pytest.fixture(autouse=True)
 def switching(monkeypatch):
     monkeypatch.setattr(machine, "switches_at_every_atomic", True)
+    # A race shows in some orders only, so the order must not depend on the tests before.
+    monkeypatch.setattr(machine, "order", random.Random(0))
 
 
 def test_the_labels_are_the_components_in_any_order_of_the_lanes(grid):
