@@ -161,6 +161,8 @@ class Theme:
                 style = plain[symbol]._replace(plain=colours.closed if is_closed else colours.open)
                 if symbol <= Symbol.EIGHT and colours.numbers is not None:
                     style = style._replace(raised=colours.numbers)
+                if is_closed and first == FIRST_CLEAN_GLYPH:  # a bright mark would be lost on gold
+                    style = style._replace(raised=_BLACK)
                 styles[first + symbol] = style
             # A 0 has nothing more to say here, and would only speckle the sector.
             styles[first + Symbol.ZERO] = styles[first + Symbol.ZERO]._replace(bitmap=0)

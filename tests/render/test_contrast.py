@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Game, Symbol
-from gpucomb.compute.glyphs import BITMAPS
+from gpucomb.compute.glyphs import BITMAPS, FIRST_CLEAN_GLYPH
 from gpucomb.render.mines.view import Detail, MinesView, Overlay
 from gpucomb.render.quality import FULL
 from gpucomb.render.themes import THEMES
@@ -58,3 +58,12 @@ def test_every_symbol_has_a_contrast_of_3_and_its_own_shape(canvas, theme, has_b
         shapes.append(abs(values - ink) < abs(values - plate))
     assert {name: contrast for name, contrast in contrasts.items() if contrast < 3} == {}
     assert all((first != second).any() for first, second in combinations(shapes, 2))
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_flag_can_be_read_in_a_clean_sector(canvas, theme):
+    view = MinesView(Game(7, 15, 1, grid="square", backend="cpu"), THEMES[theme], FULL, (1280, 720))
+    flag = FIRST_CLEAN_GLYPH + Symbol.FLAG
+    view.pressed = Overlay.of({(3, 7): flag}, view.cells.revision)
+    values, is_flag = samples(view, luminance(picture(canvas, view)), (3, 7), flag)
+    assert np.median(values[~is_flag]) + 0.05 >= 3 * (np.median(values[is_flag]) + 0.05)
