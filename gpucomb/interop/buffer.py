@@ -108,6 +108,8 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         """
         size = _checked_size(size)
         self._require_idle("resize")
+        if size == self._size:  # as in most frames
+            return
         if size * self.itemsize > self.nbytes:
             self._unregister()
             self._fallback = None
@@ -177,9 +179,9 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         import cupy
 
         self._gl.make_current()
-        self._gl.flush(self)
         if self._resource is not None or self._fallback is not None:
             return
+        self._gl.flush(self)
         with cupy.cuda.Device(self._card):
             if self._driver_refused:
                 self._fall_back()

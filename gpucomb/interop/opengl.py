@@ -51,10 +51,11 @@ class GlContext:
     def make_current(self) -> None:
         """Make the context current, or raise RuntimeError if its canvas is not open."""
         canvas = self.canvas or gloo.get_current_canvas()
-        if not self._is_own(platform.GetCurrentContext()):
+        handle = platform.GetCurrentContext()
+        if not self._is_own(handle):
             with suppress(AttributeError, AssertionError):  # no canvas, or a closed one
                 canvas.set_current()
-        handle = platform.GetCurrentContext()
+            handle = platform.GetCurrentContext()
         if canvas is None or not self._is_own(handle):
             raise RuntimeError("sharing with CUDA needs its VisPy canvas to be open and current")
         self.canvas = canvas
