@@ -47,7 +47,6 @@ Kind = TypeVar("Kind", Game, Beams)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 # Hex with letters, or with its bytes written apart, cannot be a grid. F may be a flag.
 _SURELY_HEX = re.compile(r"[a-fA-E]|\w\w +\w\w +\w\w +\w\w")
-_GRID_OF_BITS = re.compile(r"[01]+(\s*\n\s*[01]+)+")
 
 _REPORT_START = re.compile(rb'\{\s*\n\s*"')
 
@@ -310,8 +309,12 @@ def _read_lines(
     # Plain digits may be a grid, so they are taken as hex only if they make a valid MBF.
     if data and (mbf.is_mbf(data) or (_SURELY_HEX.search(text) and mbf.resembles_mbf(data))):
         layout = mbf.read_mbf(data)
-        if _GRID_OF_BITS.fullmatch(text.strip()):
-            raise FormatError("from line 1 on it is ambiguous: MBF in hex, or a grid of 0 and 1")
+        widths = [len(line) for _, line in lines.trimmed()]
+        if len(widths) > 1 and len(set(widths)) == 1 and len(list(lines.notes())) <= 1:
+            raise FormatError(
+                "from line 1 on it is ambiguous: MBF in hex, or the rows of a grid; "
+                "if it is MBF, write it on one line"
+            )
         return layout
 
     # Beside rows, a link is only a note on where they came from.

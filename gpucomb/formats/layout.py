@@ -26,6 +26,11 @@ class Layout(NamedTuple):
     first: Cell | None = None  # a first reveal that comes with the layout
     position: Position | None = None  # how far it has been played, if the file says
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The board's size, as (rows, columns)."""
+        return self.mines.shape
+
 
 def new_game(layout: Layout, lives: int | None, backend: Backend) -> Game:
     """Make a game on a layout, played as far as the layout says."""

@@ -8,7 +8,7 @@ file reads the board's size and column headings, and what its cells mean.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, islice
+from itertools import compress, count, islice, starmap
 from string import ascii_uppercase
 
 import numpy as np
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from gpucomb.compute.tiling import BAND_CELLS
 from gpucomb.errors import FormatError
 from gpucomb.formats.layout import Layout, checked_position, require_counts, require_safe_cell
-from gpucomb.formats.text_lines import Lines, line_error, trim, values_of
+from gpucomb.formats.text_lines import Lines, line_error, separator_of, trim, values_of
 from gpucomb.formats.text_rows import DIGITS, MINES, Rows, find_rows
 from gpucomb.grid import neighbour_sums
 from gpucomb.mines.game import Game, state_of
@@ -100,13 +100,31 @@ def _read_with_size(
         if as_row is None:
             raise
         return as_row
-    if as_row is not None:
+    if as_row is not None or _could_be_mistyped_row(lines, index, rest):
         raise line_error(
             index,
             "is ambiguous: it could be the size or the first row; "
             "remove it, or write the rows without separators",
         )
     return board
+
+
+def _could_be_mistyped_row(lines: Lines, index: int, rest: Lines) -> bool:
+    """Whether a size or column headings could be the row above the rest, with one cell wrong."""
+    line, cells = lines.texts[index], lines.cells[index]
+    next_line, below = next(compress(zip(*rest, strict=True), rest.cells))
+    may_have_blank = line != trim(line)
+    is_as_wide = len(cells) + may_have_blank >= len(below)
+    if not (cells and is_as_wide and separator_of(trim(line)) in next_line):
+        return False
+
+    def is_wrong(column: int, cell: str) -> bool:
+        near = below[max(0, column - 1) : column + 2]
+        mines = sum(map(near.count, MINES))
+        most = mines + sum(map(near.count, "#F?")) + 1  # the mistyped cell may be a mine too
+        return not (cell.isdigit() and mines <= int(cell) <= most)
+
+    return sum(starmap(is_wrong, enumerate(cells))) <= 1
 
 
 def _without_closing_line(lines: Lines) -> Lines:
@@ -122,7 +140,7 @@ def _without_closing_line(lines: Lines) -> Lines:
 def _sized(board: Layout | Position, index: int, size: re.Match[str]) -> Layout | Position:
     """Check a board against a size, which has the rows or the columns first, and maybe a total."""
     total = int(size[3]) if size[3] else None
-    rows, columns = board.mines.shape if isinstance(board, Layout) else board.shape
+    rows, columns = board.shape
     found = f"{rows} rows and {columns} columns"
     is_right = sorted([int(size[1]), int(size[2])]) == sorted([rows, columns])
     if isinstance(board, Layout):
@@ -161,7 +179,11 @@ def _without_column_headings(lines: Lines) -> Lines:
         if len(values) > 2 and any(values == list(islice(each, len(values))) for each in series):
             width = len(next(filter(None, islice(lines.cells, index + 1, None)), ""))
             if width == len(values):
-                return lines.without(index)
+                rest = lines.without(index)
+                if _could_be_mistyped_row(lines, index, rest):
+                    fault = "is ambiguous: it could head the columns, or be a mistyped first row"
+                    raise line_error(index, f"{fault}; remove it or correct it")
+                return rest
             if width == len(values) + 1:
                 fault = "heads the columns, and the rows seem numbered too: remove the numbers"
                 raise line_error(index, fault)

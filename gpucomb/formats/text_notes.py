@@ -45,6 +45,8 @@ def doubt_about(line: str, style: RowStyle) -> str | None:
     text = trim(line)
     if DATE.fullmatch(text) or GRID_LINE.fullmatch(text):
         return None
+    if style.separator:
+        text = _DECIMALS.sub("", text)
     values = values_of(text)
     characters = re.sub(r"[\s,;]", "", "".join(values))
     strays = [character for character in characters if character not in style.cells]
@@ -52,8 +54,6 @@ def doubt_about(line: str, style: RowStyle) -> str | None:
     cells = len(characters) - len(strays)
     if len(strays) <= 1 and style.width - 1 <= cells <= style.width + 1 - len(strays):
         return f"it is a row but for one character: {cause}"
-    if style.separator:
-        text = _DECIMALS.sub("", text)
     prose = _FIGURE.sub("", text if "#" in style.cells else _NUMBER_OR_BANNER.sub("", text))
     cell = f"[{re.escape(style.cells)}]"
     gap = r"[\s,;]+" if style.separator else ""

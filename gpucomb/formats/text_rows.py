@@ -88,8 +88,11 @@ def _check_other_lines(lines: Lines, indices: list[int], style: RowStyle, alphab
         is_underline = set(text) in ({"-"}, {"="}) and 0 < index < indices[0]
         if not text or (is_underline and trim(lines.texts[index - 1])):
             continue
+        doubt = doubt_about(lines.texts[index], style)
+        if cells and (separator_of(text) or len(indices) == 1):  # else it may be a banner
+            doubt = doubt or "it is a row of another kind of board"
         is_cut_short = cells and index > indices[0] and set(cells) <= set(alphabet)
-        if (doubt := doubt_about(lines.texts[index], style)) or is_cut_short:
+        if doubt or is_cut_short:
             if cells and set(cells) <= set(style.cells) and len(cells) != style.width:
                 doubt = f"it has {len(cells)} cells, and the rows have {style.width}"
                 doubt += f", so perhaps {_TWO_BOARDS}" * (abs(len(cells) - style.width) > 1)

@@ -108,7 +108,7 @@ class SharedBuffer(gloo.VertexBuffer):  # type: ignore[misc]
         """
         size = _checked_size(size)
         self._require_idle("resize")
-        if size == self._size:  # as in most frames
+        if size == self.size:  # as in most frames
             return
         if size * self.itemsize > self.nbytes:
             self._unregister()
