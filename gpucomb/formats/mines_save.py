@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 
 from gpucomb import validate
 from gpucomb.compute.protocols import Backend
-from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, Tiling
+from gpucomb.compute.tiling import ALL_COLUMNS, STRIP_COLUMNS, Tiling, ceil_div
 from gpucomb.compute.types import Plane
 from gpucomb.errors import FormatError, LaterReleaseError
 from gpucomb.formats import comb
 from gpucomb.grid import GRIDS
 from gpucomb.mines import arguments
 from gpucomb.mines.game import Game, game_of, state_of
-from gpucomb.mines.moves import RECORD, Action, MoveLog
+from gpucomb.mines.moves import RECORD, RECORD_DTYPE, Action, MoveLog
 from gpucomb.mines.params import STARTS, Params, Placement
 from gpucomb.mines.state import GameState
 from gpucomb.system import progress
@@ -34,7 +34,6 @@ _Band = dict[Plane, _Words]
 _WORD_BYTES = 8
 _CHUNK_WORDS = comb.CHUNK_BYTES // _WORD_BYTES
 _CHUNKS_PER_BAND = 3
-_MOVE = np.dtype([("kind", "u1"), ("row", "<u8"), ("column", "<u8"), ("seconds", "<f8")])
 _CHUNK_MOVES = 1 << 16
 
 
@@ -151,8 +150,10 @@ def _checked_header(header: dict[str, Any]) -> Tiling:
 
 
 def _check_moves(records: bytearray, tiling: Tiling) -> None:
-    moves = np.frombuffer(bytes(records), _MOVE)
-    is_right = (moves["kind"] < len(Action)) & (moves["seconds"] >= 0) & (moves["seconds"] < np.inf)
+    moves = np.frombuffer(records, RECORD_DTYPE)
+    is_right = (
+        (moves["action"] < len(Action)) & (moves["seconds"] >= 0) & (moves["seconds"] < np.inf)
+    )
     is_right &= (moves["row"] < tiling.rows) & (moves["column"] < tiling.columns)
     if not is_right.all():
         raise FormatError(f"move {is_right.argmin() + 1} is impossible on this board")
@@ -192,20 +193,20 @@ def _read_bands(
 
     The moves that follow the bands are added to `records`.
     """
+    moves = reader.header.get("moves") or 0
 
     def sizes() -> Iterator[int]:
         for start in range(0, tiling.words, _CHUNK_WORDS):
             size = _WORD_BYTES * min(_CHUNK_WORDS, tiling.words - start)
             yield from [size] * _CHUNKS_PER_BAND
-        moves = reader.header.get("moves") or 0
         for start in range(0, moves, _CHUNK_MOVES):
-            yield _MOVE.itemsize * min(_CHUNK_MOVES, moves - start)
+            yield RECORD.size * min(_CHUNK_MOVES, moves - start)
 
     def as_words(chunk: bytes) -> _Words:
         return np.frombuffer(chunk, "<u8").astype(np.uint64, copy=False)
 
-    band_count = (tiling.words + _CHUNK_WORDS - 1) // _CHUNK_WORDS
-    chunks = reader.chunks(sizes(), task, total=_CHUNKS_PER_BAND * band_count)
+    total = _CHUNKS_PER_BAND * ceil_div(tiling.words, _CHUNK_WORDS) + ceil_div(moves, _CHUNK_MOVES)
+    chunks = reader.chunks(sizes(), task, total)
     for start in range(0, tiling.words, _CHUNK_WORDS):
         mine, flag, marked = map(as_words, islice(chunks, _CHUNKS_PER_BAND))
         yield start, {Plane.MINE: mine, Plane.FLAG: flag, Plane.UNSURE: flag ^ marked}

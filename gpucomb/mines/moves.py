@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from gpucomb.grid import Cell
 from gpucomb.symbols import Symbol
 
 # A move as a .comb and a pickle hold it: its action, its row, its column and its seconds.
 RECORD = struct.Struct("<BQQd")
+RECORD_DTYPE = np.dtype([("action", "u1"), ("row", "<u8"), ("column", "<u8"), ("seconds", "<f8")])
 
 
 class Move(NamedTuple):

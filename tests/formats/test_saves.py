@@ -14,6 +14,7 @@ import pytest
 
 from gpucomb import FormatError, Game, Symbol, load
 from gpucomb.formats import comb, mines_save
+from gpucomb.system import progress
 from tests.hardware import ROOT, run
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -134,6 +135,18 @@ def test_a_save_with_moves_opens(tmp_path):
         planes = list(comb.Reader(file).chunks([72] * 3, task="", total=3))
     path = write_altered_save(tmp_path / "a.comb", [*planes, bytes(2 * 25)], moves=2)
     assert facts(load(path, backend="cpu")) == facts(load(FIXTURES / "v2-playing.comb"))
+
+
+def test_the_progress_of_loading_counts_the_moves(tmp_path, monkeypatch):
+    monkeypatch.setattr(mines_save, "_CHUNK_MOVES", 2)
+    game = Game(backend="cpu")
+    for _ in range(9):
+        game.mark(0, 0)
+    game.save(tmp_path / "a.comb")
+    shares = []
+    with progress.watched_by(lambda _, done, total: shares.append(done / total)):
+        assert len(load(tmp_path / "a.comb", backend="cpu").moves) == 9
+    assert 0.8 < max(shares) < 1
 
 
 def test_a_game_can_be_saved_as_python_exits(tmp_path):
