@@ -78,12 +78,18 @@ def neighbour_sums(grid: str, values: NDArray[Any]) -> NDArray[Any]:
     dtype = np.int8 if values.dtype == bool else values.dtype
     padded = np.zeros((rows + 2, columns + 2), dtype)
     padded[1:-1, 1:-1] = values
+    return padded_sums(grid, padded)
+
+
+def padded_sums(grid: str, padded: NDArray[Any], first_column: int = 0) -> NDArray[Any]:
+    """Sum the values of each cell's neighbours, given an area with one more cell on every side."""
     sides = padded[:, :-2] + padded[:, 2:]  # left plus right, for every row
-    total = padded[:-2, 1:-1] + padded[2:, 1:-1] + sides[1:-1]
+    total: NDArray[Any] = padded[:-2, 1:-1] + padded[2:, 1:-1] + sides[1:-1]
     if grid == "hex":
-        total[:, 1::2] += sides[:-2, 1::2]  # an odd column touches the row above at its sides
-        total[:, ::2] += sides[2:, ::2]  # and an even one the row below
+        even, odd = (slice((first_column + parity) % 2, None, 2) for parity in (0, 1))
+        total[:, odd] += sides[:-2, odd]  # an odd column touches the row above at its sides
+        total[:, even] += sides[2:, even]  # and an even one the row below
     else:
         total += sides[:-2]
         total += sides[2:]
-    return np.asarray(total)
+    return total

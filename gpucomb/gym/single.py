@@ -64,7 +64,7 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
         self.action_space = gymnasium.spaces.Discrete(shape.cells)
         self._has_been_reset = False
         # On NumPy: the last observation with the board's revision, and this episode's layout.
-        self._last: tuple[int, Array] | None = None
+        self._last: tuple[int | None, Array] = None, None
         self._mines: NDArray[np.bool_] | None = None
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
@@ -89,7 +89,7 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
         state = state_of(game)
         cell = divmod(self._cell_number(action), game.columns)
         exploded_before = game.exploded
-        is_as_observed = self._last is not None and self._last[0] == state.revision
+        is_as_observed = self._last_symbols is not None
         if not is_as_observed or game.revealed == 0:
             self._mines = None
         opened = game.reveal(*cell)
@@ -101,12 +101,19 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
 
     def action_masks(self) -> Array:
         """Return `info["action_mask"]` for the game as it is now, as booleans."""
-        return self._mask_of(self.game.symbols(on_device=True))
+        symbols = self._last_symbols
+        return self._mask_of(self.game.symbols(on_device=True) if symbols is None else symbols)
 
     def render(self) -> Any:
         """Return the board as text or as an RGB image, as `render_mode` says."""
         mode = common.require_render_mode(self.render_mode)
         return common.render(self.game.symbols(), self.game.grid, mode)
+
+    @property
+    def _last_symbols(self) -> Array | None:
+        """The last observation, if it was kept and the board has not changed since."""
+        revision, symbols = self._last
+        return symbols if revision == state_of(self.game).revision else None
 
     def _cell_number(self, action: object) -> int:
         with borrowed(action) as given:
@@ -123,7 +130,6 @@ class MinesweeperEnv(gymnasium.Env[Array, Any]):
 
     def _with_open(self, cell: Cell) -> Array:
         """Return the last observation with one more cell open, which saves reading the board."""
-        assert self._last is not None
         if self._mines is None:
             self._mines = self.game.mine_mask()
         symbols = self._last[1]

@@ -255,7 +255,7 @@ class GameState:
         with self.lock:
             summary = self.summary
             if not summary.placement.is_done:
-                return self.reveal(*self.cell_list([cell]))
+                return self._reveal_first(cell)
             if summary.status(self.shape.cells) in _ENDINGS:
                 return 0
             return self._open_cell(cell, is_chord=False)
@@ -374,6 +374,18 @@ class GameState:
             self._shown_squares.clear()
             self._unclosed.close()
             self._unclosed = None
+
+    def _reveal_first(self, cell: Cell) -> int:
+        """Lay the mines around a cell and open it, unless it is marked."""
+        moves = self.summary.moves
+        may_have_marks = moves is None or moves.size > 0
+
+        def stage(transaction: Transaction) -> None:
+            if not may_have_marks or self.symbol_at(cell) == Symbol.HIDDEN:
+                transaction.place_mines(cell)
+                transaction.open_cell(cell, False, self.flood_policy)
+
+        return self._count_opened(stage)
 
     def _open_cell(self, cell: Cell, is_chord: bool) -> int:
         policy = self.flood_policy

@@ -71,7 +71,7 @@ class Transaction:
         self._direction: Direction | None = None  # of an undo or a redo
         self._new_history: History | None = None  # of a change that starts the game afresh
 
-    # Whole moves on one cell. Nothing else may be staged in the same transaction.
+    # Whole moves on one cell. Nothing but `place_mines` may be staged in the same transaction.
 
     def open_cell(self, cell: Cell, is_chord: bool, policy: FloodPolicy | None) -> None:
         """Reveal a cell or chord on it.

@@ -49,6 +49,14 @@ def test_a_flood_of_any_shape_takes_nine_launches_a_memset_and_three_waits(unche
     assert {cost_of_a_flood(monkeypatch, mines) for mines in boards} == {(9, 1, 3)}
 
 
+def test_a_first_click_waits_for_little_but_its_mines(unchecked, monkeypatch):
+    game = Game(1024, 1024, "5%", seed=1, backend="cuda")
+    game.reveal(500, 500)
+    game.undo()  # which leaves the mines in their plane
+    assert traffic_of(monkeypatch, game.reveal, 500, 500).waits == 3
+    assert game.revealed > 1024**2 // 2
+
+
 def test_a_click_in_its_tile_or_a_mark_takes_two_launches_and_one_wait(grid, monkeypatch):
     mines = np.zeros((200, 200), bool)
     mines[70:120:49, 70:120] = True

@@ -42,7 +42,7 @@ def test_redo_survives_a_first_reveal_that_was_stopped():
     expected_mines = game.mine_mask().tolist()
     game.undo()
     with progress.watched_by(stop), pytest.raises(KeyboardInterrupt):
-        game.reveal(7, 20)
+        game.reveal([7], [20])  # a single cell's move would be over before any report
     assert game.redo()
     assert visible_state(game) == expected
     assert game.mine_mask().tolist() == expected_mines

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gpucomb.compute.cpu.board import EVEN, LAST_BIT, ODD, ONE, Planes, Words
 from gpucomb.compute.cpu.flooding.tile_stack import TileStack
-from gpucomb.grid import Cell
+from gpucomb.grid import Cell, padded_sums
 
 
 def count_mines(board: Planes, rows: range, columns: range) -> NDArray[np.uint8]:
@@ -20,14 +20,12 @@ def count_neighbours(
     board: Planes, read: Callable[[range, range], NDArray[np.uint8]], rows: range, columns: range
 ) -> NDArray[np.uint8]:
     """For each cell in a range, count the neighbours for which `read(rows, columns)` gives 1."""
-    # Adjacent cells share their neighbours, so one read serves. Otherwise each offset needs one.
-    is_dense = rows.step == 1 and columns.step == 1
-    padded = read(_widened(rows), _widened(columns)) if is_dense else None
+    if rows.step == 1 and columns.step == 1:  # adjacent cells share neighbours, so one read serves
+        padded = read(_widened(rows), _widened(columns))
+        return padded_sums(board.shape.grid, padded, first_column=columns.start)
 
     def near(down: int, side: int) -> NDArray[np.uint8]:
-        if padded is None:
-            return read(_moved(rows, down), _moved(columns, side))
-        return padded[1 + down :, 1 + side :][: len(rows), : len(columns)]
+        return read(_moved(rows, down), _moved(columns, side))
 
     above = near(-1, -1) + near(-1, 1)
     below = near(1, -1) + near(1, 1)

@@ -45,7 +45,7 @@ def symbols(
         state = board.read(board.flag, *band)
         state += board.read(board.unsure, *band) * 2
         state += board.read(board.mine, *band) * 4
-        shown[down, across] = table[state]
+        shown[down, across] = table.take(state)
         has_number = state == _OPEN_SAFE
         if has_number.any():
             # Multiplying by the mask avoids a branch for each cell.
