@@ -505,7 +505,70 @@ def test_auto_means_the_limits_of_what_is_shown(canvas, convert, is_drawn, build
     assert visual.clim == (data.min(), data.max())
     assert_alike(canvas, visual, build(data))
     set_data(visual, convert(data * 2))
-    assert visual.clim[1] == 2 * data.max()
+    assert visual.clim[1] == data.max()
+
+
+@ON_BOTH
+@pytest.mark.parametrize("by_vispy", [False, True])
+def test_auto_is_settled_by_the_next_draw_as_in_vispy(canvas, convert, by_vispy):
+    visual, stock = image(clim=(0, 9)), image(noise((9, 7)), clim=(0, 9))
+    set_data(visual, convert(noise((9, 7))))
+    assert_alike(canvas, visual, stock)
+    visual.clim = stock.clim = "auto"
+    for data in (3 * noise((9, 7)), 5 * noise((9, 7))):
+        stock.set_data(data)
+        visual.set_data(data) if by_vispy else set_data(visual, convert(data))
+        assert_alike(canvas, visual, stock)
+        assert visual.clim == stock.clim
+
+
+def test_auto_reads_no_texture_once_its_canvas_has_closed(canvas):
+    visual = image(clim=(0, 9))
+    with closing(open_canvas()) as other:
+        set_data(visual, cupy.asarray(noise((9, 7))))
+        picture(other, visual)
+    canvas.set_current()
+    visual.clim = "auto"
+    assert visual.clim == (0, 9)
+
+
+@ON_BOTH
+def test_markers_keep_their_style_through_a_frame_with_none(canvas, convert):
+    visual, colours = markers(), noise((9, 3))
+    set_data(visual, convert(positions(9)), face_color=convert(colours))
+    set_data(visual, convert(positions(0)), size=convert(np.float32(6)), edge_color="red")
+    set_data(visual, convert(positions(0)), face_color=convert(colours[:0]))
+    set_data(visual, convert(positions(9)))
+    assert_alike(
+        canvas, visual, markers(positions(9), face_color=colours, size=6, edge_color="red")
+    )
+
+
+@ON_BOTH
+@pytest.mark.parametrize(("count", "shape"), [(9, (3,)), (9, (1, 3)), (1, (1, 3)), (9, (9, 3))])
+def test_one_style_for_all_markers_outlives_a_new_count(canvas, convert, count, shape):
+    visual, orange = markers(), np.full(shape, (1, 0.5, 0))
+    set_data(visual, convert(positions(count)), face_color=convert(orange), size=np.full(count, 7))
+    set_data(visual, convert(positions(4)))
+    assert_alike(canvas, visual, markers(positions(4), face_color=(1, 0.5, 0), size=7))
+
+
+@ON_BOTH
+@pytest.mark.parametrize(("count", "shape"), [(9, (3,)), (9, (1, 3)), (1, (1, 3))])
+def test_one_colour_for_a_line_outlives_a_new_count(canvas, convert, count, shape):
+    visual = scene.Line(width=2)
+    set_data(visual, convert(positions(count)), color=convert(np.full(shape, (1, 0.5, 0.2))))
+    set_data(visual, convert(positions(4)))
+    assert_alike(canvas, visual, scene.Line(positions(4), (1, 0.5, 0.2), width=2))
+
+
+@ON_BOTH
+def test_a_line_takes_a_colormap_and_counts_its_named_colours(canvas, convert):
+    visual = scene.Line(positions(3), ["red", "green", "blue"], width=2)
+    with pytest.raises(ValueError, match="each of 3 points"):
+        set_data(visual, convert(positions(9)))
+    set_data(visual, convert(positions(9)), color="viridis")
+    assert_alike(canvas, visual, scene.Line(positions(9), "viridis", width=2))
 
 
 def test_a_map_and_a_close_put_the_caller_s_canvas_back(canvas):

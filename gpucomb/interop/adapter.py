@@ -50,7 +50,7 @@ class Adapter(ABC):
     def __init__(self, visual: Any) -> None:
         self._visual = visual
         self._waiting: dict[Any, _Upload] = {}  # by destination
-        self._last_canvas: Any = None  # in which an upload was done
+        self._uploader: _Uploader | None = None  # the one that did the last upload
         # What the visual takes for its data while that is on the card: a host array with the
         # right shape, and none of the values.
         self._placeholder: NDArray[Any] | None = None
@@ -116,7 +116,7 @@ class Adapter(ABC):
         if uploader is not None and uploader.is_ready:
             with made_current(self.canvas):
                 uploader.upload(upload)
-            self._last_canvas = self.canvas
+            self._uploader = uploader
         else:
             self._waiting[destination] = upload._replace(array=array.copy())
         self._visual.update()
@@ -138,8 +138,8 @@ class Adapter(ABC):
         waiting, self._waiting = self._waiting, {}
         for upload in waiting.values():
             if upload.is_wanted():
-                self._last_canvas = gloo.get_current_canvas()
-                _Uploader.of(self._last_canvas).upload(upload)
+                self._uploader = _Uploader.of(gloo.get_current_canvas())
+                self._uploader.upload(upload)
         return self._stock_prepare_draw(view)
 
 
@@ -148,7 +148,7 @@ class _Uploader:
 
     def __init__(self, canvas: Any) -> None:
         self.adapters: weakref.WeakSet[Adapter] = weakref.WeakSet()
-        self._canvas = canvas
+        self.canvas = canvas
         self._staging: StagingBuffer | None = None
         self._card = 0  # the staging buffer's
         canvas.events.close.connect(self._release)
@@ -186,13 +186,13 @@ class _Uploader:
 
     def _release(self, _event: object = None) -> None:
         for adapter in self.adapters:
-            if adapter.canvas is self._canvas:  # a visual may have left since
+            if adapter.canvas is self.canvas:  # a visual may have left since
                 adapter.release()
         staging, self._staging = self._staging, None
         if staging is not None:
-            with made_current(self._canvas):
+            with made_current(self.canvas):
                 staging.close()
-                self._canvas.context.flush_commands()  # VisPy only queues the deletion
+                self.canvas.context.flush_commands()  # VisPy only queues the deletion
 
     def _watch_qt_window(self, widget: Any) -> None:
         """Release when the user closes the window too, for which VisPy has no event under Qt."""

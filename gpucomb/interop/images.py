@@ -27,7 +27,7 @@ class _TextureAdapter(Adapter):
     def __init__(self, visual: Any) -> None:
         super().__init__(visual)
         self._fits: tuple[int, ...] = ()  # the last sides that OpenGL had room for
-        self._limits_are_pending = False  # whether the next data is to set them
+        self._limits_are_pending = False  # whether data that comes before the next draw sets them
         self._stock_set_clim = visual._texture.set_clim
         visual._texture.set_clim = self._set_clim
 
@@ -93,19 +93,32 @@ class _TextureAdapter(Adapter):
         """Take "auto" to mean the limits of what is shown. This replaces the texture's method."""
         self._limits_are_pending = isinstance(limits, str) and limits == "auto"
         if self._limits_are_pending:
-            limits = self._automatic_limits(self._shown_data())
+            shown = self._shown_data()
+            limits = self._visual.clim if shown is None else self._automatic_limits(shown)
         return self._stock_set_clim(limits)
 
+    def _prepare_draw(self, view: Any) -> object:
+        """Settle "auto", as VisPy does when it draws. Its own `set_data` may have come since."""
+        if self._limits_are_pending and not self._shows_device_data():
+            self._visual.clim = self._automatic_limits(self._host_data())
+        self._limits_are_pending = False
+        return super()._prepare_draw(view)
+
     def _shown_data(self) -> Any:
-        """Return the array that is shown. One that came from the card is read back from OpenGL."""
+        """Return the array that is shown, or None if it has gone with its canvas.
+
+        One that came from the card is read back from OpenGL.
+        """
         texture, on_host = self._visual._texture, self._host_data()
         if not (self._shows_device_data() and self._is_scalar(on_host)):
             return on_host
         if upload := self._waiting.get(texture):
             with upload.array.device, upload.stream:
                 return upload.array.get()
+        if self._uploader is None or not self._uploader.is_ready:
+            return None
         context = GlContext()
-        with made_current(self._last_canvas):
+        with made_current(self._uploader.canvas):
             context.make_current()
             return context.download_texture(texture, on_host.dtype)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from vispy.color import ColorArray, get_colormaps
 
 from gpucomb.interop import values
 from gpucomb.interop.adapter import Adapter, Styles
@@ -33,18 +34,23 @@ class LineAdapter(Adapter):
             raise ValueError(
                 f"this Line's positions have {axes[0]} axes, which VisPy cannot change"
             )
-        kept = self._visual._color
-        if not styles and np.ndim(kept) == 2 and len(kept) not in (1, count):
+        if styles:
+            colours = styles["color"]
+            if isinstance(colours, str) and colours in get_colormaps():
+                return styles
+            return {"color": values.checked_colours("color", colours, count)}
+        if (kept := _count_colours(self._visual._color)) not in (1, count):
             raise ValueError(
-                f"this Line has a colour for each of {len(kept)} points, and there are {count} "
+                f"this Line has a colour for each of {kept} points, and there are {count} "
                 "positions. Give `color` again"
             )
-        return {name: values.checked_colours(name, value, count) for name, value in styles.items()}
+        return styles
 
     def set_host_data(self, array: NDArray[Any], styles: Styles) -> None:
         self._positions = None
         self._visual.set_data(array.astype(np.float32))
-        self._set_colours(styles)
+        self._set_colours(styles.get("color"))
+        self._visual._bounds_changed()  # VisPy would keep those of the first positions
 
     def set_device_data(self, array: Any, styles: Styles) -> None:
         import cupy
@@ -54,7 +60,8 @@ class LineAdapter(Adapter):
         self._placeholder = self._fill("pos", "position", drawn._pos_vbo, self._positions)
         drawn._program.vert["to_vec4"] = drawn._ensure_vec4_func(array.shape[1])
         line._bounds = None
-        self._set_colours(styles)
+        self._set_colours(styles.get("color"))
+        self._visual._bounds_changed()  # VisPy would keep those of the first positions
 
     def release(self) -> None:
         super().release()
@@ -63,10 +70,10 @@ class LineAdapter(Adapter):
     def _host_data(self) -> Any:
         return self._visual._pos
 
-    def _set_colours(self, styles: Styles) -> None:
-        self._visual._bounds_changed()  # VisPy would keep those of the first positions
-        colours = styles.get("color")
-        if is_cupy(colours):
+    def _set_colours(self, colours: Any) -> None:
+        if isinstance(colours, str):
+            self._visual.set_data(color=colours)
+        elif is_cupy(colours) and colours.ndim == 2:
             import cupy
 
             rgba = cupy.empty((len(self._positions), values.RGBA), np.float32)
@@ -74,7 +81,7 @@ class LineAdapter(Adapter):
             self._fill("color", "color", self._visual._line_visual._color_vbo, rgba)
         elif colours is not None:
             on_host = np.empty((*colours.shape[:-1], values.RGBA), np.float32)
-            values.write_colours(on_host, colours)
+            values.write_colours(on_host, values.on_host(colours))  # one colour is a uniform
             self._visual.set_data(color=on_host)
 
     def _fill(self, name: str, in_shader: str, buffer: Any, array: Any) -> NDArray[Any]:
@@ -103,3 +110,10 @@ class LineAdapter(Adapter):
             return 0, 0
         with self._positions.device, self._stream:
             return values.finite_range(self._positions[:, axis])
+
+
+def _count_colours(colours: Any) -> int:
+    """Count the colours that a Line holds. A colormap counts as one."""
+    if isinstance(colours, np.ndarray):
+        return len(colours) if colours.ndim == 2 else 1
+    return len(ColorArray(colours)) if isinstance(colours, list | tuple | ColorArray) else 1

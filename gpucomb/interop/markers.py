@@ -3,7 +3,8 @@
 A record is a row of floats: a marker's position, and then its style, which is its colours, size,
 edge width and symbol. The adapter keeps the records on the card too, writes new values into
 them, and copies them to the vertex buffer. The visual's own records then have NaN for whatever
-only the card knows.
+only the card knows. Before new records are made, `_kept_style` fetches those fields, so that the
+rest of the adapter sees the same style on the host and on a card.
 """
 
 from collections.abc import Iterator
@@ -48,12 +49,9 @@ class MarkersAdapter(Adapter):
 
     def set_host_data(self, array: NDArray[Any], styles: Styles) -> None:
         if len(array) == 0:
-            self._show_nothing()
+            self._show_nothing(styles)
             return
         style = self._style_for(len(array), styles).copy()
-        for columns in self._kept_on_card(style, styles):
-            with self._using_records():
-                _floats_of(style)[:, columns] = self._records[:, columns].get()
         _write_styles(_floats_of(style), style.dtype, styles)
         fields = {name: style[name] for name in style.dtype.names or ()}
         fields[_POSITION] = np.pad(array, ((0, 0), (0, _AXES - array.shape[1])))
@@ -64,7 +62,7 @@ class MarkersAdapter(Adapter):
 
     def set_device_data(self, array: Any, styles: Styles) -> None:
         if len(array) == 0:
-            self._show_nothing()
+            self._show_nothing(styles)
             return
         self._write(array, styles)
         self._visual.events.data_updated()
@@ -76,16 +74,32 @@ class MarkersAdapter(Adapter):
     def _host_data(self) -> object:
         return self._visual._data
 
-    def _show_nothing(self) -> None:
-        if self._visual._data is not None:
-            self._last_style = self._visual._data
+    def _show_nothing(self, styles: Styles) -> None:
+        """Remove the markers, and keep their style for the next ones."""
+        for_all = {name: values.on_host(value) for name, value in styles.items() if value.size}
+        self._last_style = self._kept_style(for_all).copy()
+        _write_styles(_floats_of(self._last_style), self._last_style.dtype, for_all)
         self._visual.set_data(None)
 
-    def _style_for(self, count: int, given: Styles) -> NDArray[Any]:
-        """Return host records with the present style, for this many markers."""
+    def _kept_style(self, given: Styles) -> NDArray[Any]:
+        """Return host records with the present style. The `given` fields may be left as NaN.
+
+        Waits for the card, if any other field is known only there.
+        """
         if self._visual._data is None and self._last_style is None:
             self._visual.set_data(np.zeros((1, _AXES)))  # for VisPy's default style
         style: NDArray[Any] = self._last_style if self._visual._data is None else self._visual._data
+        on_card = [name for name in _FIELDS.values() if name not in given and _is_nan(style, name)]
+        if on_card and self._records is not None:
+            style = style.copy()
+            with self._using_records():
+                for columns in (_columns_of(style.dtype, name) for name in on_card):
+                    _floats_of(style)[:, columns] = self._records[:, columns].get()
+        return style
+
+    def _style_for(self, count: int, given: Styles) -> NDArray[Any]:
+        """Return host records with the present style, for this many markers."""
+        style = self._kept_style(given)
         if len(style) == count:
             return style
         if not _is_uniform(style, but_for=given):
@@ -117,19 +131,12 @@ class MarkersAdapter(Adapter):
         for name, value in styles.items():
             if not is_cupy(value) and value.ndim < self._style[name].ndim:  # one for all markers
                 _write_styles(_floats_of(self._style), self._style.dtype, {name: value})
-            elif not np.isnan(self._style[name][0]).all():
+            elif not _is_nan(self._style, name):
                 self._style[name] = np.nan
         self._upload(self._records, self._visual._vbo, self._records.dtype)
 
     def _has_records(self) -> bool:
         return self._records is not None and self._shows_device_data()
-
-    def _kept_on_card(self, style: NDArray[Any], given: Styles) -> list[slice]:
-        """List the columns of the fields that only the card knows, and that are not replaced."""
-        names = (
-            name for name in _FIELDS.values() if name not in given and self._records is not None
-        )
-        return [_columns_of(style.dtype, name) for name in names if np.isnan(style[name][0]).all()]
 
     def _make_records(self, count: int, given: Styles) -> None:
         """Put the style on the current card, and make the visual draw this many markers."""
@@ -141,10 +148,6 @@ class MarkersAdapter(Adapter):
         floats = _floats_of(style)
         records = cupy.empty((count, floats.shape[1]), np.float32)
         records[...] = cupy.asarray(floats)
-        for columns in self._kept_on_card(style, given):
-            with self._using_records():  # whose stream and card may be others, so it waits
-                kept = self._records[:, columns].get()
-            records[:, columns] = cupy.asarray(kept)
         self._records, self._style = records, style
 
         markers = self._visual
@@ -204,8 +207,13 @@ def _floats_of(records: NDArray[Any]) -> NDArray[np.float32]:
     return records.view(np.float32).reshape(len(records), -1)
 
 
+def _is_nan(records: NDArray[Any], name: str) -> bool:
+    """Whether a field is marked as known only on the card."""
+    return bool(np.isnan(records[name][0]).all())
+
+
 def _is_uniform(records: NDArray[Any], but_for: Styles) -> bool:
-    """Whether all the markers have one style, apart from some fields. NaN equals nothing."""
+    """Whether all the markers have one style, apart from some fields."""
     records = records[:1] if records.strides == (0,) else records  # one record that is broadcast
     names = set(records.dtype.names or ()) - {_POSITION, *but_for}
     return all((records[name] == records[name][0]).all() for name in names)

@@ -26,7 +26,7 @@ def checked_colours(name: str, value: Any, count: int) -> Any:
     """Return one colour, or one for each of `count` points, as floats with 3 or 4 channels."""
     is_array = is_cupy(value) or isinstance(value, np.ndarray)
     colours = value if is_array else ColorArray(value).rgba
-    if not is_array and len(colours) == 1:
+    if colours.ndim == 2 and len(colours) == 1:
         colours = colours[0]
     if colours.dtype.kind != "f":
         raise TypeError(f"{name} must be floats from 0 to 1, not {colours.dtype}")
@@ -66,6 +66,11 @@ def finite_range(array: Any) -> tuple[float, float]:
         least = float(module.where(is_finite, array, math.inf).min())
         greatest = float(module.where(is_finite, array, -math.inf).max())
     return (least, greatest) if least <= greatest else (0.0, 0.0)
+
+
+def on_host(array: Any) -> Any:
+    """Return an array as NumPy's. It waits for a card."""
+    return array.get() if is_cupy(array) else array
 
 
 def module_of(array: Any) -> Any:

@@ -22,9 +22,9 @@ def set_data(visual: Any, array: Any, **styles: Any) -> None:
         set_data(image, cupy_array)  # in every frame
 
     The array may be changed or freed as soon as the call returns. One on a card is read on CuPy's
-    current stream. The call waits for the card only to find automatic colour limits, and for an
-    array of another library that may use another stream. What it allocates is released when the
-    visual's canvas closes.
+    current stream. The call waits for the card to find automatic colour limits, to fetch a style
+    that the host must know, and for an array of another library that may use another stream. What
+    it allocates is released when the visual's canvas closes.
 
     Args:
         visual: An Image or a Volume that was built with `texture_format="auto"`, a Markers, or a
@@ -43,9 +43,9 @@ def set_data(visual: Any, array: Any, **styles: Any) -> None:
             otherwise, as the message says.
     """
     adapter = _adapter_of(visual)
-    for name in styles.keys() - set(adapter.STYLES):
+    if unknown := [name for name in styles if name not in adapter.STYLES]:
         takes = ", ".join(adapter.STYLES) or "no style"
-        raise TypeError(f"set_data takes {takes} for this visual, and not {name}")
+        raise TypeError(f"set_data takes {takes} for this visual, and not {unknown[0]}")
     with ExitStack() as borrowed:
 
         def take(value: Any) -> Any:
@@ -53,8 +53,8 @@ def set_data(visual: Any, array: Any, **styles: Any) -> None:
                 raise TypeError(
                     "a tensor that requires a gradient cannot be shown: pass tensor.detach()"
                 )
-            given = borrowed.enter_context(dlpack.borrowed(value))
-            return given if dlpack.is_cupy(given) else _copy_on_host(given)
+            lent = borrowed.enter_context(dlpack.borrowed(value))
+            return lent if dlpack.is_cupy(lent) else _copy_on_host(lent)
 
         array = take(array)
         given = {
