@@ -21,7 +21,7 @@ from gpucomb.mines.position import Position
 from gpucomb.pictures.drawing import Image, drawing
 from gpucomb.render.beams.view import BeamsView
 from gpucomb.render.mines.advice import solver_overlay, values_overlay
-from gpucomb.render.mines.view import MinesView
+from gpucomb.render.mines.view import Detail, MinesView
 from gpucomb.render.quality import FULL
 from gpucomb.render.styles import Theme
 from gpucomb.render.themes import DEFAULT_THEME, THEMES
@@ -58,7 +58,7 @@ def picture(
         cells: How many columns to show; 21 by default.
         probabilities: Whether each hidden cell shows its chance of a mine.
         values: A number from 0 to 1 for each cell, of shape (rows, columns), to tint it by. A
-            cell with NaN is left as it is. It cannot be given with `probabilities`.
+            cell with NaN, or that is masked, is left as it is. Not with `probabilities`.
 
     Returns:
         RGB, as uint8 of shape (height, width, 3).
@@ -86,6 +86,12 @@ def picture(
             view.overlay = solver_overlay(game, None, probabilities_of(game))
         elif values is not None:
             view.overlay = values_overlay(game, _values(values, (game.rows, game.columns)))
+            view.min_pixels_for_sprites = 0  # the overview has no cells to tint
+            if view.detail is Detail.OVERVIEW:
+                raise ValueError(
+                    f"values can tint up to {FULL.sprites:,} cells in view: "
+                    "show a part of the board, with center and cells"
+                )
         with drawing(view, view.cells.backend) as draw:
             return draw(0)
 
@@ -102,10 +108,10 @@ def framed_view(
 def as_png(image: Image, colours: int | None = None) -> bytes:
     """Return a picture as a PNG file's bytes, with at most this many colours if that is given."""
     file = io.BytesIO()
-    whole = PIL.Image.fromarray(image)
-    (whole.quantize(colours, PIL.Image.Quantize.MAXCOVERAGE, kmeans=1) if colours else whole).save(
-        file, "png"
-    )
+    png = PIL.Image.fromarray(image)
+    if colours:
+        png = png.quantize(colours, PIL.Image.Quantize.MAXCOVERAGE, kmeans=1)
+    png.save(file, "png")
     return file.getvalue()
 
 
@@ -134,14 +140,15 @@ def _frame(view: MinesView | BeamsView, center: object, cells: object) -> None:
 
 def _values(values: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
     with dlpack.borrowed(values) as given:
-        numbers = np.asarray(given.get() if dlpack.is_cupy(given) else given)
+        numbers = np.ma.asarray(given.get() if dlpack.is_cupy(given) else given)
     if numbers.dtype.kind not in "biuf":
         raise TypeError(f"values must be numbers, not {numbers.dtype}")
     if numbers.shape != shape:
         raise ValueError(f"values must have the board's shape, {shape}, not {numbers.shape}")
-    if ((numbers < 0) | (numbers > 1)).any():
+    floats: NDArray[np.float64] = np.ma.filled(numbers.astype(np.float64), np.nan)
+    if ((floats < 0) | (floats > 1)).any():
         raise ValueError("values must be from 0 to 1, or NaN")
-    return numbers.astype(np.float64)
+    return floats
 
 
 def _theme(name: object) -> Theme:

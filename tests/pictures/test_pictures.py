@@ -327,17 +327,26 @@ def test_values_tint_their_cells(size):
     values = np.full(game.shape, np.nan)
     plain = picture(game, size=size, theme="flat", values=values)
     assert (plain == picture(game, size=size, theme="flat")).all()
-    reds = []
-    for values[1, 3] in (0, 0.5, 1):
+    brightness = []
+    for values[1, 3] in (0, 0.04, 0.25, 0.5, 0.75, 1):
         tinted = picture(game, size=size, theme="flat", values=cupy.asarray(values))
         is_changed = (tinted != plain).any(axis=-1)
         assert not is_changed[:, : size[0] // 2].any()
-        red, green, _ = tinted[is_changed].mean(axis=0)
-        reds.append(red - green)
-    assert reds[0] < reds[1] < reds[2]
+        brightness.append(tinted[is_changed].mean(axis=0) @ (0.2, 0.7, 0.1))
+    assert (np.diff(brightness) > 0).all()
+    masked = np.ma.masked_array(np.nan_to_num(values, nan=7), np.isnan(values))
+    assert (picture(game, size=size, theme="flat", values=masked) == tinted).all()
     for wrong in (values.T, values + 1):
         with pytest.raises(ValueError, match="values must"):
             picture(game, values=wrong)
+
+
+def test_values_show_on_cells_of_any_size_or_are_refused():
+    game = Game(128, 128, backend="cpu")
+    dark, bright = (picture(game, size=(320, 180), values=np.full(game.shape, at)) for at in (0, 1))
+    assert bright[90, 160].mean() > dark[90, 160].mean() + 100
+    with pytest.raises(ValueError, match="400,000 cells in view"):
+        picture(Game(700, 700, backend="cpu"), values=np.zeros((700, 700)))
 
 
 def test_a_notebook_s_picture_is_small():

@@ -7,7 +7,7 @@ from gpucomb.grid import Cell
 from gpucomb.mines.game import Game
 from gpucomb.mines.position import Position
 from gpucomb.mines.visible import visible_of
-from gpucomb.render.mines.artwork import AS_GAUGE, Marker, chance_pictures
+from gpucomb.render.mines.artwork import Marker, chance_pictures, tint_pictures
 from gpucomb.render.mines.view import Advice, Overlay
 from gpucomb.solver.hints import Hint, percent
 from gpucomb.symbols import Symbol
@@ -31,10 +31,10 @@ def solver_overlay(
 
 
 def values_overlay(game: Game | Position, values: NDArray[np.float64]) -> Advice:
-    """Return a gauge for each cell's number from 0 to 1, and nothing for NaN."""
-    gauges = AS_GAUGE[chance_pictures(values.clip(0.01, 0.99))]  # 0 and 1 mean no certainty here
+    """Return a tint for each cell's number from 0 to 1, and nothing for NaN."""
+    revision = visible_of(game).revision
     return Advice(
-        None, Overlay(range(game.rows), range(game.columns), gauges, visible_of(game).revision)
+        None, Overlay(range(game.rows), range(game.columns), tint_pictures(values), revision)
     )
 
 

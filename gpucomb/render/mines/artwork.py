@@ -44,20 +44,29 @@ SURELY_MINE = 100
 SURELY_SAFE = 101
 _FIRST_GAUGE = 102
 _GAUGE_LEVELS = 10
+_FIRST_TINT = _FIRST_GAUGE + _GAUGE_LEVELS  # these show any other number from 0 to 1
+_TINT_LEVELS = 64
 # For each of those pictures, the one to use where a cell is too small for digits.
 AS_GAUGE = np.array(
     [
         0,
         *(_FIRST_GAUGE + np.arange(1, 100) // _GAUGE_LEVELS),
-        SURELY_MINE,
-        SURELY_SAFE,
-        *range(_FIRST_GAUGE, _FIRST_GAUGE + _GAUGE_LEVELS),
+        *range(SURELY_MINE, _FIRST_TINT + _TINT_LEVELS),
     ],
     np.uint8,
 )
 # The colours at these probabilities, which are dark enough for white digits.
 _CHANCE_STOPS = (0, 0.22, 0.5, 1)
 _CHANCE_COLOURS = ((0.005, 0.17, 0.1), (0.05, 0.07, 0.16), (0.42, 0.1, 0.004), (0.45, 0.005, 0.01))
+# Evenly spaced from 0 to 1. Each is brighter than the last, so their order needs no colour vision.
+_TINT_COLOURS = (
+    (0, 0.005, 0.04),
+    (0.09, 0.01, 0.25),
+    (0.55, 0.03, 0.1),
+    (0.9, 0.25, 0),
+    (1, 0.9, 0.3),
+)
+_TINT_ALPHA = 0.75  # so that a cell's symbol shows through
 _SAFE_COLOUR = (0.02, 0.62, 0.06)
 _TICK = (-1.5, 0.2), (-0.45, 1.4), (1.5, -1.5)
 
@@ -181,6 +190,12 @@ def chance_pictures(probabilities: NDArray[np.float64]) -> NDArray[np.uint8]:
     return pictures
 
 
+def tint_pictures(values: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """Return the number of the tint of each value from 0 to 1, and 0 for NaN."""
+    levels = np.round(values * (_TINT_LEVELS - 1))
+    return np.where(np.isnan(values), 0, _FIRST_TINT + levels).astype(np.uint8)
+
+
 @cache
 def symbol_atlas(theme: Theme, grid: str) -> Atlas:
     """Draw every glyph that a cell can show, for a smooth theme."""
@@ -226,9 +241,12 @@ def marker_atlas(theme: Theme, grid: str) -> Atlas:
 
 @cache
 def chance_atlas(theme: Theme, grid: str) -> Atlas:
-    """Draw every probability: as a percentage, and as a gauge that fills from the bottom."""
+    """Draw every probability: as a percentage, and as a gauge that fills from the bottom.
+
+    The tints follow those.
+    """
     outline = Outline.of(theme, grid)
-    pictures = [_Picture(outline) for _ in range(_FIRST_GAUGE + _GAUGE_LEVELS)]
+    pictures = [_Picture(outline) for _ in range(_FIRST_TINT + _TINT_LEVELS)]
     inset = 0.25 if theme.is_smooth else 0.45
     ink = _WHITE if theme.is_smooth else (0.68, 0.68, 0.68)  # which is just too dim to bloom
     for number in range(1, 100):
@@ -239,19 +257,26 @@ def chance_atlas(theme: Theme, grid: str) -> Atlas:
     _paint_mine(pictures[SURELY_MINE], 0.85, ink)
     pictures[SURELY_SAFE].cell(inset, (0.01, 0.36, 0.04))
     pictures[SURELY_SAFE].line(_TICK, 0.85, ink)
-    for level, picture in enumerate(pictures[_FIRST_GAUGE:]):
+    for level, picture in enumerate(pictures[_FIRST_GAUGE:_FIRST_TINT]):
         probability = (level + 0.5) / _GAUGE_LEVELS
         picture.cell(inset, 2 * _chance_colour(probability))
         empty = _Picture(outline)
         empty.cell(inset, 0.25 * _chance_colour(probability))
         top = round(empty.image.height * (0.5 + (0.5 - probability) / _MARGIN))
         picture.image.paste(empty.image.crop((0, 0, empty.image.width, top)))
+    stops = np.linspace(0, _TINT_LEVELS - 1, len(_TINT_COLOURS))
+    for level, picture in enumerate(pictures[_FIRST_TINT:]):
+        picture.cell(0, _colour_at(level, stops, _TINT_COLOURS), _TINT_ALPHA)
     return _atlas(pictures, _CHANCE_PIXELS)
 
 
 def _chance_colour(probability: float) -> NDArray[np.float64]:
-    channels = np.transpose(_CHANCE_COLOURS)
-    return np.array([np.interp(probability, _CHANCE_STOPS, channel) for channel in channels])
+    return _colour_at(probability, _CHANCE_STOPS, _CHANCE_COLOURS)
+
+
+def _colour_at(place: float, stops: Any, colours: ArrayLike) -> NDArray[np.float64]:
+    """Return a colour of the gradient that has these colours at these stops."""
+    return np.array([np.interp(place, stops, channel) for channel in np.transpose(colours)])
 
 
 def _paint_mine(picture: _Picture, size: float, colour: ArrayLike) -> None:

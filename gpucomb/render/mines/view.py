@@ -118,6 +118,7 @@ class MinesView:
         self.seconds: int | None = None  # on the clock, if there is one
         self.paused = False
         self.show_frontier = False  # the hidden cells that touch open ones
+        self.min_pixels_for_sprites = _MIN_PIXELS_FOR_SPRITES
         self._styles = theme.styles()
 
     def take_place_of(self, old: "MinesView") -> None:
@@ -138,7 +139,9 @@ class MinesView:
         has_blocks = not self.theme.is_smooth
         if has_blocks and cells <= self.quality.block_cells and blocks_are_worthwhile:
             return Detail.BLOCKS
-        sprites_are_worthwhile = pixels >= _MIN_PIXELS_FOR_SPRITES or cells <= _SMALL_BOARD_CELLS
+        sprites_are_worthwhile = (
+            pixels >= self.min_pixels_for_sprites or cells <= _SMALL_BOARD_CELLS
+        )
         if cells <= self.quality.sprites and sprites_are_worthwhile:
             return Detail.SPRITES
         return Detail.OVERVIEW
