@@ -25,7 +25,7 @@ from gpucomb.compute.select import open_backend
 from gpucomb.mines.game import state_of
 
 _CLICKS = 200
-# A target is what an H100 has been seen to do, with a tenth to spare.
+# These are what an H100 has been seen to do, with a tenth to spare on each time and rate.
 _FLOOD_MS = {SPARSE: 19.3, NEAR_PERCOLATION: 26.7} | dict.fromkeys(CORRIDORS, 6.4)
 _PROVING_MS = 1.17
 _BLOCKS_SHARE = 0.86
