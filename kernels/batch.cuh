@@ -91,13 +91,17 @@ __device__ inline Row<Word> after_reset(const Games& games, Row<Word> row) {
   return {games.start == START_GIVEN ? row.mine : 0, 0};
 }
 
+template <class Word>
+__device__ inline void reset_rows(const Games& games, i64 game) {
+  Row<Word>* rows = stored_rows<Word>(games, game);
+  for (u32 row = 0; row < games.rows; row++) rows[row] = after_reset(games, rows[row]);
+}
+
 // Makes a game ready, with a new seed, and resets its planes too.
 __device__ inline void reset_game(const Games& games, i64 game, u64 seed) {
-  const u32 words = is_narrow(games) ? games.rows : 2 * games.rows;
-  for (u32 word = 0; word < words; word++) {
-    u64& stored = games.planes[game * words + word];
-    const u64 mine_bits = is_narrow(games) ? ~0u : word % 2 ? 0 : ~0ull;
-    stored = games.start == START_GIVEN ? stored & mine_bits : 0;
-  }
+  if (is_narrow(games))
+    reset_rows<u32>(games, game);
+  else
+    reset_rows<u64>(games, game);
   reset_values(games, game, seed);
 }

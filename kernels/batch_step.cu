@@ -5,10 +5,10 @@
 // What a step is given, besides its arrays. It is one argument, since each costs the host time.
 //
 // With `reset_ended`, a game that has ended is reset instead. A cell's number that is below `least`
-// or past the last cell is a mistake, and its game passes.
+// or past the last cell is a mistake, and its game passes. A game that is over may always pass.
 struct Step {
   Games games;
-  u64* first_mistake;  // the lowest game with a mistake, which the host reads when it next waits
+  u64* first_mistake;  // the lowest game with a mistake, which the host reads later
   i64 least;
   bool is_wide;  // whether numbers take 8 bytes or 4: taking both spares a launch to convert them
   bool reset_ended;
@@ -43,7 +43,8 @@ __device__ inline void step_group(const Step& step, const void* cells, StepResul
   if (threadIdx.x == 0) slow.starts = slow.floods = 0;
   __syncthreads();
 
-  const bool moves = has_game && step.least <= number && number < board_cells;
+  const i64 least = won || lost ? -1 : step.least;
+  const bool moves = has_game && least <= number && number < board_cells;
   const bool resets = moves && step.reset_ended && (won || lost || is_out_of_steps());
   const bool reveals = moves && !resets && number >= 0 && !won && !lost;
   const bool starts = reveals && revealed == 0 && games.start != START_GIVEN;
@@ -96,8 +97,8 @@ __device__ inline void step_group(const Step& step, const void* cells, StepResul
 // Resets the members of a group that the step has ended, and writes which those were. Each thread
 // reads only the results that it has written itself.
 template <class Word>
-__device__ inline void reset_ended(const Games& games, const Group<Word>& group,
-                                   StepResults results, bool* ended) {
+__device__ inline void reset_after_step(const Games& games, const Group<Word>& group,
+                                        StepResults results, bool* ended) {
   if (threadIdx.x < group.count) {
     const i64 game = group.first + threadIdx.x;
     const bool resets = results.terminated[game] || results.truncated[game];
@@ -161,7 +162,7 @@ __device__ inline void step_show_and_reset(const Step& step, const void* cells, 
                                            ResetResults out) {
   step_and_show(step, cells, results, group, slow, out.final_symbols, out.final_mask);
   __syncthreads();  // the masks read `closed_mine`, which the resets write
-  reset_ended(step.games, group, results, out.ended);
+  reset_after_step(step.games, group, results, out.ended);
   show_group(step.games, group, true, out.symbols, out.mask);
 }
 

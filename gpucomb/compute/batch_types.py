@@ -132,8 +132,8 @@ class Games(Protocol):
     def step_games(self, cells: Array, least: int, reset_ended: bool) -> StepResult:
         """Reveal a cell in each game or, with `reset_ended`, reset those that have ended instead.
 
-        `cells` is int32 or int64. Only on a card may a number be below `least` or past the last
-        cell: see `take_mistake`.
+        `cells` is int32 or int64. A game that is over may have PASS. Otherwise only on a card may a
+        number be below `least` or past the last cell: see `take_mistake`.
         """
 
     def step_and_observe(self, cells: Array, least: int, reset_ended: bool) -> Transition:

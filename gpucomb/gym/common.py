@@ -36,9 +36,9 @@ def backend_name(backend: object) -> str:
 
 def check_options(options: dict[str, Any] | None, *known: str) -> None:
     """Refuse an option of `reset` that would have no effect."""
-    for name in (options or {}).keys() - set(known):
+    if unknown := [name for name in options or {} if name not in known]:
         takes = f"only {', '.join(map(repr, known))}" if known else "none"
-        raise ValueError(f"reset has no option {name!r}: it takes {takes}")
+        raise ValueError(f"reset has no option {unknown[0]!r}: it takes {takes}")
 
 
 def check_render_mode(mode: object) -> str | None:

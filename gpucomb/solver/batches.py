@@ -35,6 +35,7 @@ def batch_probabilities(batch: Batch) -> Array:
 def best_moves(batch: Batch) -> Array:
     """Return the number of the solver's cell in each game, or PASS where a game is over."""
     state = batch_state_of(batch)
+    state.raise_mistake()
     with state.reading() as games, state.backend.device_context():
         if solver := games.exact_solver():
             cells, left = solver.best_moves(_first_number(batch))
