@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import card_targets, flood_policy
+from benchmarks import card_targets, flood_policy, small_calls
 from benchmarks.baselines import scipy_label
 from benchmarks.scoring import Row, ratio, report
 from benchmarks.shapes import SHAPES, make_board
@@ -31,6 +31,13 @@ def test_every_target_of_a_card_is_measured(unchecked, monkeypatch):
     monkeypatch.setattr(card_targets, "cupyx_label", scipy_label)  # the stand-in has no cupyx
     rows = list(card_targets.rows(130))
     assert len(rows) == 11 + len(SHAPES)
+    assert all(row.value > 0 for row in rows)
+
+
+def test_the_small_calls_are_measured(monkeypatch):
+    monkeypatch.setattr(small_calls, "_PICTURES", 1)
+    rows = list(small_calls.rows(20))
+    assert len(rows) == 6
     assert all(row.value > 0 for row in rows)
 
 
