@@ -7,8 +7,7 @@ import numpy as np
 from gpucomb.grid import ROW_PITCH, Cell
 from gpucomb.render.camera import FRAME_DEPTH, Camera, Vector
 
-_PLAYING_SCALE = 1.0  # at which the default board is played
-# A board that would fit at that scale is magnified this much, or the view would single out nothing.
+# A board that would fit at the flight's end is magnified this much, to single something out.
 _LEAST_MAGNIFICATION = 1.6
 # How far the cell lies from the middle, as fractions of the frame. The most, across and down,
 # keeps it and its clues clear of the minimap and the counter.
@@ -28,7 +27,7 @@ class Flight:
     van Wijk and Nuij, "Smooth and efficient zooming and panning" (2003), with their rho² = 2.
     """
 
-    def __init__(self, camera: Camera, cell: Cell, scale: float = _PLAYING_SCALE) -> None:
+    def __init__(self, camera: Camera, cell: Cell, scale: float) -> None:
         self._camera = camera
         self._start = camera.focus.copy()
         self._end_scale = max(scale, _LEAST_MAGNIFICATION * camera.fitting_scale)

@@ -23,7 +23,7 @@ def test_a_flight_ends_with_the_cell_playable_and_off_the_middle(grid, size, the
         camera = view.camera
         corners = [(row, column) for row in (0, rows - 1) for column in (0, columns - 1)]
         for cell in [*corners, (4, 4), (5, 6)]:
-            Flight(camera, cell).move_camera(1)
+            Flight(camera, cell, scale=1).move_camera(1)
             x, z = camera.shape.centre(*cell)
             pixel = camera.pixel_of(camera.to_world(x, SURFACE_HEIGHT, z))
             assert view.is_readable
@@ -35,8 +35,8 @@ def test_a_flight_ends_with_the_cell_playable_and_off_the_middle(grid, size, the
 @pytest.mark.parametrize("cell", [(10, 10), (30, 30), (1000, 900)])
 def test_a_flight_is_continuous_and_zooms_out_to_go_far(cell):
     camera = view_of(1024, 1024).camera
-    Flight(camera, (10, 10)).move_camera(1)
-    flight = Flight(camera, cell)
+    Flight(camera, (10, 10), scale=1).move_camera(1)
+    flight = Flight(camera, cell, scale=1)
     path = [(camera.focus, camera.scale)]
     for fraction in np.linspace(0, 1, 300):
         flight.move_camera(fraction)
