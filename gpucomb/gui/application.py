@@ -169,7 +169,8 @@ class Application:
     def _forget(self, window: GameWindow[Any, Any]) -> None:
         """Delete a closed window and free its board, which may fill the card."""
         self.windows.remove(window)
-        window.destroyed.connect(lambda: QTimer.singleShot(0, self._free_memory))
+        # Not at once, since PySide 6.7 lets go of a window's slots a few events later.
+        window.destroyed.connect(lambda: QTimer.singleShot(50, self._free_memory))
         window.deleteLater()
 
     def _free_memory(self) -> None:
