@@ -99,7 +99,7 @@ def category_of(game: Game) -> Category:
 def add_result(result: Result) -> None:
     """Append a result to the file, whole or not at all."""
     data_folder().mkdir(parents=True, exist_ok=True)
-    size, _ = _stamp()
+    size, _ = stamp()
     best = best_times()
     # The newline comes first, in case a crash cut the last line short.
     line = f"\n{_line_of(result)}".encode()
@@ -113,9 +113,9 @@ def add_result(result: Result) -> None:
                 file.truncate(file.tell() - written)
             raise
         os.fsync(file.fileno())
-    stamp = _stamp()
-    if stamp[0] == size + len(line):  # or else another window has added one too
-        _store_best(_best_of([*chain(*best.values()), result]), stamp)
+    now = stamp()
+    if now[0] == size + len(line):  # or else another window has added one too
+        _store_best(_best_of([*chain(*best.values()), result]), now)
 
 
 def all_results() -> list[Result]:
@@ -129,14 +129,23 @@ def all_results() -> list[Result]:
 
 def best_times() -> dict[Category, list[Result]]:
     """The fastest ranked wins of each category."""
-    stamp = _stamp()
+    now = stamp()
     with suppress(OSError, ValueError):
         stored_stamp, *lines = _best_path().read_bytes().splitlines()
-        if json.loads(stored_stamp) == stamp:
+        if json.loads(stored_stamp) == now:
             return _best_of(filter(None, map(_parse_line, lines)))
     best = _best_of(all_results())
-    _store_best(best, stamp)
+    _store_best(best, now)
     return best
+
+
+def stamp() -> list[int]:
+    """Return the size and the date of records.jsonl. Any change to the file alters one of them."""
+    try:
+        status = _path().stat()
+    except FileNotFoundError:
+        return [0, 0]
+    return [status.st_size, status.st_mtime_ns]
 
 
 def _best_of(results: Iterable[Result]) -> dict[Category, list[Result]]:
@@ -150,20 +159,11 @@ def _best_of(results: Iterable[Result]) -> dict[Category, list[Result]]:
     }
 
 
-def _store_best(best: dict[Category, list[Result]], stamp: list[int]) -> None:
+def _store_best(best: dict[Category, list[Result]], as_of: list[int]) -> None:
     """Store the copy of the best times. A failure is ignored, since the records hold them too."""
-    lines = [json.dumps(stamp), *map(_line_of, chain(*best.values()))]
+    lines = [json.dumps(as_of), *map(_line_of, chain(*best.values()))]
     with suppress(OSError), atomic_write(_best_path()) as draft:
         draft.write_text("\n".join(lines), encoding="utf-8")
-
-
-def _stamp() -> list[int]:
-    """Return the size and the date of records.jsonl. Any change to the file alters one of them."""
-    try:
-        status = _path().stat()
-    except FileNotFoundError:
-        return [0, 0]
-    return [status.st_size, status.st_mtime_ns]
 
 
 def _line_of(result: Result) -> str:

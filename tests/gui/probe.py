@@ -8,7 +8,15 @@ from unittest import mock
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSocketNotifier, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QNativeGestureEvent, QPointingDevice
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox, QTextBrowser
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QTextBrowser,
+)
 
 import gpucomb.gui.application
 import gpucomb.storage.autosave
@@ -125,6 +133,7 @@ def names_for_questions(application):
         "open_menus": open_menus,
         "choose_file": choose_file,
         "QApplication": QApplication,
+        "QLabel": QLabel,
     }
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gpucomb import Symbol
-from gpucomb.storage.records import all_results
+from gpucomb.storage.records import Result, add_result, all_results
 from tests.gui.desktop import Desktop
 
 pytestmark = pytest.mark.needs_display
@@ -120,3 +120,13 @@ def test_a_win_is_reviewed_from_the_game_and_from_the_best_times_and_giving_up_i
         desk.do("key", "F2")
         desk.until("game.status == 'ready'")
     assert [result.won for result in all_results()] == [True, False]
+
+
+def test_another_window_s_record_becomes_the_time_to_beat(display, home):
+    with Desktop(display, "--level", "beginner", "--backend", "cpu") as desk:
+        notes = "str([label.text() for label in window.results.panel.findChildren(QLabel)])"
+        desk.do("key", "F2")
+        desk.until(f"'No best time' in {notes}")
+        add_result(Result("2027-01-02", "beginner", "hex", "opening", True, True, 4321, 9, 9))
+        desk.do("key", "F2")
+        desk.until(f"'Time to beat: 4.3' in {notes}")

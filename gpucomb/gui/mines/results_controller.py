@@ -47,9 +47,8 @@ class ResultsController(QObject):
         self._window = window
         self._flights = flights
         self._reported_revision = -1
-        self._best_time: tuple[records.Category, int | None] | None = (
-            None  # to save reading the records at each move
-        )
+        # With the category and the records' stamp that it is for, so that a move need not read it.
+        self._best_time: tuple[object, int | None] = None, None
         window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.panel)
         window.session.on_giving_up = lambda: self._record(Result.of(window.session))
         window.session.on_ending = lambda: window.tasks.add_next(self._finish_game)
@@ -71,8 +70,8 @@ class ResultsController(QObject):
             self._window.view.overlay = None  # the verdict's
         self.report = None
         category = records.category_of(session.game)
-        if self._best_time is None or self._best_time[0] != category:
-            self._best_time = category, _best_milliseconds(category)
+        if self._best_time[0] != (key := (category, records.stamp())):
+            self._best_time = key, _best_milliseconds(category)
         best = self._best_time[1]
         if session.is_over:  # as it was opened, or until its results come
             self.panel.show_note(session.seed_text)
@@ -82,7 +81,6 @@ class ResultsController(QObject):
             )
 
     def _record(self, result: Result) -> None:
-        self._best_time = None
         try:
             add_game(result, self._window.session.game)
         except OSError as error:  # the results are worth showing all the same
