@@ -40,6 +40,7 @@ def test_beams_is_dragged_turned_resumed_zoomed_and_solved(display):
             desk.until(f"view.camera.focus[1] > {focus[1] + 3}")
         assert desk.ask("game.length(3, 1, 'up')") == 2
 
+        desk.until("window.session.read_clock() > 0.5")  # a fast machine gets here sooner
         drag(desk, (3, 1), (3, 0))
         desk.until("game.solved and view.camera.fits and 'Solved in' in status")
         assert desk.ask("window.session.read_clock() > 0.5 and not window.session.clock_is_running")
