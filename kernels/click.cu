@@ -3,16 +3,20 @@
 // The general way takes many launches, because the host must learn how many tiles to copy before it
 // commits. Here it is known: `snapshot_tile` copies the one tile, and a second launch makes the
 // whole move in one warp's registers, with no pending plane and no worklist.
+//
+// The host bounds a click's time, and it passes two numbers faster than a struct. So a cell comes
+// as its row and its column.
 #include "flood.cuh"
 #include "halo.cuh"
 #include "history.cuh"
 #include "totals.cuh"
 #include "worklist.cuh"
 
-// Copies a cell's tile into the two arrays of a snapshot of one tile. They come apart, since the
-// host takes far longer to pass a struct.
-extern "C" __global__ void snapshot_tile(Board board, Cell cell, i64* tiles, u64* words) {
-  const Snapshot saved = {tiles, words, 1, min(board.rows, i64(TILE_ROWS))};
+// Copies a cell's tile into the array of a snapshot of one tile: its number, and then its words.
+extern "C" __global__ void snapshot_tile(Board board, i64 cell_row, i64 cell_column, u64* data) {
+  const Cell cell = {cell_row, cell_column};
+  const i64 height = min(board.rows, i64(TILE_ROWS));
+  const Snapshot saved = {reinterpret_cast<i64*>(data), data + 1, 1, height};
   const i64 tile = tile_of(board, strip_of(cell), cell.row);
   if (thread_index() == 0) saved.tiles[0] = tile;
   save_rows(board, saved, [&](i64) { return tile; });
@@ -31,8 +35,10 @@ __device__ inline void add_to_counts(const Board& board, Cell cell, u64* totals,
 }
 
 // Reveals a cell or chords on it, with its flood; or changes nothing, if that would leave its tile.
-extern "C" __global__ void open_in_tile(Board board, u64* totals, bool is_chord, Cell cell) {
+extern "C" __global__ void open_in_tile(Board board, u64* totals, bool is_chord, i64 cell_row,
+                                        i64 cell_column) {
   if (warp_index() != 0) return;
+  const Cell cell = {cell_row, cell_column};
   const i64 strip = strip_of(cell);
   const i64 row = cell.row / TILE_ROWS * TILE_ROWS + 2 * lane();
   const WarpTile clicked = {row == cell.row ? bit_of(cell) : 0,
@@ -82,8 +88,10 @@ extern "C" __global__ void open_in_tile(Board board, u64* totals, bool is_chord,
 
 // Sets a cell's mark `to` HIDDEN, FLAG or UNSURE or, given 0, to the next of those. It reports the
 // mark that the cell then has, or 0 if it is open.
-extern "C" __global__ void mark_cell(Board board, u64* totals, u8 to, Cell cell) {
+extern "C" __global__ void mark_cell(Board board, u64* totals, u8 to, i64 cell_row,
+                                     i64 cell_column) {
   if (thread_index() != 0) return;
+  const Cell cell = {cell_row, cell_column};
   const bool flag = is_set(board, board.flag, cell);
   const bool unsure = is_set(board, board.unsure, cell);
   totals[OUTCOME] = OUTCOME_UNCHANGED;

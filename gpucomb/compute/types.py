@@ -99,14 +99,23 @@ class SafeZone:
         return [(self.top + bit // 3, self.left + bit % 3) for bit in bits]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Snapshot:
-    """A copy of some tiles, in arrays on the backend's side. See kernels/history.cu."""
+    """A copy of some tiles, on the backend's side. See kernels/history.cuh."""
 
-    tiles: Array
-    words: Array
+    data: Array  # uint64: `tiles` and then `words`, in one array since a click pays for each
     count: int
     height: int
+
+    @property
+    def tiles(self) -> Array:
+        """The tiles' numbers."""
+        return self.data[: self.count].view(np.int64)
+
+    @property
+    def words(self) -> Array:
+        """Each tile's `height` flag words, and then its unsure words."""
+        return self.data[self.count :]
 
 
 class SectorArrays(NamedTuple):

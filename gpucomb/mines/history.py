@@ -15,7 +15,7 @@ from gpucomb.mines.moves import MoveLog
 from gpucomb.mines.params import Placement
 
 MAX_BYTES = 128_000_000
-_OVERHEAD_BYTES = 1024  # of a snapshot's two arrays, beyond their contents
+_OVERHEAD_BYTES = 1024  # of a snapshot's array, beyond its contents
 
 
 class Direction(Enum):
@@ -25,7 +25,7 @@ class Direction(Enum):
     REDO = "redo"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
     """How the game stood on the other side of a step.
 
@@ -47,7 +47,7 @@ class _Stack(NamedTuple):
     size: int  # the bytes that all of its steps hold
 
 
-@dataclass(frozen=True)
+@dataclass
 class History:
     """The steps that are done and undone. Together they take at most MAX_BYTES.
 
@@ -144,15 +144,14 @@ def new_snapshot(backend: Backend, shape: Shape, tiles: int) -> Snapshot | None:
     Returns None if the snapshot would exceed MAX_BYTES, or if there is no memory for it.
     """
     height = min(TILE_ROWS, shape.rows)
-    if 8 * tiles * (1 + 2 * height) > MAX_BYTES:
+    size = tiles * (1 + 2 * height)
+    if 8 * size > MAX_BYTES:
         return None
     try:
-        numbers = backend.empty(tiles, np.int64)
-        words = backend.empty(2 * tiles * height, np.uint64)
+        return Snapshot(backend.empty(size, np.uint64), tiles, height)
     except MemoryError:
         return None
-    return Snapshot(numbers, words, tiles, height)
 
 
 def _size_of(snapshot: Snapshot) -> int:
-    return int(snapshot.tiles.nbytes + snapshot.words.nbytes) + _OVERHEAD_BYTES
+    return int(snapshot.data.nbytes) + _OVERHEAD_BYTES

@@ -106,9 +106,8 @@ def _steps_to_data(state: GameState, direction: Direction) -> list[Data]:
 
 def _step_from_data(data: Data, backend: Backend, records: bytearray) -> Step:
     def on_backend(snapshot: Data) -> Snapshot:
-        tiles = backend.asarray(snapshot["tiles"], np.int64)
-        words = backend.asarray(snapshot["words"], np.uint64)
-        return Snapshot(tiles, words, snapshot["count"], snapshot["height"])
+        joined = np.concatenate([snapshot["tiles"].view(np.uint64), snapshot["words"]])
+        return Snapshot(backend.asarray(joined, np.uint64), snapshot["count"], snapshot["height"])
 
     snapshots = tuple(map(on_backend, data["snapshots"]))
     return Step(snapshots, Placement(*data["placement"]), moves=_moves_from(data, records))

@@ -23,8 +23,9 @@ def snapshot_tile(board: Planes, cell: Cell, copy: Snapshot) -> None:
     first = board.word_of((top, cell[1]))
     height = min(copy.height, board.rows - top)
     copy.tiles[0] = _tile_of(board, cell)
-    copy.words[:height] = board.flag[first : first + height]
-    copy.words[copy.height : copy.height + height] = board.unsure[first : first + height]
+    words = copy.words
+    words[:height] = board.flag[first : first + height]
+    words[copy.height : copy.height + height] = board.unsure[first : first + height]
 
 
 def open_in_tile(board: Planes, cell: Cell, is_chord: bool) -> CommitResult | None:
