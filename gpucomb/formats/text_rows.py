@@ -89,7 +89,8 @@ def _check_other_lines(lines: Lines, indices: list[int], style: RowStyle, alphab
         if not text or (is_underline and trim(lines.texts[index - 1])):
             continue
         doubt = doubt_about(lines.texts[index], style)
-        if cells and (separator_of(text) or len(indices) == 1):  # else it may be a banner
+        # Cells with no separator may be a banner, unless they are as likely a board as the one row.
+        if cells and (separator_of(text) or len(indices) == 1):
             doubt = doubt or "it is a row of another kind of board"
         is_cut_short = cells and index > indices[0] and set(cells) <= set(alphabet)
         if doubt or is_cut_short:

@@ -56,7 +56,8 @@ class EpisodeStatistics(VectorWrapper):
                 self._lengths = self._lengths + goes_on
                 self._ended = self._ended | ends
             else:
-                is_counted = goes_on if mode is AutoresetMode.NEXT_STEP else 1  # a reset is not
+                # A step that only resets its game is no part of an episode.
+                is_counted = goes_on if mode is AutoresetMode.NEXT_STEP else 1
                 self._returns = self._returns * goes_on + rewards
                 self._lengths = self._lengths * goes_on + is_counted
                 self._ended = ends

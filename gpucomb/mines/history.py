@@ -52,7 +52,8 @@ class History:
     """The steps that are done and undone. Together they take at most MAX_BYTES.
 
     A history never changes, and nor do its snapshots. So a transaction can work out the next
-    history before it publishes anything, and copies of a game can share one history.
+    history before it publishes anything, and copies of a game can share one history. The classes
+    are not frozen only because that would slow every click.
     """
 
     done: _Stack | None = None

@@ -47,7 +47,7 @@ class ResultsController(QObject):
         self._window = window
         self._flights = flights
         self._reported_revision = -1
-        # With the category and the records' stamp that it is for, so that a move need not read it.
+        # A cache key and the best time for it, so that a move need not read the records.
         self._best_time: tuple[object, int | None] = None, None
         window.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.panel)
         window.session.on_giving_up = lambda: self._record(Result.of(window.session))
