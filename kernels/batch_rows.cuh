@@ -15,9 +15,6 @@ __device__ inline Spot<Word> spot_numbered(const Games& games, u32 number) {
   return {row, Word(1) << (number - row * games.columns)};
 }
 
-__device__ inline int count_bits(u32 word) { return __popc(word); }
-__device__ inline int count_bits(u64 word) { return __popcll(word); }
-
 // Returns the cells of a row that would open as 0.
 template <class Word>
 __device__ inline Word zeros_of(const Games& games, Word above, Word mines, Word below) {

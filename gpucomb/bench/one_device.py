@@ -285,9 +285,8 @@ class _Run:
     def _look_for_faults(self, _: str) -> None:
         """Read the sensors while the work is stuck. A hardware error often comes with a hang."""
         self._monitor.sample()
-        if (
-            self._monitor.findings() != self._document["health"]
-        ):  # a report counts as a sign of life
+        # Only news is published, since a report counts as a sign of life.
+        if self._monitor.findings() != self._document["health"]:
             self._take_reading()
 
     def _take_reading(self) -> Document:

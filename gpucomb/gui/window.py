@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 from gpucomb.beams.puzzle import Beams
 from gpucomb.compute.protocols import Backend
 from gpucomb.formats import dispatch
+from gpucomb.grid import Cell
 from gpucomb.gui import dialogs
 from gpucomb.gui.about import show_about
 from gpucomb.gui.actions import add_action, add_choices, add_switch
@@ -263,6 +264,9 @@ class GameWindow(QMainWindow, Generic[SessionT, ViewT]):
 
     def _show_clock(self, seconds: int) -> None:
         """Put the time in the view, if this window has a clock."""
+
+    def _show_pointed_cell(self, cell: Cell | None) -> None:
+        self.status_bar.set_cell(cell, self.view.camera.shape)
 
     def _note_new_task(self) -> None:
         self._stopped_text = _STOPPED

@@ -8,7 +8,7 @@ from vispy.color import ColorArray, get_colormaps
 
 from gpucomb.interop import values
 from gpucomb.interop.adapter import Adapter, Styles
-from gpucomb.system.dlpack import is_cupy
+from gpucomb.system.dlpack import is_cupy, on_host
 
 
 class LineAdapter(Adapter):
@@ -80,9 +80,9 @@ class LineAdapter(Adapter):
             values.write_colours(rgba, colours)
             self._fill("color", "color", self._visual._line_visual._color_vbo, rgba)
         elif colours is not None:
-            on_host = np.empty((*colours.shape[:-1], values.RGBA), np.float32)
-            values.write_colours(on_host, values.on_host(colours))  # one colour is a uniform
-            self._visual.set_data(color=on_host)
+            rgba = np.empty((*colours.shape[:-1], values.RGBA), np.float32)
+            values.write_colours(rgba, on_host(colours))  # one colour is a uniform
+            self._visual.set_data(color=rgba)
 
     def _fill(self, name: str, in_shader: str, buffer: Any, array: Any) -> NDArray[Any]:
         """Do what the Line does at its next draw after new data, but upload from the card.

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from gpucomb.interop import values
 from gpucomb.interop.adapter import Adapter, Styles
-from gpucomb.system.dlpack import is_cupy
+from gpucomb.system.dlpack import is_cupy, on_host
 
 _POSITION = "a_position"
 _AXES = 3  # a record starts with x, y and z
@@ -76,7 +76,7 @@ class MarkersAdapter(Adapter):
 
     def _show_nothing(self, styles: Styles) -> None:
         """Remove the markers, and keep their style for the next ones."""
-        for_all = {name: values.on_host(value) for name, value in styles.items() if value.size}
+        for_all = {name: on_host(value) for name, value in styles.items() if value.size}
         self._last_style = self._kept_style(for_all).copy()
         _write_styles(_floats_of(self._last_style), self._last_style.dtype, for_all)
         self._visual.set_data(None)

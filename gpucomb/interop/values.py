@@ -68,11 +68,6 @@ def finite_range(array: Any) -> tuple[float, float]:
     return (least, greatest) if least <= greatest else (0.0, 0.0)
 
 
-def on_host(array: Any) -> Any:
-    """Return an array as NumPy's. It waits for a card."""
-    return array.get() if is_cupy(array) else array
-
-
 def module_of(array: Any) -> Any:
     """Return CuPy or NumPy, whichever an array belongs to."""
     return sys.modules["cupy"] if is_cupy(array) else np

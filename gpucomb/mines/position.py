@@ -17,7 +17,7 @@ from gpucomb.mines.game import Integer
 from gpucomb.notebook import ShownInNotebooks
 from gpucomb.symbols import Symbol
 from gpucomb.system import memory
-from gpucomb.system.dlpack import borrowed
+from gpucomb.system.dlpack import borrowed, on_host
 
 _PICKLE_VERSION = 1
 _ALL = slice(None)
@@ -135,7 +135,7 @@ def _checked_symbols(symbols: object) -> NDArray[np.uint8]:
     accepts = "a 2-D array of Symbol values"
     array = arguments.table("symbols", symbols, accepts, kinds="iu")
     memory.require_on_host(array.size, f"a position of {array.size:,} cells")
-    values = array if isinstance(array, np.ndarray) else array.get()
+    values = on_host(array)
     most = int(max(Symbol))
     if int(values.min()) < 0 or int(values.max()) > most:
         row, column = divmod(int(((values < 0) | (values > most)).argmax()), values.shape[1])

@@ -140,7 +140,7 @@ def _frame(view: MinesView | BeamsView, center: object, cells: object) -> None:
 
 def _values(values: Any, shape: tuple[int, int]) -> NDArray[np.float64]:
     with dlpack.borrowed(values) as given:
-        numbers = np.ma.asarray(given.get() if dlpack.is_cupy(given) else given)
+        numbers = np.ma.asarray(dlpack.on_host(given))
     if numbers.dtype.kind not in "biuf":
         raise TypeError(f"values must be numbers, not {numbers.dtype}")
     if numbers.shape != shape:

@@ -56,9 +56,8 @@ class MinesSession(Session[Game]):
         self.uses_unsure = True  # whether a flag cycles on to unsure
         self.start_after_marathon = "opening"  # since the marathon's own does not carry over
         self.on_ending: Callable[[], object] = lambda: None
-        self.on_giving_up: Callable[[], object] = lambda: (
-            None
-        )  # called while the game is still there
+        # Called while the game is still there.
+        self.on_giving_up: Callable[[], object] = lambda: None
         self.game = game
         self._begin(seed_was_chosen)
 

@@ -60,10 +60,9 @@ def first_cell_of(shape: Shape, start: str) -> Cell:
     """Choose the first reveal of a board that has no mines yet. See `first_cell`."""
     if start not in ("opening", "no-guess"):
         return 0, 0
-    cells = shape.rows * shape.columns
-    if start == "no-guess" or cells > _MAX_CELLS_STARTED_NEAR_CORNER:
+    if start == "no-guess" or shape.cells > _MAX_CELLS_STARTED_NEAR_CORNER:
         return shape.rows // 2, shape.columns // 2
-    inset = 2 if cells <= _MAX_CELLS_FOR_LESS_INSET else 3
+    inset = 2 if shape.cells <= _MAX_CELLS_FOR_LESS_INSET else 3
     return min(inset, shape.rows // 2), min(inset, shape.columns // 2)
 
 

@@ -16,8 +16,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from gpucomb.mines.game import Game
-from gpucomb.mines.levels import LEVELS, Level
+from gpucomb.mines.game import Game, state_of
+from gpucomb.mines.levels import level_of
 from gpucomb.mines.openings import three_bv
 from gpucomb.mines.params import Status
 from gpucomb.session.mines import MinesSession
@@ -90,10 +90,16 @@ class Result(NamedTuple):
 
 def category_of(game: Game) -> Category:
     """Return a game's category. A custom board's level is its size and mines, in words."""
-    size = Level(game.rows, game.columns, game.mines)
-    names = {level: name for name, level in LEVELS.items()}
     custom = f"{game.rows} x {game.columns}, {game.mines} mines"
-    return Category(names.get(size, custom), game.grid, game.start)
+    return Category(level_of(state_of(game).shape, game.mines) or custom, game.grid, game.start)
+
+
+def by_category(results: Iterable[Result]) -> dict[Category, list[Result]]:
+    """Return the games of each category, in their given order."""
+    groups = defaultdict(list)
+    for result in results:
+        groups[result.category].append(result)
+    return dict(groups)
 
 
 def add_result(result: Result) -> None:
@@ -149,10 +155,7 @@ def stamp() -> list[int]:
 
 
 def _best_of(results: Iterable[Result]) -> dict[Category, list[Result]]:
-    wins = defaultdict(list)
-    for result in results:
-        if result.won and result.ranked:
-            wins[result.category].append(result)
+    wins = by_category(result for result in results if result.won and result.ranked)
     return {
         category: sorted(results, key=lambda result: result.milliseconds)[:_BEST_KEPT]
         for category, results in wins.items()

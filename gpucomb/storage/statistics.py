@@ -1,13 +1,12 @@
 """What the records add up to, for one category."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from statistics import median_low
 from typing import NamedTuple
 
 from gpucomb.session.figures import NOT_KNOWN, Figure, describe_time
-from gpucomb.storage.records import Category, Result
+from gpucomb.storage.records import Result
 
 
 class Statistics(NamedTuple):
@@ -55,11 +54,3 @@ class Statistics(NamedTuple):
             Figure("Median time", median),
             Figure("Median 3BV/s", f"{self.median_speed:.2f}" if self.median_speed else NOT_KNOWN),
         ]
-
-
-def by_category(results: Iterable[Result]) -> dict[Category, list[Result]]:
-    """Return the games of each category, in their given order."""
-    groups = defaultdict(list)
-    for result in results:
-        groups[result.category].append(result)
-    return dict(groups)

@@ -61,6 +61,11 @@ def borrowed(value: Any) -> Iterator[Any]:
                 stream.synchronize()
 
 
+def on_host(array: Any) -> Any:
+    """Return a CuPy array as NumPy's, which waits for the card. Any other value stays as it is."""
+    return array.get() if is_cupy(array) else array
+
+
 def on_current_card(array: Any) -> Any:
     """Return a CuPy array if it is on the current card, and otherwise a copy there.
 

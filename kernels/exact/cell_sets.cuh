@@ -49,7 +49,7 @@ __device__ inline CellSet only(int cell) {
 __device__ inline bool any(CellSet set) { return vote((set.part[0] | set.part[PARTS - 1]) != 0); }
 
 __device__ inline int size_of(CellSet set) {
-  return warp_sum(u32(ones_in(set.part[0]) + (PARTS > 1 ? ones_in(set.part[PARTS - 1]) : 0)));
+  return warp_sum(u32(count_bits(set.part[0]) + (PARTS > 1 ? count_bits(set.part[PARTS - 1]) : 0)));
 }
 
 // Returns the lowest cell's number, or -1.

@@ -5,8 +5,6 @@
 __device__ inline u32 vote(bool yes) { return __ballot_sync(ALL_LANES, yes); }
 __device__ inline int lowest(u32 bits) { return __ffs(bits) - 1; }
 __device__ inline int lowest(u64 bits) { return __ffsll(bits) - 1; }
-__device__ inline int ones_in(u32 bits) { return __popc(bits); }
-__device__ inline int ones_in(u64 bits) { return __popcll(bits); }
 __device__ inline int votes_below(u32 votes) { return __popc(votes & ((1u << lane()) - 1)); }
 
 template <class T>

@@ -1,5 +1,5 @@
-from gpucomb.storage.records import Result, add_result, all_results
-from gpucomb.storage.statistics import Statistics, by_category
+from gpucomb.storage.records import Result, add_result, all_results, by_category
+from gpucomb.storage.statistics import Statistics
 
 
 def result(seconds, grid="hex", start="opening"):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucomb.compute.batch_types import SEED_STEP, VALUES, BatchParams, Start
-from gpucomb.compute.tiling import EVEN_COLUMNS
+from gpucomb.compute.tiling import EVEN_COLUMNS, ceil_div
 from gpucomb.grid import Shape
 from gpucomb.symbols import Symbol
 
@@ -122,7 +122,7 @@ class GameArrays:
         """Turn a mask of shape (games, rows, columns) into a plane."""
         plane = self.new_plane(len(mask))
         packed = np.zeros((*mask.shape[:2], plane.itemsize), np.uint8)
-        packed[..., : -(-self.shape.columns // 8)] = np.packbits(mask, 2, bitorder="little")
+        packed[..., : ceil_div(self.shape.columns, 8)] = np.packbits(mask, 2, bitorder="little")
         plane[1:-1] = packed.view(plane.dtype.newbyteorder("<"))[..., 0].T
         return plane
 

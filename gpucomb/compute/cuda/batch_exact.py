@@ -20,11 +20,11 @@ from gpucomb.compute.batch_types import Games
 from gpucomb.compute.cuda.device import OnDevice
 from gpucomb.compute.cuda.launcher import Launcher, ThreadBlocks
 from gpucomb.compute.cuda.source import joined
+from gpucomb.compute.cuda.worklist import WARP
 from gpucomb.compute.types import Array
 from gpucomb.grid import Shape
 from gpucomb.system import progress
 
-_WARP = 32
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -135,7 +135,7 @@ class CudaExactSolver:
         taken = failures = 0
         while taken < len(games):
             job.counts = cupy.asarray(np.array([taken, 0, failures], np.uint32))
-            launcher(kernel, ThreadBlocks(warps, _WARP), job, *arguments)
+            launcher(kernel, ThreadBlocks(warps, WARP), job, *arguments)
             taken, paused, failures = job.counts.get().tolist()
             taken = min(taken, len(games)) - paused
             if paused:  # they go back on the list, in the places of the last ones taken

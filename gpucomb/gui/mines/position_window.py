@@ -51,9 +51,7 @@ class PositionWindow(GameWindow[PositionSession, MinesView]):
         self.analysis: Analysis | None = None
         self.viewport.clicked.connect(self._zoom_in_from_afar)
         self.viewport.hovered.connect(self._describe_cell_at)
-        self.viewport.pointed.connect(
-            lambda cell: self.status_bar.set_cell(cell, self.view.camera.shape)
-        )
+        self.viewport.pointed.connect(self._show_pointed_cell)
         self._add_menus()
         self._finish_set_up()
 

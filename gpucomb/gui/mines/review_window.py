@@ -53,9 +53,7 @@ class ReviewWindow(GameWindow[ReviewSession, MinesView]):
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(lambda: self.play(lambda: session.go_to(session.index + 1)))
         self.timeline.chosen.connect(lambda index: self._seek(partial(session.go_to, index)))
-        viewport.pointed.connect(
-            lambda cell: self.status_bar.set_cell(cell, self.view.camera.shape)
-        )
+        viewport.pointed.connect(self._show_pointed_cell)
         viewport.hovered.connect(self._describe_cell_at)
 
         self._add_file_menu("Save the &game...", self.save_file, "Ctrl+E")

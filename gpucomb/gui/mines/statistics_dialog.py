@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QW
 
 from gpucomb.gui.mines.figure_row import FigureRow
 from gpucomb.gui.mines.times_plot import TimesPlot
-from gpucomb.storage.records import Category, all_results
-from gpucomb.storage.statistics import Statistics, by_category
+from gpucomb.storage.records import Category, all_results, by_category
+from gpucomb.storage.statistics import Statistics
 
 # Fusion outlines an empty box in a darker shade of the window's colour, which cannot be seen.
 _VISIBLE_BOX = "QCheckBox::indicator:unchecked { border: 1px solid #66708f; }"

@@ -76,9 +76,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         self.viewport.clicked.connect(self.click)
         self.viewport.clicked_while_paused.connect(lambda: self.set_paused(False))
         self.solver.status_changed.connect(self.set_status)
-        self.viewport.pointed.connect(
-            lambda cell: self.status_bar.set_cell(cell, self.view.camera.shape)
-        )
+        self.viewport.pointed.connect(self._show_pointed_cell)
         self._add_menus()
         self._finish_set_up(room_below=self.results.panel.height_at(shared.viewport_size[0]))
 
@@ -139,9 +137,7 @@ class MinesWindow(GameWindow[MinesSession, MinesView]):
         cursor = self.view.cursor
         if self.session.paused:
             self.set_paused(False)
-        elif cursor is None or not is_in_view(
-            self.view, cursor
-        ):  # so that nothing unseen is played
+        elif cursor is None or not is_in_view(self.view, cursor):  # nothing unseen is played
             self.viewport.move_cursor(0, 0)
         else:
             centre = np.array(self.view.camera.shape.centre(*cursor))
